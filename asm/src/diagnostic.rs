@@ -1,0 +1,318 @@
+//! Errors and warnings that point at the text their author wrote.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::source::{Source, Span};
+use crate::{limits, text};
+
+/// Whether a diagnostic stops the file from loading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The file loads, but perhaps not as its author meant.
+    Warning,
+    /// The file does not load.
+    Error,
+}
+
+/// One error or warning. All its text is safe to print.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    severity: Severity,
+    message: String,
+    help: Option<String>,
+    place: Option<Place>,
+    /// The statement being assembled, when `place` lies in an EQU that it uses.
+    used_at: Option<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Place {
+    line: usize,
+    column: usize,
+    /// The line, or nothing if it is too long to show.
+    text: Option<String>,
+    marked: Range<usize>,
+}
+
+impl Place {
+    fn new(source: &Source, span: Span) -> Self {
+        const LONGEST_SHOWN: usize = 2000;
+        let index = source.line_of(span);
+        let line = source.lines[index];
+        let prefix = |end: u32| source.slice(Span { end: end.min(line.end), ..line });
+        if line.range().len() > LONGEST_SHOWN {
+            let column = prefix(span.start).len() + 1;
+            return Self { line: index + 1, column, text: None, marked: 0..0 };
+        }
+        let keep_tabs =
+            |character| if character == '\t' { '\t' } else { text::harmless(character) };
+        let shown: String = text::decode(source.slice(line)).chars().map(keep_tabs).collect();
+        let is_utf8 = str::from_utf8(source.slice(line)).is_ok();
+        let characters =
+            |end| prefix(end).iter().filter(|&&byte| !is_utf8 || byte >> 6 != 0b10).count();
+        let offset =
+            |end| shown.char_indices().nth(characters(end)).map_or(shown.len(), |(at, _)| at);
+        let marked = offset(span.start)..offset(span.end);
+        Self { line: index + 1, column: characters(span.start) + 1, text: Some(shown), marked }
+    }
+
+    fn snippet<'a>(
+        &'a self,
+        file: &'a str,
+        mark: Annotation<'a>,
+    ) -> Option<Snippet<'a, Annotation<'a>>> {
+        Some(Snippet::source(self.text.as_ref()?).path(file).line_start(self.line).annotation(mark))
+    }
+}
+
+impl Diagnostic {
+    /// Whether this is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What might put it right.
+    pub fn help(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    /// The line, from 1, unless the whole file is at fault.
+    pub fn line(&self) -> Option<usize> {
+        self.place.as_ref().map(|place| place.line)
+    }
+
+    /// The column, in characters from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.place.as_ref().map(|place| place.column)
+    }
+
+    /// Lays the diagnostic out as rustc would, under the name `file`.
+    pub fn render(&self, file: &str, colour: bool) -> String {
+        let file = text::printable(file.as_bytes());
+        let level = match self.severity {
+            Severity::Warning => Level::WARNING,
+            Severity::Error => Level::ERROR,
+        };
+        let mut group = Group::with_title(level.primary_title(&self.message));
+        group = match &self.place {
+            None => group.element(Origin::path(&file)),
+            Some(place) => {
+                match place.snippet(&file, AnnotationKind::Primary.span(place.marked.clone())) {
+                    Some(snippet) => group.element(snippet),
+                    None => group
+                        .element(Origin::path(&file).line(place.line).char_column(place.column)),
+                }
+            }
+        };
+        let used_at = self.used_at.as_ref().and_then(|place| {
+            place.snippet(
+                &file,
+                AnnotationKind::Context.span(place.marked.clone()).label("used here"),
+            )
+        });
+        let help = self.help.as_ref().map(|help| Level::HELP.message(help));
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group.elements(used_at).elements(help)])
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(f, "line {}, column {}: ", place.line, place.column)?;
+        }
+        write!(f, "{}", self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
+    }
+}
+
+/// Why a file gave no warrior. It displays as its first error.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.first_error())]
+pub struct LoadError {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl LoadError {
+    /// Every error and warning, in the order of the source.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The first diagnostic that is an error.
+    pub fn first_error(&self) -> &Diagnostic {
+        &self.diagnostics[self.first_error_index()]
+    }
+
+    fn first_error_index(&self) -> usize {
+        let is_error = |diagnostic: &Diagnostic| diagnostic.severity == Severity::Error;
+        self.diagnostics.iter().position(is_error).expect("a load error holds an error")
+    }
+
+    /// A fault of the file as a whole.
+    pub(crate) fn new(message: impl fmt::Display) -> Self {
+        let message = shortened(&message.to_string());
+        let error = Diagnostic {
+            severity: Severity::Error,
+            message,
+            help: None,
+            place: None,
+            used_at: None,
+        };
+        Self { diagnostics: vec![error] }
+    }
+
+    pub(crate) fn with_help(mut self, help: String) -> Self {
+        let index = self.first_error_index();
+        self.diagnostics[index].help = Some(help);
+        self
+    }
+}
+
+/// A problem found in a source, before it is known how severe it is.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub span: Span,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Fault {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), help: None }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn suggest(self, name: Option<&str>) -> Self {
+        match name {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self,
+        }
+    }
+
+    /// A character that has no meaning in code.
+    pub fn stray(span: Span, character: char) -> Self {
+        let message =
+            format!("unexpected character `{character}` (U+{:04X})", u32::from(character));
+        match character {
+            '\u{2010}'..='\u{2015}' | '\u{2212}' => {
+                Self::new(span, message).help("this is a typographic dash; type a plain minus, `-`")
+            }
+            _ => Self::new(span, message),
+        }
+    }
+}
+
+/// Collects the diagnostics of one source, each once however often a loop repeats it.
+pub(crate) struct Reporter<'a> {
+    source: &'a Source,
+    diagnostics: Vec<Diagnostic>,
+    seen: HashSet<(Span, bool)>,
+    errors: usize,
+    warnings: usize,
+    /// The statement now being assembled.
+    pub statement: Span,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(source: &'a Source) -> Self {
+        let (diagnostics, seen, statement) = Default::default();
+        Self { source, diagnostics, seen, errors: 0, warnings: 0, statement }
+    }
+
+    pub fn error(&mut self, fault: Fault) {
+        if self.errors < limits::DIAGNOSTICS && self.seen.insert((fault.span, true)) {
+            self.errors += 1;
+            self.add(Severity::Error, fault);
+        }
+    }
+
+    pub fn warning(&mut self, fault: Fault) {
+        if self.warnings < limits::DIAGNOSTICS && self.seen.insert((fault.span, false)) {
+            self.warnings += 1;
+            self.add(Severity::Warning, fault);
+        }
+    }
+
+    /// Warns of the file as a whole.
+    pub fn file_warning(&mut self, message: String) {
+        let severity = Severity::Warning;
+        self.diagnostics.push(Diagnostic {
+            severity,
+            message,
+            help: None,
+            place: None,
+            used_at: None,
+        });
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    /// Whether further errors would go unreported.
+    pub fn is_full(&self) -> bool {
+        self.errors >= limits::DIAGNOSTICS
+    }
+
+    fn add(&mut self, severity: Severity, fault: Fault) {
+        let elsewhere = self.statement != Span::default() && !self.statement.contains(fault.span);
+        self.diagnostics.push(Diagnostic {
+            severity,
+            message: shortened(&fault.message),
+            help: fault.help.as_deref().map(shortened),
+            place: Some(Place::new(self.source, fault.span)),
+            used_at: elsewhere.then(|| Place::new(self.source, self.statement)),
+        });
+    }
+
+    /// The warnings, or everything if there was an error.
+    pub fn finish(mut self) -> Result<Vec<Diagnostic>, LoadError> {
+        self.diagnostics
+            .sort_by_key(|found| (found.line().is_none(), found.line(), found.column()));
+        match self.errors {
+            0 => Ok(self.diagnostics),
+            _ => Err(LoadError { diagnostics: self.diagnostics }),
+        }
+    }
+}
+
+/// Messages quote the source, which may hold anything at any length.
+fn shortened(message: &str) -> String {
+    message.chars().take(400).map(text::harmless).collect()
+}
+
+/// The candidate that `typo` most likely stands for.
+pub(crate) fn closest<'a>(
+    typo: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    // These bounds keep a hostile file from making suggestions slow.
+    const LONGEST: usize = 32;
+    const MOST_CANDIDATES: usize = 2000;
+    if typo.len() > LONGEST {
+        return None;
+    }
+    let typo = typo.to_ascii_lowercase();
+    let tolerance = typo.len().div_ceil(4);
+    candidates
+        .into_iter()
+        .take(MOST_CANDIDATES)
+        .filter(|candidate| candidate.len().abs_diff(typo.len()) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&typo, &candidate.to_ascii_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= tolerance)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,53 @@
+//! Finding and reading users' files.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::{Language, limits};
+
+/// Reads a file of at most [`limits::FILE_SIZE`] bytes.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    read_from(File::open(path)?)
+}
+
+/// Reads a stream of at most [`limits::FILE_SIZE`] bytes.
+pub fn read_from(stream: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take(limits::FILE_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limits::FILE_SIZE {
+        let message = format!("it is larger than the limit of {} MiB", limits::FILE_SIZE >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    Ok(bytes)
+}
+
+/// The warrior files in a folder and below it, sorted by name. Any other path stands for itself.
+///
+/// Hidden files are passed over. Links are followed, but no folder is entered twice. A folder
+/// that cannot be read, or a broken link, is listed as it is, so that loading it says why.
+pub fn find(path: &Path) -> Vec<PathBuf> {
+    if !path.is_dir() {
+        return vec![path.to_owned()];
+    }
+    let mut entered = HashSet::new();
+    let is_wanted = move |entry: &DirEntry| {
+        let hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
+        !hidden && (!entry.file_type().is_dir() || entered.insert(entry.path().canonicalize().ok()))
+    };
+    let is_warrior = |path: &Path| Language::of_path(path).is_some();
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let listed = |found: Result<DirEntry, walkdir::Error>| match found {
+        Ok(entry) => {
+            (entry.file_type().is_file() && is_warrior(entry.path())).then(|| entry.into_path())
+        }
+        Err(error) if error.loop_ancestor().is_some() => None,
+        Err(error) => {
+            error.path().filter(|path| path.is_dir() || is_warrior(path)).map(Path::to_owned)
+        }
+    };
+    walk.filter_entry(is_wanted).filter_map(listed).collect()
+}

@@ -1,0 +1,103 @@
+//! From a file's bytes, source or image, to a warrior.
+
+use std::path::Path;
+
+use crate::{Diagnostic, Language, LoadError, SourceMap, Warrior, files, limits, mars, rvm};
+
+/// A warrior, and what was learnt while loading it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Assembly {
+    /// The warrior.
+    pub warrior: Warrior,
+    /// What its author may not have meant.
+    pub warnings: Vec<Diagnostic>,
+    /// The way back to its source.
+    pub map: SourceMap,
+}
+
+impl From<Warrior> for Assembly {
+    fn from(warrior: Warrior) -> Self {
+        Self { warrior, warnings: Vec::new(), map: SourceMap::default() }
+    }
+}
+
+/// Loads warriors for one machine.
+#[derive(Clone, Debug)]
+pub enum Loader {
+    /// Redcode, whose meaning depends on the rules.
+    Mars(mars::Assembler),
+    /// DCoreWars, which means the same under any rules.
+    Rvm,
+}
+
+impl Loader {
+    /// The machine that it loads for.
+    pub fn language(&self) -> Language {
+        match self {
+            Self::Mars(_) => Language::Mars,
+            Self::Rvm => Language::Rvm,
+        }
+    }
+
+    /// Loads a source file or an image.
+    pub fn load(&self, path: &Path) -> Result<Assembly, LoadError> {
+        let bytes = files::read(path)
+            .map_err(|error| LoadError::new(format!("cannot read the file: {error}")))?;
+        self.load_bytes(path, &bytes)
+    }
+
+    /// Loads `bytes` as if they were the file at `path`, whose name tells an image from a source.
+    pub fn load_bytes(&self, path: &Path, bytes: &[u8]) -> Result<Assembly, LoadError> {
+        let extension = self.language().image_extension();
+        let is_image = path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+            || matches!(self, Self::Mars(_)) && bytes.starts_with(mars::IMAGE_MAGIC);
+        let mut assembly = if is_image { self.read_image(bytes) } else { self.assemble(bytes) }?;
+        if let Warrior::Rvm(program) = &mut assembly.warrior {
+            program.name_if_nameless(path.file_stem().unwrap_or_default().as_encoded_bytes());
+        }
+        Ok(assembly)
+    }
+
+    /// Assembles source text.
+    pub fn assemble(&self, source: &[u8]) -> Result<Assembly, LoadError> {
+        if source.len() > limits::FILE_SIZE {
+            let limit = limits::FILE_SIZE >> 20;
+            return Err(LoadError::new(format!(
+                "the source is larger than the limit of {limit} MiB"
+            )));
+        }
+        match self {
+            Self::Mars(assembler) => assembler.assemble(source),
+            Self::Rvm => rvm::assemble(source),
+        }
+    }
+
+    /// Reads an image, and holds it to the same rules as a source.
+    pub fn read_image(&self, image: &[u8]) -> Result<Assembly, LoadError> {
+        let warrior = match self {
+            Self::Mars(assembler) => {
+                let program = mars::Program::from_image(image)?;
+                assembler.rules().admit(&program)?;
+                Warrior::Mars(program)
+            }
+            Self::Rvm => Warrior::Rvm(rvm::Program::from_image(image)?),
+        };
+        Ok(warrior.into())
+    }
+
+    /// Checks that a warrior comes back unchanged from its image, and from that image's source.
+    pub fn check_round_trip(&self, warrior: &Warrior) -> Result<(), LoadError> {
+        let failed = |stage: &str, cause: LoadError| {
+            LoadError::new(format!("its {stage} does not load: {cause}"))
+        };
+        let image = warrior.to_image();
+        let read = self.read_image(&image).map_err(|cause| failed("image", cause))?.warrior;
+        let again =
+            self.assemble(&read.to_source()).map_err(|cause| failed("disassembly", cause))?.warrior;
+        if read.digest() != warrior.digest() || again.to_image() != image {
+            return Err(LoadError::new("its disassembly assembles to another image"));
+        }
+        Ok(())
+    }
+}

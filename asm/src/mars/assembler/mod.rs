@@ -1,0 +1,169 @@
+//! The Redcode assembler. It works in pMARS's three stages, since most of the language's
+//! oddities follow from which stage sees what:
+//!
+//! 1. [`read`] cuts the file into lines of tokens, and finds where the source starts and stops.
+//! 2. [`expand`] defines labels and EQUs, unrolls FOR and checks `;assert`, top to bottom.
+//! 3. [`encode`] replaces the names that were defined later, and evaluates the operands.
+
+mod encode;
+mod expand;
+mod expression;
+mod formula;
+mod read;
+mod symbols;
+mod token;
+
+pub use formula::Formula;
+pub use read::split_warriors;
+
+use self::expression::Registers;
+use self::symbols::Symbols;
+use super::{PMARS_VERSION, Rules};
+use crate::diagnostic::Reporter;
+use crate::source::Source;
+use crate::{Assembly, LoadError, SourceMap, Warrior, limits, text};
+
+/// Everything besides its text that decides what a source assembles to.
+#[derive(Clone, Debug)]
+pub struct Assembler {
+    rules: Rules,
+    warriors: usize,
+    rounds: u32,
+    registers: Box<Registers>,
+    definitions: Vec<(String, String)>,
+}
+
+/// What the stages share while they work on one source.
+struct Context<'a> {
+    rules: &'a Rules,
+    source: &'a Source,
+    symbols: Symbols,
+    registers: Registers,
+    reporter: Reporter<'a>,
+    map: SourceMap,
+    /// Whether an error was found that other rules might not give.
+    blames_rules: bool,
+}
+
+impl Assembler {
+    /// Assembles each source as the first of two warriors, in a match of one round.
+    pub fn new(rules: Rules) -> Self {
+        Self { rules, warriors: 0, rounds: 1, registers: Box::default(), definitions: Vec::new() }
+            .seated(0, 2)
+    }
+
+    /// Assembles for the seat numbered `seat`, from 0, in a match of `warriors`.
+    ///
+    /// As in pMARS, the first warrior finds their number in the registers W and S.
+    #[must_use]
+    pub fn seated(self, seat: usize, warriors: usize) -> Self {
+        let registers =
+            if seat == 0 { Registers::scoring(warriors, warriors) } else { Registers::default() };
+        Self { warriors, registers: Box::new(registers), ..self }
+    }
+
+    /// Starts with the registers that checking pMARS's score formula leaves for the first warrior.
+    #[must_use]
+    pub fn after_formula(self, formula: &Formula) -> Self {
+        Self { registers: Box::new(formula.registers.clone()), ..self }
+    }
+
+    /// Sets the value of `ROUNDS`.
+    #[must_use]
+    pub fn rounds(self, rounds: u32) -> Self {
+        Self { rounds, ..self }
+    }
+
+    /// Defines an EQU, which takes the place of any of that name in the source.
+    pub fn define(mut self, name: &str, text: &str) -> Result<Self, LoadError> {
+        let is_word = text::split_word(name.as_bytes()).1.is_empty();
+        if !is_word || !name.starts_with(|first: char| !first.is_ascii_digit()) {
+            return Err(LoadError::new(format!("`{name}` is not a name that an EQU can have")));
+        }
+        if token::Keyword::from_name(name).is_some()
+            || self.predefined().iter().any(|&(taken, _)| taken == name)
+        {
+            return Err(LoadError::new(format!("`{name}` is a reserved name")));
+        }
+        self.definitions.retain(|(earlier, _)| earlier != name);
+        self.definitions.push((name.into(), text.into()));
+        Ok(self)
+    }
+
+    /// The rules that it assembles for.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    fn predefined(&self) -> [(&'static str, i64); 11] {
+        let rules = &self.rules;
+        [
+            ("CORESIZE", rules.core_size.into()),
+            ("MAXPROCESSES", rules.processes.into()),
+            ("MAXCYCLES", rules.cycles as i64),
+            ("MAXLENGTH", rules.length.into()),
+            ("MINDISTANCE", rules.distance.into()),
+            ("PSPACESIZE", rules.pspace.into()),
+            ("READLIMIT", rules.read_limit.into()),
+            ("WRITELIMIT", rules.write_limit.into()),
+            ("WARRIORS", self.warriors as i64),
+            ("ROUNDS", self.rounds.into()),
+            ("VERSION", PMARS_VERSION),
+        ]
+    }
+
+    pub(crate) fn assemble(&self, bytes: &[u8]) -> Result<Assembly, LoadError> {
+        self.rules.check(1).map_err(LoadError::new)?;
+        let source = Source::new(bytes);
+        let (result, worth_retrying) = self.run(&source, limits::EXPANSION_WORK);
+        result.map_err(|error| {
+            match worth_retrying.then(|| self.fitting_preset(&source)).flatten() {
+                Some(name) => {
+                    error.with_help(format!("it assembles under other rules: try `--rules {name}`"))
+                }
+                None => error,
+            }
+        })
+    }
+
+    /// The preset under which a refused source would assemble, and whose core is nearest ours.
+    fn fitting_preset(&self, source: &Source) -> Option<&'static str> {
+        // The retries together must cost less than the first attempt may.
+        const LARGEST_RETRIED: usize = limits::FILE_SIZE / 32;
+        let fits = |rules| {
+            Self { rules, ..self.clone() }.run(source, limits::EXPANSION_WORK / 32).0.is_ok()
+        };
+        let fitting = Rules::PRESETS
+            .iter()
+            .filter(|&&(_, rules)| source.text.len() <= LARGEST_RETRIED && fits(rules));
+        fitting
+            .min_by_key(|(_, rules)| rules.core_size.abs_diff(self.rules.core_size))
+            .map(|&(name, _)| name)
+    }
+
+    fn run(&self, source: &Source, work: usize) -> (Result<Assembly, LoadError>, bool) {
+        let mut context = Context {
+            rules: &self.rules,
+            source,
+            symbols: Symbols::new(&self.predefined(), &self.definitions, work),
+            registers: (*self.registers).clone(),
+            reporter: Reporter::new(source),
+            map: SourceMap::default(),
+            blames_rules: false,
+        };
+        let file = read::read(source, &mut context.symbols.names);
+        let statements = expand::expand(&mut context, &file.lines);
+        let program = statements.map(|statements| encode::encode(&mut context, &statements));
+        let Context { reporter, mut map, symbols, blames_rules, .. } = context;
+        map.labels = symbols.labels();
+        let assembly = reporter.finish().and_then(|warnings| {
+            let program = program.expect("expansion gives up only after an error")?;
+            Ok(Assembly {
+                warrior: Warrior::Mars(program.named(file.name, file.author)),
+                warnings,
+                map,
+            })
+        });
+        (assembly, blames_rules)
+    }
+}

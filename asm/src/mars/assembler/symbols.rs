@@ -1,0 +1,246 @@
+//! What names stand for, and their replacement.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::token::{self, Gap, Keyword, Kind, Name, Names, Token};
+use crate::diagnostic::{Fault, closest};
+use crate::limits;
+use crate::source::Span;
+
+/// The lines of an EQU.
+pub(super) type Text = Rc<[Vec<Token>]>;
+
+#[derive(Clone)]
+pub(super) enum Symbol {
+    Label {
+        address: usize,
+        span: Span,
+    },
+    Equ(Text),
+    /// An EQU given from outside the source, so its tokens have no place of their own.
+    Given {
+        text: Text,
+        used: bool,
+    },
+    Predefined(i64),
+    Counter(i64),
+}
+
+/// Which names are replaced, and by what.
+#[derive(Clone, Copy)]
+pub(super) enum Stage {
+    /// While expanding, at `address`. Labels stay, since ORG and operands see them differently.
+    Expand { address: usize },
+    /// Just before evaluation. A label becomes its offset from `origin`.
+    Evaluate { origin: usize },
+}
+
+pub(super) struct Symbols {
+    pub names: Names,
+    meanings: BTreeMap<Name, Symbol>,
+    work_left: usize,
+    /// Set once a limit is passed, after which assembly stops.
+    pub exhausted: bool,
+}
+
+impl Symbols {
+    pub fn new(predefined: &[(&str, i64)], definitions: &[(String, String)], work: usize) -> Self {
+        let mut names = Names::default();
+        let mut meanings = BTreeMap::new();
+        for &(name, value) in predefined {
+            meanings.insert(names.intern(name), Symbol::Predefined(value));
+        }
+        for (name, text) in definitions {
+            let text = [token::tokenize(text.as_bytes(), &mut names, |_| 0)].into();
+            meanings.insert(names.intern(name), Symbol::Given { text, used: false });
+        }
+        Self { names, meanings, work_left: work, exhausted: false }
+    }
+
+    pub fn get(&self, name: Name) -> Option<&Symbol> {
+        self.meanings.get(&name)
+    }
+
+    pub fn define(&mut self, name: Name, symbol: Symbol) {
+        self.meanings.insert(name, symbol);
+    }
+
+    pub fn restore(&mut self, name: Name, meaning: Option<Symbol>) {
+        match meaning {
+            Some(symbol) => self.define(name, symbol),
+            None => _ = self.meanings.remove(&name),
+        }
+    }
+
+    pub fn labels(&self) -> BTreeMap<String, usize> {
+        let label = |(&name, symbol): (&Name, &Symbol)| match *symbol {
+            Symbol::Label { address, .. } => Some((self.names.text(name).to_owned(), address)),
+            _ => None,
+        };
+        self.meanings.iter().filter_map(label).collect()
+    }
+
+    pub fn unused_definitions(&self) -> impl Iterator<Item = &str> {
+        let unused = self
+            .meanings
+            .iter()
+            .filter(|(_, symbol)| matches!(symbol, Symbol::Given { used: false, .. }));
+        unused.map(|(&name, _)| self.names.text(name))
+    }
+
+    pub fn undefined(&self, name: Name, span: Span) -> Fault {
+        let typo = self.names.text(name);
+        let known = self.meanings.keys().map(|&known| self.names.text(known));
+        Fault::new(span, format!("`{typo}` is not defined")).suggest(closest(typo, known))
+    }
+
+    /// Counts work against the limit for the file.
+    pub fn charge(&mut self, work: usize, span: Span) -> Result<(), Fault> {
+        match self.work_left.checked_sub(work) {
+            Some(left) => self.work_left = left,
+            None => {
+                return Err(self.exhaust(
+                    span,
+                    "expansion takes more than",
+                    limits::EXPANSION_WORK,
+                    "steps",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn exhaust(&mut self, span: Span, what: &str, limit: usize, unit: &str) -> Fault {
+        self.exhausted = true;
+        Fault::new(span, format!("{what} the limit of {limit} {unit}"))
+    }
+
+    /// The lines of the EQU that `token` names, if it names one.
+    pub fn text_of(&mut self, token: Token) -> Option<Text> {
+        let Kind::Name(name) = token.kind else { return None };
+        match self.meanings.get_mut(&name)? {
+            Symbol::Equ(text) => Some(text.clone()),
+            Symbol::Given { text, used } => {
+                *used = true;
+                let placed = text[0].iter().map(|&inner| Token { span: token.span, ..inner });
+                Some([placed.collect()].into())
+            }
+            _ => None,
+        }
+    }
+
+    /// Takes the first token off `tokens`, with any `&counter` that is attached to it.
+    pub fn take_word(&mut self, tokens: &mut &[Token]) -> Result<Option<Token>, Fault> {
+        let Some(&(mut word)) = tokens.split_off_first() else { return Ok(None) };
+        while let (Kind::Name(stem), Gap::None, [join, suffix, rest @ ..]) =
+            (word.kind, word.gap, *tokens)
+            && let (Kind::Sign('&'), Gap::None, Kind::Name(counter)) =
+                (join.kind, join.gap, suffix.kind)
+        {
+            let Some(&Symbol::Counter(count)) = self.get(counter) else {
+                let message =
+                    format!("`{}` is not the counter of an open FOR", self.names.text(counter));
+                return Err(
+                    Fault::new(suffix.span, message).help("`&` appends a FOR counter to a name")
+                );
+            };
+            let joined = format!("{}{count:02}", self.names.text(stem));
+            // Each new name is kept for good, so it costs more than a step.
+            let known = self.names.len();
+            let kind = token::name_kind(&joined, &mut self.names);
+            self.charge(joined.len() / 8 + 50 * (self.names.len() - known), word.span)?;
+            let span = Span { end: suffix.span.end.max(word.span.end), ..word.span };
+            word = Token { kind, gap: suffix.gap, span, ..word };
+            *tokens = rest;
+        }
+        Ok(Some(word))
+    }
+
+    /// Appends `tokens` to `output`, with every name that `stage` knows replaced.
+    pub fn substitute(
+        &mut self,
+        tokens: &[Token],
+        stage: Stage,
+        output: &mut Vec<Token>,
+    ) -> Result<(), Fault> {
+        self.substitute_within(tokens, stage, output, &mut Vec::new())
+    }
+
+    fn substitute_within(
+        &mut self,
+        mut tokens: &[Token],
+        stage: Stage,
+        output: &mut Vec<Token>,
+        open: &mut Vec<Name>,
+    ) -> Result<(), Fault> {
+        loop {
+            let next = match stage {
+                Stage::Expand { .. } => self.take_word(&mut tokens)?,
+                Stage::Evaluate { .. } => tokens.split_off_first().copied(),
+            };
+            let Some(token) = next else { return Ok(()) };
+            self.charge(1 + open.len() / 16, token.span)?;
+            if output.len() > limits::STATEMENT_SIZE {
+                return Err(self.exhaust(
+                    token.span,
+                    "this statement grows past",
+                    limits::STATEMENT_SIZE,
+                    "words",
+                ));
+            }
+            let (Kind::Name(name), Some(text)) = (token.kind, self.text_of(token)) else {
+                self.push_value(token, stage, output);
+                continue;
+            };
+            if open.contains(&name) {
+                let message = format!("`{}` is defined in terms of itself", self.names.text(name));
+                return Err(Fault::new(token.span, message));
+            }
+            if open.len() >= limits::NESTING {
+                return Err(self.exhaust(
+                    token.span,
+                    "EQUs nest deeper than",
+                    limits::NESTING,
+                    "levels",
+                ));
+            }
+            if text.len() > 1 && matches!(stage, Stage::Expand { .. }) {
+                let message = format!(
+                    "`{}` has several lines, so it cannot be an operand",
+                    self.names.text(name)
+                );
+                return Err(Fault::new(token.span, message));
+            }
+            open.push(name);
+            self.substitute_within(&text[0], stage, output, open)?;
+            open.pop();
+            if let Some(last) = output.last_mut() {
+                last.gap = last.gap.max(token.gap);
+            }
+        }
+    }
+
+    /// Appends the number that `token` stands for, or else the token itself.
+    fn push_value(&self, token: Token, stage: Stage, output: &mut Vec<Token>) {
+        let symbol = match token.kind {
+            Kind::Name(name) => self.get(name),
+            _ => None,
+        };
+        let (value, least_digits) = match (token.kind, symbol, stage) {
+            (Kind::Keyword(Keyword::Curline), _, Stage::Expand { address }) => (address as i64, 1),
+            (_, Some(&Symbol::Label { address, .. }), Stage::Evaluate { origin }) => {
+                (address as i64 - origin as i64, 1)
+            }
+            (_, Some(&Symbol::Predefined(value)), _) => (value, 1),
+            (_, Some(&Symbol::Counter(count)), _) => (count, 2),
+            _ => return output.push(token),
+        };
+        if value < 0 {
+            output.push(Token { kind: Kind::Sign('-'), gap: Gap::None, ..token });
+        }
+        let value = value.unsigned_abs();
+        let digits = least_digits.max(value.checked_ilog10().unwrap_or(0) as u8 + 1);
+        output.push(Token { kind: Kind::Number { value, digits }, ..token });
+    }
+}

@@ -1,0 +1,87 @@
+//! A source file cut into lines, and the map from a program back to it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::text;
+
+/// A stretch of the source, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    pub fn contains(self, inner: Self) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+pub(crate) struct Source {
+    pub text: Vec<u8>,
+    /// Each line, without its end and without whatever follows a CR or NUL.
+    pub lines: Vec<Span>,
+}
+
+impl Source {
+    pub fn new(bytes: &[u8]) -> Self {
+        let text = text::normalize(bytes);
+        let mut start = 0;
+        let lines = text.split(|&byte| byte == b'\n').map(|line| {
+            let length = line.iter().position(|byte| b"\r\0".contains(byte)).unwrap_or(line.len());
+            let span = Span::new(start, start + length);
+            start += line.len() + 1;
+            span
+        });
+        Self { lines: lines.collect(), text }
+    }
+
+    pub fn slice(&self, span: Span) -> &[u8] {
+        &self.text[span.range()]
+    }
+
+    /// The index of the line in which `span` starts.
+    pub fn line_of(&self, span: Span) -> usize {
+        self.lines.partition_point(|line| line.start <= span.start) - 1
+    }
+
+    pub fn quote(&self, span: Span) -> SourceLine {
+        const LONGEST: usize = 200;
+        let index = self.line_of(span);
+        let line = self.slice(self.lines[index]);
+        SourceLine { number: index + 1, text: text::printable(&line[..line.len().min(LONGEST)]) }
+    }
+}
+
+/// One line of a source file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// Its number, from 1.
+    pub number: usize,
+    /// Its text, safe to print, and cut short if it is very long.
+    pub text: String,
+}
+
+/// What a debugger needs to know of a program's source. It is empty for an image.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceMap {
+    /// The line that gave each instruction.
+    pub lines: Vec<SourceLine>,
+    /// Each label's offset from the first instruction.
+    pub labels: BTreeMap<String, usize>,
+    /// The offsets of the instructions marked `;break`.
+    pub breakpoints: Vec<usize>,
+    /// Where the text of each one-line EQU stands in the [normalized](text::normalize) source.
+    pub constants: BTreeMap<String, Range<usize>>,
+}

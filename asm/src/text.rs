@@ -1,0 +1,107 @@
+//! Text as people save it, and as it is safe to show.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+const CTRL_Z: u8 = 0x1a;
+
+/// Undoes what editors do to a file: a byte-order mark, UTF-16, CR line ends and a final Ctrl-Z.
+///
+/// Single-byte encodings are left alone, so that names keep the bytes their authors typed.
+pub fn normalize(bytes: &[u8]) -> Vec<u8> {
+    let mut text = match Encoding::for_bom(bytes).or_else(|| unmarked_utf16(bytes)) {
+        Some((encoding, mark)) if encoding == UTF_16LE || encoding == UTF_16BE => {
+            encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned().into_bytes()
+        }
+        Some((_, mark)) => bytes[mark..].to_vec(),
+        None => bytes.to_vec(),
+    };
+    let padding = text.iter().rev().take_while(|byte| b"\x1a\r\n\0".contains(byte)).count();
+    let content = text.len() - padding;
+    if let Some(end) = text[content..].iter().position(|&byte| byte == CTRL_Z) {
+        text.truncate(content + end);
+    }
+    // A stray CR in a file of LF lines is no line end: pMARS drops the rest of that line.
+    let lone_returns =
+        text.windows(2).filter(|pair| pair[0] == b'\r' && !b"\r\n".contains(&pair[1]));
+    let line_feeds = text.trim_ascii_end().iter().filter(|&&byte| byte == b'\n');
+    if lone_returns.count() > line_feeds.count() {
+        for at in 0..text.len() {
+            if text[at] == b'\r' && text.get(at + 1) != Some(&b'\n') {
+                text[at] = b'\n';
+            }
+        }
+    }
+    text
+}
+
+/// Recognises UTF-16 without a mark by the zero half of its ASCII characters.
+fn unmarked_utf16(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
+    let pairs = || bytes.chunks_exact(2).take(64);
+    let mostly_zero = |half: usize| {
+        pairs().filter(|pair| pair[half] == 0 && pair[1 - half] != 0).count() * 2 > pairs().count()
+    };
+    [(1, UTF_16LE), (0, UTF_16BE)]
+        .into_iter()
+        .find_map(|(half, encoding)| mostly_zero(half).then_some((encoding, 0)))
+}
+
+/// Reads bytes as UTF-8 where they are valid, and otherwise as Windows-1252, which covers Latin-1.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+    }
+}
+
+/// Decodes bytes for display, replacing whatever a terminal would obey rather than show.
+pub fn printable(bytes: &[u8]) -> String {
+    decode(bytes).chars().map(harmless).collect()
+}
+
+/// A path, made safe in the same way as [`printable`].
+pub fn printable_path(path: &Path) -> String {
+    printable(path.as_os_str().as_encoded_bytes())
+}
+
+pub(crate) fn harmless(character: char) -> char {
+    let reorders = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    match character {
+        '\t' => ' ',
+        _ if reorders || character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    }
+}
+
+/// Drops leading blanks, among them no-break spaces in UTF-8 and in Latin-1.
+pub fn skip_blanks(mut text: &[u8]) -> &[u8] {
+    while let [b' ' | b'\t' | 0x0b | 0x0c | 0xa0, rest @ ..] | [0xc2, 0xa0, rest @ ..] = text {
+        text = rest;
+    }
+    text
+}
+
+/// Splits off the leading letters, digits and underscores.
+pub(crate) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(
+        text.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count(),
+    )
+}
+
+/// The first character of `text` and its length in bytes.
+pub(crate) fn first_character(text: &[u8]) -> (char, usize) {
+    let start = &text[..text.len().min(4)];
+    match start.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
+        Some(character) => (character, character.len_utf8()),
+        None => (decode(&text[..1]).chars().next().unwrap_or_default(), 1),
+    }
+}
+
+/// Makes a name fit on one source line, where it will be read back unchanged.
+pub(crate) fn one_line(name: &[u8]) -> Vec<u8> {
+    let spaced: Vec<u8> =
+        name.iter().map(|&byte| if b"\r\n\0".contains(&byte) { b' ' } else { byte }).collect();
+    skip_blanks(&spaced).to_vec()
+}
