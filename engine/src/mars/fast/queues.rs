@@ -1,0 +1,101 @@
+//! All warriors' process queues, woven into one line in the order in which they will run.
+//!
+//! With n warriors alive, each has every nth slot. A step pops by moving the one shared head on,
+//! so nothing ever wraps; between runs the line slides back to the start.
+
+pub(super) struct Queues {
+    pub slots: Vec<u16>,
+    /// The slot of the next process to run.
+    pub head: usize,
+    /// The living warriors, starting with the one at the head.
+    pub lanes: Vec<Lane>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Lane {
+    pub seat: usize,
+    /// Its first free slot.
+    pub tail: usize,
+}
+
+impl Queues {
+    pub fn new() -> Self {
+        Self { slots: Vec::new(), head: 0, lanes: Vec::new() }
+    }
+
+    /// Gives each seat one process, in the order of their turns.
+    pub fn reset(&mut self, starts: impl Iterator<Item = (usize, u16)> + Clone) {
+        let count = starts.clone().count();
+        self.slots.resize(self.slots.len().max(count), 0);
+        self.head = 0;
+        self.lanes.clear();
+        for (turn, (seat, address)) in starts.enumerate() {
+            self.slots[turn] = address;
+            self.lanes.push(Lane { seat, tail: turn + count });
+        }
+    }
+
+    pub fn warriors(&self) -> usize {
+        self.lanes.len()
+    }
+
+    /// The processes of the warrior that moves in `turn` steps from now.
+    #[cfg(test)]
+    pub fn processes(&self, turn: usize) -> impl Iterator<Item = u16> {
+        self.slots[self.head + turn..self.lanes[turn].tail].iter().step_by(self.warriors()).copied()
+    }
+
+    /// Whether every warrior has more processes than it has turns in the next `steps`.
+    pub fn all_outlast(&self, steps: u64) -> bool {
+        let last_process = |lane: &Lane| (lane.tail - self.warriors() - self.head) as u64;
+        self.lanes.iter().all(|lane| last_process(lane) >= steps)
+    }
+
+    /// Establishes invariant 4 for a run of `steps`.
+    pub fn make_room(&mut self, steps: usize) {
+        let end = self.lanes.iter().map(|lane| lane.tail).max().unwrap_or(0);
+        // Sliding only after as many steps as there are slots to move keeps it cheap.
+        if self.head >= end - self.head {
+            self.slots.copy_within(self.head..end, 0);
+            self.lanes.iter_mut().for_each(|lane| lane.tail -= self.head);
+            self.head = 0;
+        }
+        let needed = end + 2 * (steps + self.warriors());
+        if self.slots.len() < needed {
+            self.slots.resize(needed, 0);
+        }
+    }
+
+    /// Moves the head on past `steps` that were executed.
+    pub fn advance(&mut self, steps: usize) {
+        self.head += steps;
+        match self.lanes.as_mut_slice() {
+            [first, second] if steps % 2 == 1 => std::mem::swap(first, second),
+            [_, _] => {}
+            lanes => lanes.rotate_left(steps % lanes.len()),
+        }
+    }
+
+    /// The seat that took the last step, if that left it with no process.
+    pub fn just_died(&self) -> Option<usize> {
+        let last = self.lanes.last()?;
+        (last.tail < self.head + self.warriors()).then_some(last.seat)
+    }
+
+    /// Weaves the line again without the warrior that just died.
+    pub fn remove_dead(&mut self) {
+        let (old_width, width) = (self.warriors(), self.warriors() - 1);
+        self.lanes.pop();
+        let mut rows = 0;
+        for (turn, lane) in self.lanes.iter_mut().enumerate() {
+            let length = (lane.tail - self.head - turn) / old_width;
+            lane.tail = turn + length * width;
+            rows = rows.max(length);
+        }
+        for row in 0..rows {
+            let from = self.head + row * old_width;
+            self.slots.copy_within(from..from + width, row * width);
+        }
+        self.head = 0;
+    }
+}

@@ -1,0 +1,228 @@
+//! Table dispatch: a handler for each kind, which ends by tail-calling the next process's.
+//!
+//! A handler is given its own address and the handler to go on to. It looks up the one after that,
+//! so each jump's target is known a whole step early, and a misprediction is found out at once.
+
+use std::ptr;
+
+use ferromars_asm::mars::{Mode, Modifier, Opcode};
+
+use super::cell::{Cell, Core, cold};
+use super::execute::{Flow, execute};
+use super::kind::{Kind, Kinds};
+use super::queues::Queues;
+use crate::mars::pspace::Pspace;
+
+/// Rust does not promise tail calls, so a run may nest this deep.
+pub(super) const LONGEST_RUN: u64 = 1024;
+
+/// Runs steps until one reaches the stop or kills a warrior, and gives the new head.
+/// The six arguments all stay in registers.
+#[derive(Clone, Copy)]
+struct Handler(unsafe fn(Core, *mut Turn, *mut u16, usize, Handler) -> *mut u16);
+
+/// One warrior during a run. It repeats what all share, which saves a register.
+struct Turn {
+    tail: *mut u16,
+    next: *mut Turn,
+    /// The number of warriors alive.
+    stride: usize,
+    /// The bytes from head to tail at which the warrior is at its process limit.
+    full: usize,
+    stop: *mut u16,
+    handlers: *const Handler,
+    kinds: *const Kind,
+    pspace: *mut Pspace,
+    seat: usize,
+}
+
+pub(super) struct Table {
+    handlers: Vec<Handler>,
+    /// The folded kinds, for the handler of rare opcodes.
+    folded: Vec<Kind>,
+    turns: Vec<Turn>,
+}
+
+impl Table {
+    pub fn new(kinds: &Kinds) -> Self {
+        let folded: Vec<_> = kinds.as_slice().iter().map(|kind| kind.folded()).collect();
+        Self {
+            handlers: folded.iter().map(|&kind| handler_for(kind)).collect(),
+            folded,
+            turns: Vec::new(),
+        }
+    }
+
+    /// Executes `steps` steps, or fewer if a warrior dies, and gives their number.
+    ///
+    /// # Safety
+    /// Invariants 1 to 3 must hold, for the kinds that this table was made from.
+    pub unsafe fn run(
+        &mut self,
+        steps: usize,
+        cells: &mut [Cell],
+        queues: &mut Queues,
+        pspace: &mut Pspace,
+        processes: u32,
+    ) -> usize {
+        assert!((1..=LONGEST_RUN as usize).contains(&steps));
+        queues.make_room(steps);
+        let (slots, stride) = (queues.slots.as_mut_ptr(), queues.warriors());
+        let head = slots.wrapping_add(queues.head);
+        let pspace = ptr::from_mut(pspace);
+        self.turns.clear();
+        self.turns.extend(queues.lanes.iter().map(|lane| Turn {
+            tail: slots.wrapping_add(lane.tail),
+            next: ptr::null_mut(),
+            stride,
+            full: (processes as usize + 1).saturating_mul(stride * size_of::<u16>()),
+            stop: head.wrapping_add(steps),
+            handlers: self.handlers.as_ptr(),
+            kinds: self.folded.as_ptr(),
+            pspace,
+            seat: lane.seat,
+        }));
+        let core = Core { cells: cells.as_mut_ptr(), size: cells.len() };
+        let turns = self.turns.as_mut_ptr();
+        // SAFETY: `turns` has `stride` entries. The caller and `make_room` give the invariants.
+        let executed = unsafe {
+            (1..stride).for_each(|turn| (*turns.add(turn - 1)).next = turns.add(turn));
+            (*turns.add(stride - 1)).next = turns;
+            let (first, second) = (usize::from(*head), usize::from(*head.add(1)));
+            let end = (*turns).handler_at(core, first).0(
+                core,
+                turns,
+                head,
+                first,
+                (*turns).handler_at(core, second),
+            );
+            end.offset_from_unsigned(head)
+        };
+        for (lane, turn) in queues.lanes.iter_mut().zip(&self.turns) {
+            lane.tail = (turn.tail.addr() - slots.addr()) / size_of::<u16>();
+        }
+        queues.advance(executed);
+        executed
+    }
+}
+
+impl Turn {
+    #[inline(always)]
+    unsafe fn handler_at(&self, core: Core, address: usize) -> Handler {
+        // SAFETY: invariant 2, given an address inside the core.
+        unsafe { *self.handlers.add(core.kind(address).into()) }
+    }
+}
+
+/// # Safety
+/// The invariants must hold, and `head` must hold `pc`, the next process of `turn`.
+#[inline(always)]
+unsafe fn step(
+    kind: Kind,
+    core: Core,
+    turn: *mut Turn,
+    head: *mut u16,
+    pc: usize,
+    mut next: Handler,
+) -> *mut u16 {
+    // SAFETY: invariant 4 leaves room for both pushes, and for looking two slots ahead.
+    unsafe {
+        let Turn { mut tail, stride, .. } = *turn;
+        let next_pc = usize::from(*head.add(1));
+        let mut push = |address: usize| {
+            *tail = address as u16;
+            tail = tail.add(stride);
+            tail
+        };
+        match execute(kind, core, pc, (*turn).pspace, (*turn).seat) {
+            Flow::Goes(address) => (*turn).tail = push(address),
+            Flow::Copied(address, replaced) => {
+                (*turn).tail = push(address);
+                if replaced == next_pc {
+                    cold();
+                    next = (*turn).handler_at(core, next_pc);
+                }
+            }
+            Flow::Splits(address, child) => {
+                let with_parent = push(address);
+                let with_child = push(child);
+                let has_room = with_parent.addr() - head.addr() < (*turn).full;
+                (*turn).tail = std::hint::select_unpredictable(has_room, with_child, with_parent);
+            }
+            Flow::Dies if tail == head.add(stride) => {
+                cold();
+                return head.add(1);
+            }
+            Flow::Dies => {}
+        }
+        let head = head.add(1);
+        if head == (*turn).stop {
+            cold();
+            return head;
+        }
+        let after_next = (*turn).handler_at(core, usize::from(*head.add(1)));
+        next.0(core, (*turn).next, head, next_pc, after_next)
+    }
+}
+
+unsafe fn specialised<const OPCODE: u8, const MODIFIER: u8, const A_MODE: u8, const B_MODE: u8>(
+    core: Core,
+    turn: *mut Turn,
+    head: *mut u16,
+    pc: usize,
+    next: Handler,
+) -> *mut u16 {
+    let kind = const {
+        Kind {
+            opcode: Opcode::ALL[OPCODE as usize],
+            modifier: Modifier::ALL[MODIFIER as usize],
+            a_mode: Mode::ALL[A_MODE as usize],
+            b_mode: Mode::ALL[B_MODE as usize],
+        }
+    };
+    // SAFETY: a handler's contract is that of `step`.
+    unsafe { step(kind, core, turn, head, pc, next) }
+}
+
+/// The handler of the rare opcodes, which are not worth the build time of specialising.
+unsafe fn general(
+    core: Core,
+    turn: *mut Turn,
+    head: *mut u16,
+    pc: usize,
+    next: Handler,
+) -> *mut u16 {
+    // SAFETY: invariant 2, and a handler's contract is that of `step`.
+    unsafe { step(*(*turn).kinds.add(core.kind(pc).into()), core, turn, head, pc, next) }
+}
+
+fn handler_for(kind: Kind) -> Handler {
+    fn by_b_mode<const OPCODE: u8, const MODIFIER: u8, const A_MODE: u8>(kind: Kind) -> Handler {
+        macro_rules! row {
+            ($($mode:literal)*) => { [$(Handler(specialised::<OPCODE, MODIFIER, A_MODE, $mode>)),*] };
+        }
+        (const { &row!(0 1 2 3 4 5 6 7) })[kind.b_mode as usize]
+    }
+    fn by_modes<const OPCODE: u8, const MODIFIER: u8>(kind: Kind) -> Handler {
+        macro_rules! column {
+            ($($mode:literal)*) => { [$(by_b_mode::<OPCODE, MODIFIER, $mode>),*] };
+        }
+        column!(0 1 2 3 4 5 6 7)[kind.a_mode as usize](kind)
+    }
+    macro_rules! specialise {
+        ($($opcode:ident: $($modifier:ident)*;)*) => {
+            match (kind.opcode, kind.modifier) {
+                $($((Opcode::$opcode, Modifier::$modifier) => {
+                    by_modes::<{ Opcode::$opcode as u8 }, { Modifier::$modifier as u8 }>(kind)
+                })*)*
+                _ => Handler(general),
+            }
+        };
+    }
+    specialise! {
+        Dat: F; Nop: F; Jmp: F; Spl: F;
+        Jmz: A B F; Jmn: A B F; Djn: A B F;
+        Add: A B AB BA F X; Sub: A B AB BA F X;
+        Mov: A B AB BA F X I; Seq: A B AB BA F X I; Sne: A B AB BA F X I;
+    }
+}

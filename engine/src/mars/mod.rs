@@ -1,0 +1,173 @@
+//! The ICWS'94 MARS, as pMARS 0.9.4 runs it.
+
+mod battle;
+mod fast;
+mod placement;
+mod pspace;
+mod step;
+
+use std::ops::{ControlFlow, Range};
+
+pub use battle::Battle;
+use ferromars_asm::Warrior;
+use ferromars_asm::mars::{Opcode, Program};
+pub use ferromars_asm::mars::{Rules, RulesBuilder};
+pub use placement::Placement;
+pub use step::{Death, Event};
+
+use self::placement::Dealer;
+use crate::{Error, Machine, Round};
+
+/// Raise this when a change makes any match come out differently, so that stored results lapse.
+const SEMANTICS_VERSION: u32 = 1;
+
+/// A way of playing rounds. All give the same results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The fastest one that can play the match.
+    #[default]
+    Auto,
+    /// The plain machine that the others are tested against.
+    Stepping,
+}
+
+/// The MARS, with its rules and its way of placing warriors.
+#[derive(Clone, Debug)]
+pub struct Mars {
+    rules: Rules,
+    placement: Placement,
+    engine: Engine,
+}
+
+impl Mars {
+    /// Checks the rules, and that the placement suits them.
+    pub fn new(rules: Rules, placement: Placement) -> Result<Self, Error> {
+        rules.check(1).map_err(|error| Error::Rules(error.to_string()))?;
+        placement.check(&rules)?;
+        Ok(Self { rules, placement, engine: Engine::Auto })
+    }
+
+    /// Prefers one engine, for the matches that it can play.
+    #[must_use]
+    pub fn with_engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Its rules.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The pairs of position and first mover that a duel can have under `rules`.
+    pub fn placements(rules: &Rules) -> u32 {
+        2 * (rules.core_size + 1).saturating_sub(rules.distance.saturating_mul(2))
+    }
+
+    /// Sets up round number `round`, from 0, of a match on the stepping machine.
+    pub fn battle(&self, warriors: &[&Warrior], round: u32) -> Result<Battle, Error> {
+        let programs = self.programs(warriors)?;
+        // Even where nothing loads it, what was stored in earlier rounds is there to be seen.
+        let has_pspace = any_has(&programs, Opcode::Ldp) || any_has(&programs, Opcode::Stp);
+        let first = if has_pspace { 0 } else { round };
+        let dealer = self.dealer(&programs, first);
+        let mut battle = Battle::new(self.rules, &programs, dealer);
+        (first..round).for_each(|_| battle.next_round());
+        Ok(battle)
+    }
+
+    fn dealer(&self, programs: &[&Program], first_round: u32) -> Dealer {
+        let mut dealer = Dealer::new(self.placement, &self.rules, programs);
+        (0..first_round).for_each(|_| _ = dealer.deal());
+        dealer
+    }
+
+    fn programs<'a>(&self, warriors: &[&'a Warrior]) -> Result<Vec<&'a Program>, Error> {
+        self.rules.check(warriors.len()).map_err(|error| Error::Rules(error.to_string()))?;
+        if self.placement.is_for_duels_only() && warriors.len() != 2 {
+            return Err(Error::Rules("only a duel can be played through every placement".into()));
+        }
+        let program = |(index, &warrior): (usize, &&'a Warrior)| {
+            let unfit = |reason: String| Error::Warrior { index, reason };
+            let Warrior::Mars(program) = warrior else {
+                return Err(unfit("it is a DCoreWars program, which the MARS cannot run".into()));
+            };
+            self.rules.admit(program).map(|()| program).map_err(|error| unfit(error.to_string()))
+        };
+        warriors.iter().enumerate().map(program).collect()
+    }
+}
+
+fn any_has(programs: &[&Program], opcode: Opcode) -> bool {
+    programs
+        .iter()
+        .flat_map(|program| program.code())
+        .any(|instruction| instruction.opcode == opcode)
+}
+
+impl Machine for Mars {
+    fn admit(&self, warriors: &[&Warrior]) -> Result<(), Error> {
+        self.programs(warriors).map(drop)
+    }
+
+    fn play(
+        &self,
+        warriors: &[&Warrior],
+        rounds: Range<u32>,
+        each: &mut dyn FnMut(Round) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        let programs = self.programs(warriors)?;
+        // P-space makes a round depend on all that come before it.
+        let first = if any_has(&programs, Opcode::Ldp) { 0 } else { rounds.start };
+        let mut dealer = self.dealer(&programs, first);
+        let mut scorers = vec![false; programs.len()];
+        let mut play_all = |play_one: &mut dyn FnMut(u32, &mut [bool]) -> u64| {
+            _ = (first..rounds.end).try_for_each(|round| {
+                let instructions = play_one(round, &mut scorers);
+                if round < rounds.start {
+                    ControlFlow::Continue(())
+                } else {
+                    each(Round { scorers: &scorers, instructions, reason: None })
+                }
+            });
+        };
+        if self.engine != Engine::Stepping && fast::can_play(&self.rules, programs.len()) {
+            let mut fast = fast::Match::new(&self.rules, &programs);
+            play_all(&mut |_, survivors| fast.play(dealer.deal(), survivors));
+        } else {
+            let mut battle = Battle::new(self.rules, &programs, dealer);
+            play_all(&mut |round, survivors| {
+                if round > first {
+                    battle.next_round();
+                }
+                battle.finish_round(&mut |_| {});
+                survivors
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(seat, survived)| *survived = battle.is_alive(seat));
+                battle.steps()
+            });
+        }
+        Ok(())
+    }
+
+    fn remembers(&self, warrior: &Warrior) -> bool {
+        matches!(warrior, Warrior::Mars(program) if any_has(&[program], Opcode::Ldp))
+    }
+
+    fn deck_size(&self) -> Option<u32> {
+        self.placement.uses_deck().then(|| Self::placements(&self.rules))
+    }
+
+    fn fingerprint(&self) -> String {
+        // The length and the dialect decide only which programs are admitted.
+        let Rules {
+            core_size, cycles, processes, distance, pspace, read_limit, write_limit, ..
+        } = self.rules;
+        format!(
+            "mars/{SEMANTICS_VERSION} core={core_size} cycles={cycles} processes={processes} distance={distance} \
+             pspace={pspace} read={read_limit} write={write_limit} {}",
+            self.placement.fingerprint()
+        )
+    }
+}

@@ -1,0 +1,142 @@
+//! The result of a match, round by round.
+
+use std::ops::AddAssign;
+
+/// Who won or shared a tie in each round of a match: one bit for each seat.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcomes {
+    seats: u32,
+    rounds: u32,
+    bits: Vec<u8>,
+}
+
+/// One warrior's results over some rounds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// The rounds that it won alone.
+    pub wins: u64,
+    /// The rounds that it shared.
+    pub ties: u64,
+    /// The rounds that it lost.
+    pub losses: u64,
+    /// Its points. Among W warriors, each of S who share a round gets (W² − 1) / S.
+    pub points: u64,
+}
+
+impl Tally {
+    /// The rounds that were played.
+    pub fn rounds(&self) -> u64 {
+        self.wins + self.ties + self.losses
+    }
+
+    /// Points per 100 rounds.
+    pub fn score(&self) -> f64 {
+        100.0 * self.points as f64 / self.rounds().max(1) as f64
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.wins += other.wins;
+        self.ties += other.ties;
+        self.losses += other.losses;
+        self.points += other.points;
+    }
+}
+
+impl Outcomes {
+    /// A match of `seats` warriors with no rounds yet.
+    pub fn new(seats: usize) -> Self {
+        Self { seats: seats as u32, rounds: 0, bits: Vec::new() }
+    }
+
+    /// The inverse of [`Self::as_bytes`]. It gives nothing if the bytes are no such match.
+    pub fn from_bytes(seats: usize, rounds: u32, bytes: &[u8]) -> Option<Self> {
+        let used = seats.checked_mul(rounds as usize)?;
+        let outcomes = Self { seats: seats.try_into().ok()?, rounds, bits: bytes.to_vec() };
+        let is_valid = bytes.len() == used.div_ceil(8)
+            && (used..bytes.len() * 8).all(|spare| !outcomes.bit(spare))
+            && (seats == 1 || (0..rounds).all(|round| outcomes.scorers(round) > 0));
+        is_valid.then_some(outcomes)
+    }
+
+    /// The bits, round by round and seat by seat, from the lowest bit of the first byte.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bits
+    }
+
+    /// The number of warriors.
+    pub fn seats(&self) -> usize {
+        self.seats as usize
+    }
+
+    /// The number of rounds.
+    pub fn rounds(&self) -> u32 {
+        self.rounds
+    }
+
+    /// Adds a round, given whether each seat won or shared it.
+    pub fn push(&mut self, scorers: impl IntoIterator<Item = bool>) {
+        let first = self.rounds as usize * self.seats();
+        self.rounds += 1;
+        let end = first + self.seats();
+        self.bits.resize(end.div_ceil(8), 0);
+        for (index, scored) in (first..end).zip(scorers) {
+            self.bits[index / 8] |= u8::from(scored) << (index % 8);
+        }
+    }
+
+    pub(crate) fn append(&mut self, later: &Self) {
+        for round in 0..later.rounds {
+            self.push((0..later.seats()).map(|seat| later.scored(round, seat)));
+        }
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.bits.shrink_to_fit();
+    }
+
+    fn bit(&self, index: usize) -> bool {
+        self.bits[index / 8] >> (index % 8) & 1 == 1
+    }
+
+    /// Whether `seat` won or shared `round`. It panics if there is no such round or seat.
+    pub fn scored(&self, round: u32, seat: usize) -> bool {
+        assert!(round < self.rounds && seat < self.seats());
+        self.bit(round as usize * self.seats() + seat)
+    }
+
+    /// How many won or shared `round`.
+    pub fn scorers(&self, round: u32) -> usize {
+        (0..self.seats()).filter(|&seat| self.scored(round, seat)).count()
+    }
+
+    /// A duellist's points in each round.
+    pub(crate) fn duel_points(&self, seat: usize) -> impl Iterator<Item = u32> {
+        let by_bits = if seat == 0 { [0, 3, 0, 1] } else { [0, 0, 3, 1] };
+        (0..self.rounds as usize)
+            .map(move |round| by_bits[usize::from(self.bits[round / 4] >> (round % 4 * 2) & 3)])
+    }
+
+    /// One seat's results.
+    pub fn tally(&self, seat: usize) -> Tally {
+        let (mut wins, mut ties, mut points) = (0, 0, 0);
+        if self.seats == 2 {
+            // A tournament tallies hundreds of millions of rounds, so take four at a time.
+            for byte in &self.bits {
+                let (own, other) = (byte >> seat & 0x55, byte >> (1 - seat) & 0x55);
+                wins += u64::from((own & !other).count_ones());
+                ties += u64::from((own & other).count_ones());
+            }
+            points = 3 * wins + ties;
+        } else {
+            for round in (0..self.rounds).filter(|&round| self.scored(round, seat)) {
+                let sharers = self.scorers(round) as u64;
+                *(if sharers == 1 { &mut wins } else { &mut ties }) += 1;
+                points += (u64::from(self.seats).pow(2) - 1) / sharers;
+            }
+        }
+        Tally { wins, ties, losses: u64::from(self.rounds) - wins - ties, points }
+    }
+}

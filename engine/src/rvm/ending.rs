@@ -1,0 +1,53 @@
+//! Who wins a game, and why.
+
+/// Why a game ended as it did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// The winner is the only player alive.
+    LastAlive,
+    /// Time ran out, and the winner has the most cells of the survivors.
+    MostCells,
+    /// Time ran out, and several survivors share the most cells.
+    EqualCells,
+    /// No player is alive.
+    NoSurvivor,
+}
+
+/// The result of one game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ending {
+    /// For each seat, whether it won or shares a tie.
+    pub scorers: Vec<bool>,
+    /// Why.
+    pub reason: Reason,
+}
+
+impl Ending {
+    /// Judges a game, given the score of each seat that is alive.
+    pub(super) fn new(survivors: &[Option<u32>]) -> Self {
+        let best = survivors.iter().max().copied().flatten();
+        let scorers: Vec<_> = survivors.iter().map(|&score| score == best).collect();
+        let reason = match (
+            survivors.iter().flatten().count(),
+            scorers.iter().filter(|&&scored| scored).count(),
+        ) {
+            (0, _) => Reason::NoSurvivor,
+            (1, _) => Reason::LastAlive,
+            (_, 1) => Reason::MostCells,
+            _ => Reason::EqualCells,
+        };
+        Self { scorers, reason }
+    }
+
+    /// The seat that won, unless the game is a tie.
+    pub fn winner(&self) -> Option<usize> {
+        let is_won = matches!(self.reason, Reason::LastAlive | Reason::MostCells);
+        self.scorers.iter().position(|&scored| scored).filter(|_| is_won)
+    }
+}
+
+/// Whether a game stops when `alive` of its `players` are left. A lone player plays on.
+pub(super) fn is_decided(alive: usize, players: usize) -> bool {
+    alive < players.min(2)
+}

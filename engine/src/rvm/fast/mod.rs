@@ -1,0 +1,216 @@
+//! The fast form of the RVM: pre-decoded cells, and process groups as rings of pointers.
+//!
+//! Its unchecked accesses rest on these invariants:
+//!
+//! 1. A group with processes points into a ring of exactly those, each of which lives in the pool.
+//! 2. The pool never moves or frees a process while the game exists.
+//! 3. A group takes a turn only while it has a process.
+//! 4. A cell's register numbers are below 32.
+#![allow(unsafe_code)]
+
+mod memory;
+mod ring;
+#[cfg(test)]
+mod tests;
+mod turn;
+
+use ferromars_asm::rvm::Word;
+
+use self::memory::Memory;
+use self::ring::{Pool, Ring};
+use super::ending::is_decided;
+use super::loading::Setup;
+use super::{Ending, Hardware, Rules, process};
+use crate::random::Random;
+
+/// Tables by player have a place for every ID, and 0 for nobody, so that a `u8` needs no check.
+const IDS: usize = 256;
+
+struct Rvm {
+    memory: Memory,
+    /// By player ID.
+    groups: [Ring; IDS],
+    /// The sender, the address and the word of each write that is on its way here.
+    buffer: Vec<(u8, u32, Word)>,
+    hardware: Hardware,
+    /// The tick of its next cycle.
+    due: u64,
+    created: u32,
+}
+
+impl Rvm {
+    #[inline(always)]
+    fn is_runnable(&self, player: u8) -> bool {
+        self.groups[usize::from(player)].len() > 0 && self.memory.score(player) > 0
+    }
+}
+
+/// What a turn can change on any RVM.
+struct Shared {
+    pool: Pool,
+    random: Random,
+    players: u8,
+    rvm_count: usize,
+    process_limit: u32,
+}
+
+impl Shared {
+    #[inline(always)]
+    fn create_process(&mut self, rvm: &mut Rvm, address: usize, player: u8, pc: u32) {
+        let group = &mut rvm.groups[usize::from(player)];
+        if group.len() < self.process_limit {
+            // SAFETY: every ring of the game draws on this one pool.
+            unsafe {
+                group.push(&mut self.pool, process::pid(rvm.created, address, self.rvm_count), pc)
+            };
+            rvm.created = rvm.created.wrapping_add(1);
+        }
+    }
+}
+
+/// Plays one game after another, in the same memory.
+pub(super) struct Game {
+    rvms: Vec<Rvm>,
+    shared: Shared,
+    distributed: bool,
+    ticks: u64,
+}
+
+impl Game {
+    /// The rules must allow this many players.
+    pub fn new(rules: &Rules, players: usize) -> Self {
+        let rvm = |&hardware: &Hardware| Rvm {
+            memory: Memory::new(hardware.memory),
+            groups: [Ring::EMPTY; IDS],
+            buffer: Vec::new(),
+            hardware,
+            due: 0,
+            created: 0,
+        };
+        let shared = Shared {
+            pool: Pool::new(),
+            random: Random::new(0),
+            players: players.try_into().expect("the rules allow 255 players"),
+            rvm_count: rules.rvms.len(),
+            process_limit: rules.processes,
+        };
+        Self {
+            rvms: rules.rvms.iter().map(rvm).collect(),
+            shared,
+            distributed: rules.distributed,
+            ticks: rules.ticks,
+        }
+    }
+
+    /// Gives the result, and the number of turns taken.
+    pub fn play(&mut self, setup: Setup) -> (Ending, u64) {
+        self.shared.random = setup.random;
+        for rvm in &mut self.rvms {
+            rvm.memory.clear();
+            for group in &mut rvm.groups[..=self.shared.players.into()] {
+                // SAFETY: every ring of the game draws on this one pool.
+                unsafe { group.clear(&mut self.shared.pool) };
+            }
+            rvm.buffer.clear();
+            (rvm.due, rvm.created) = (rvm.hardware.speed.into(), 0);
+        }
+        for (load, player) in setup.loads.iter().zip(1..=self.shared.players) {
+            let rvm = &mut self.rvms[load.rvm];
+            (load.address..)
+                .zip(load.words)
+                .for_each(|(address, &word)| _ = rvm.memory.write(player, address, word));
+            self.shared.create_process(rvm, load.rvm, player, load.address);
+        }
+        let turns = if self.distributed { self.run_network() } else { self.run_alone() };
+        let mut survivors = vec![None; setup.loads.len()];
+        for (load, player) in setup.loads.iter().zip(1..=self.shared.players) {
+            let score = self.rvms.iter().map(|rvm| rvm.memory.score(player)).sum();
+            survivors[load.seat] = self.is_alive(player).then_some(score);
+        }
+        (Ending::new(&survivors), turns)
+    }
+
+    fn is_alive(&self, player: u8) -> bool {
+        self.rvms.iter().any(|rvm| rvm.is_runnable(player))
+    }
+
+    fn is_decided(&self) -> bool {
+        let alive = (1..=self.shared.players).filter(|&player| self.is_alive(player));
+        is_decided(alive.take(2).count(), self.shared.players.into())
+    }
+
+    fn run_alone(&mut self) -> u64 {
+        if self.shared.players == 2 {
+            return Self::run_duel(&mut self.rvms[0], &mut self.shared, self.ticks);
+        }
+        let mut turns = 0;
+        for _ in 0..self.ticks {
+            for player in 1..=self.shared.players {
+                if self.rvms[0].is_runnable(player) {
+                    turns += 1;
+                    // SAFETY: the group is runnable.
+                    let stopped_a_group =
+                        unsafe { turn::take::<false>(&mut self.rvms, 0, player, &mut self.shared) };
+                    if stopped_a_group && self.is_decided() {
+                        return turns;
+                    }
+                }
+            }
+        }
+        turns
+    }
+
+    /// Gives each of two players its own copy of the dispatch, which the processor predicts better.
+    #[inline(never)]
+    fn run_duel(rvm: &mut Rvm, shared: &mut Shared, ticks: u64) -> u64 {
+        let rvms = std::slice::from_mut(rvm);
+        for tick in 0..ticks {
+            // SAFETY: both groups start runnable, and the game ends as soon as one is not.
+            unsafe {
+                if turn::take::<false>(rvms, 0, 1, shared) {
+                    return 2 * tick + 1;
+                }
+                if turn::take::<false>(rvms, 0, 2, shared) {
+                    return 2 * tick + 2;
+                }
+            }
+        }
+        2 * ticks
+    }
+
+    fn run_network(&mut self) -> u64 {
+        let mut turns = 0;
+        let mut tick = self.rvms.iter().map(|rvm| rvm.due).fold(u64::MAX, u64::min);
+        while tick <= self.ticks {
+            let (mut next_tick, mut stopped_a_group) = (u64::MAX, false);
+            for address in 0..self.rvms.len() {
+                let rvm = &mut self.rvms[address];
+                let is_due = rvm.due == tick;
+                rvm.due += if is_due { rvm.hardware.speed.into() } else { 0 };
+                next_tick = next_tick.min(rvm.due);
+                if !is_due {
+                    continue;
+                }
+                if !rvm.buffer.is_empty() {
+                    for (player, address, word) in rvm.buffer.drain(..) {
+                        stopped_a_group |= rvm.memory.write(player, address, word);
+                    }
+                }
+                for player in (0..self.shared.players).map(|index| index + 1) {
+                    if self.rvms[address].is_runnable(player) {
+                        turns += 1;
+                        // SAFETY: the group is runnable.
+                        stopped_a_group |= unsafe {
+                            turn::take::<true>(&mut self.rvms, address, player, &mut self.shared)
+                        };
+                    }
+                }
+            }
+            if stopped_a_group && self.is_decided() {
+                break;
+            }
+            tick = next_tick;
+        }
+        turns
+    }
+}

@@ -1,0 +1,144 @@
+//! The fast form against the stepping form, on random programs and rules.
+
+use ferromars_asm::rvm::Program;
+use ferromars_asm::{Loader, Warrior};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::rvm::{self, LoadMode, RulesBuilder};
+
+/// A few lines that tend to do something, since random words mostly halt.
+fn fragment() -> impl Strategy<Value = String> {
+    let register = || (0..6u32).prop_map(|number| format!("${number}"));
+    let form =
+        (0..17usize, register(), register(), register(), -6..14i32, any::<u32>(), 0..1000usize);
+    form.prop_map(|(form, r, s, t, small, word, choice)| {
+        let pick = |names: &'static str| names.split(' ').cycle().nth(choice).unwrap();
+        let positive = small + 6;
+        match form {
+            0 | 1 => format!(
+                "{} {r} {s} {t}",
+                pick("add addu sub subu and or xor nor slt sltu sllv srlv srav")
+            ),
+            2 => format!("{} {r} {s} {small}", pick("addi addiu slti sltiu")),
+            3 => format!("{} {r} {s} {positive}", pick("andi ori xori sll srl sra")),
+            4 => format!("{} {r} {s}\n{} {t}", pick("mult divu"), pick("mfhi mflo mfhi")),
+            5 => format!("{} {r} {s} {}", pick("beq bne"), small / 3),
+            6 => format!("{} {r} {}", pick("bltz bgez blez bgtz"), small / 3),
+            7 | 8 => format!(
+                "addi $1 $0 {}\naddi $2 $0 {}\nsyscall\nadd {r} {r} $1",
+                choice % 14,
+                word % 5
+            ),
+            9 => format!("mfpc {r}\n{} {s} {small}({r})", pick("lw sw")),
+            10 => format!("addi $7 $7 3\nandi $7 $7 63\n{} {s} 0($7)", pick("sw sw lw")),
+            11 => format!("mfpc {r}\naddi {r} {r} {}\n{} {r}", small / 2, pick("frk frk frk jr")),
+            12 => format!("close\naddi $6 $0 {}\nopen $6", choice % 3),
+            13 => format!(
+                "close\naddi $6 $0 {}\nopen $6\nmfpc {r}\nlw $6 0({r})\nrsw $6 {r}\nrfrk {r}",
+                choice % 2
+            ),
+            14 => format!("close\nopen $0\nmfpc {r}\nrfrk {r}\n{}", pick("hlt nop nop")),
+            15 => format!("{} {r}", pick("open rfrk frk jr rsw,$3")),
+            _ => format!(".word {word}"),
+        }
+    })
+}
+
+fn program(distributed: bool) -> impl Strategy<Value = Program> {
+    prop::collection::vec(fragment(), 1..6).prop_map(move |mut fragments| {
+        fragments.retain(|fragment| distributed || !fragment.starts_with("close"));
+        let source = format!("top: {}\nj top", fragments.join("\n"));
+        let Warrior::Rvm(program) = Loader::Rvm.assemble(source.as_bytes()).unwrap().warrior else {
+            unreachable!()
+        };
+        program
+    })
+}
+
+fn random_game(distributed: bool) -> impl Strategy<Value = (Rules, Vec<Program>, u64)> {
+    let hardware = prop::collection::vec((select(vec![48u32, 64, 200]), 1..4u32, 1..4u32), 1..=3);
+    let load = select(vec![LoadMode::Together, LoadMode::Apart, LoadMode::Scattered]);
+    let rules = (hardware, load, select(vec![1u32, 3, 50]), 1..600u64).prop_map(
+        move |(hardware, load, processes, ticks)| {
+            let mut rules = RulesBuilder {
+                processes: Some(processes),
+                ticks: Some(ticks),
+                ..RulesBuilder::default()
+            };
+            if distributed {
+                (rules.memory, rules.speed, rules.buffer) = hardware.iter().copied().collect();
+                (rules.rvms, rules.load) = (Some(hardware.len() as u32), Some(load));
+            } else {
+                rules.memory = vec![hardware[0].0];
+            }
+            rules.build().unwrap()
+        },
+    );
+    (rules, prop::collection::vec(program(distributed), 1..=3), any::<u64>())
+}
+
+fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCaseError> {
+    prop_assume!(rules.check(programs.len()).is_ok());
+    let programs: Vec<_> = programs.iter().collect();
+    let mut fast = Game::new(rules, programs.len());
+    for round in 0..4 {
+        let setup = || Setup::new(rules, &programs, seed, round);
+        let (Ok(first), Ok(second)) = (setup(), setup()) else { continue };
+        let mut stepping = rvm::Game::new(rules, first);
+        stepping.finish(&mut |_| {});
+        prop_assert_eq!(fast.play(second), (stepping.ending(), stepping.steps()));
+        prop_assert_eq!(&fast.shared.random, &stepping.random);
+        let id = |seat: usize| stepping.player_id(seat) as u8;
+        for (ours, theirs) in fast.rvms.iter().zip(stepping.rvms()) {
+            for (address, cell) in (0..).zip(theirs.memory()) {
+                let packed = ours.memory.get(address).unwrap();
+                prop_assert_eq!(
+                    (packed.word, packed.owner),
+                    (cell.word, cell.owner.map_or(0, |seat| id(seat.into())))
+                );
+            }
+            prop_assert!(
+                ours.buffer.iter().copied().eq(theirs.buffer.iter().map(|&(seat, at, word)| (
+                    id(seat),
+                    at,
+                    word
+                )))
+            );
+            for seat in 0..programs.len() {
+                let unpack = |process: &ring::Process| {
+                    let ring::Process { pid, pc, registers, hi, lo, socket, .. } = *process;
+                    rvm::Process {
+                        pid,
+                        pc,
+                        registers,
+                        hi,
+                        lo,
+                        socket: (socket != ring::NO_SOCKET).then_some(socket as usize),
+                    }
+                };
+                let processes: Vec<_> =
+                    ours.groups[usize::from(id(seat))].iter().map(unpack).collect();
+                prop_assert_eq!(processes, theirs.processes(seat).cloned().collect::<Vec<_>>());
+                prop_assert_eq!(ours.memory.score(id(seat)), theirs.score(seat));
+            }
+        }
+    }
+    Ok(())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(2004), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_forms_agree_alone((rules, programs, seed) in random_game(false)) {
+        compare(&rules, &programs, seed)?;
+    }
+
+    #[test]
+    fn the_forms_agree_on_a_network((rules, programs, seed) in random_game(true)) {
+        compare(&rules, &programs, seed)?;
+    }
+}

@@ -1,0 +1,282 @@
+//! One turn of the stepping machine, written to be read beside the manual.
+
+use ferromars_asm::rvm::{Operation, Word};
+
+use super::process::Group;
+use super::{Game, Process};
+
+/// Something that happens in a game. Each turn begins with [`Event::Executed`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A process begins its turn.
+    Executed {
+        /// Its RVM.
+        rvm: usize,
+        /// Its player.
+        seat: usize,
+        /// Its ID.
+        pid: u32,
+        /// Its `PC`.
+        address: u32,
+        /// The word there, unless the address is out of range.
+        word: Option<Word>,
+    },
+    /// A word is stored, or delivered from a buffer.
+    Wrote {
+        /// The RVM that is written to.
+        rvm: usize,
+        /// The player that now owns the cell.
+        seat: usize,
+        /// The cell.
+        address: u32,
+        /// What it now holds.
+        word: Word,
+    },
+    /// `frk` or `rfrk` creates a process.
+    Forked {
+        /// Its RVM.
+        rvm: usize,
+        /// Its player.
+        seat: usize,
+        /// Where it starts.
+        address: u32,
+    },
+    /// A process halts.
+    Halted {
+        /// Its RVM.
+        rvm: usize,
+        /// Its player.
+        seat: usize,
+        /// Its `PC`.
+        address: u32,
+        /// Why.
+        cause: Halt,
+    },
+}
+
+/// Why a process halted. All but the first two are illegal operations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Halt {
+    /// It executed its player's `hlt`, or system call 0.
+    Voluntary,
+    /// It ran into an unowned cell, which holds `hlt`.
+    UnownedCell,
+    /// It ran into a cell that another player owns.
+    ForeignCell,
+    /// It fetched, read or wrote outside memory.
+    OutOfRange,
+    /// It executed a word that is no instruction in this game.
+    IllegalInstruction,
+    /// It used an empty socket, or opened a connected one.
+    BadSocket,
+    /// It made a system call that does not exist.
+    BadSystemCall,
+}
+
+impl Halt {
+    /// Every cause.
+    pub const ALL: &[Self] = &[
+        Self::Voluntary,
+        Self::UnownedCell,
+        Self::ForeignCell,
+        Self::OutOfRange,
+        Self::IllegalInstruction,
+        Self::BadSocket,
+        Self::BadSystemCall,
+    ];
+
+    /// Its name in reports, such as `foreign_cell`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Voluntary => "hlt",
+            Self::UnownedCell => "unowned_cell",
+            Self::ForeignCell => "foreign_cell",
+            Self::OutOfRange => "out_of_range",
+            Self::IllegalInstruction => "illegal_instruction",
+            Self::BadSocket => "bad_socket",
+            Self::BadSystemCall => "bad_system_call",
+        }
+    }
+}
+
+impl Game {
+    pub(super) fn take_turn(&mut self, rvm: usize, seat: usize, observer: &mut impl FnMut(Event)) {
+        let Some(mut process) = self.rvms[rvm].groups[seat].begin_turn() else { return };
+        let address = process.pc;
+        let outcome = Turn { game: self, rvm, seat, process: &mut process, observer }.execute();
+        self.rvms[rvm].groups[seat].end_turn(outcome.is_ok().then_some(process));
+        if let Err(cause) = outcome {
+            observer(Event::Halted { rvm, seat, address, cause });
+        }
+    }
+}
+
+struct Turn<'a, O> {
+    game: &'a mut Game,
+    rvm: usize,
+    seat: usize,
+    process: &'a mut Process,
+    observer: &'a mut O,
+}
+
+impl<O: FnMut(Event)> Turn<'_, O> {
+    fn fetch(&mut self) -> Result<(Operation, Word), Halt> {
+        let Self { rvm, seat, .. } = *self;
+        let Process { pid, pc, .. } = *self.process;
+        let cell = self.game.rvms[rvm].memory.get(pc as usize).copied();
+        (self.observer)(Event::Executed {
+            rvm,
+            seat,
+            pid,
+            address: pc,
+            word: cell.map(|cell| cell.word),
+        });
+        let cell = cell.ok_or(Halt::OutOfRange)?;
+        if usize::from(cell.owner.ok_or(Halt::UnownedCell)?) != seat {
+            return Err(Halt::ForeignCell);
+        }
+        Ok((cell.word.operation().ok_or(Halt::IllegalInstruction)?, cell.word))
+    }
+
+    fn execute(mut self) -> Result<(), Halt> {
+        use Operation::*;
+        let (operation, word) = self.fetch()?;
+        let (rs, rt) = (self.process.registers[word.rs()], self.process.registers[word.rt()]);
+        let (sx, zx) = (word.signed() as u32, word.unsigned());
+        self.process.pc += 1;
+        match operation {
+            Sll => self.set(word.rd(), rt << word.shamt()),
+            Srl => self.set(word.rd(), rt >> word.shamt()),
+            Sra => self.set(word.rd(), (rt as i32 >> word.shamt()) as u32),
+            Sllv => self.set(word.rd(), rt << (rs & 31)),
+            Srlv => self.set(word.rd(), rt >> (rs & 31)),
+            Srav => self.set(word.rd(), (rt as i32 >> (rs & 31)) as u32),
+            Add | Addu => self.set(word.rd(), rs.wrapping_add(rt)),
+            Sub | Subu => self.set(word.rd(), rs.wrapping_sub(rt)),
+            And => self.set(word.rd(), rs & rt),
+            Or => self.set(word.rd(), rs | rt),
+            Xor => self.set(word.rd(), rs ^ rt),
+            Nor => self.set(word.rd(), !(rs | rt)),
+            Slt => self.set(word.rd(), ((rs as i32) < rt as i32).into()),
+            Sltu => self.set(word.rd(), (rs < rt).into()),
+            Addi | Addiu => self.set(word.rt(), rs.wrapping_add(sx)),
+            Slti => self.set(word.rt(), ((rs as i32) < sx as i32).into()),
+            Sltiu => self.set(word.rt(), (rs < sx).into()),
+            Andi => self.set(word.rt(), rs & zx),
+            Ori => self.set(word.rt(), rs | zx),
+            Xori => self.set(word.rt(), rs ^ zx),
+
+            Mult => {
+                let product = i64::from(rs as i32) * i64::from(rt as i32);
+                (self.process.hi, self.process.lo) = ((product >> 32) as u32, product as u32);
+            }
+            Divu => {
+                (self.process.hi, self.process.lo) =
+                    (rs.checked_rem(rt).unwrap_or(0), rs.checked_div(rt).unwrap_or(0))
+            }
+            Mfhi => self.set(word.rd(), self.process.hi),
+            Mflo => self.set(word.rd(), self.process.lo),
+            Mfpc => self.set(word.rs(), self.process.pc),
+
+            Jr => self.process.pc = rs,
+            J => self.branch(true, word.jump_offset()),
+            Beq => self.branch(rs == rt, word.signed()),
+            Bne => self.branch(rs != rt, word.signed()),
+            Bltz => self.branch((rs as i32) < 0, word.signed()),
+            Bgez => self.branch(rs as i32 >= 0, word.signed()),
+            Blez => self.branch(rs as i32 <= 0, word.signed()),
+            Bgtz => self.branch(rs as i32 > 0, word.signed()),
+
+            Lw => self.set(word.rt(), self.load(rs.wrapping_add(sx))?),
+            Sw => self.store(rs.wrapping_add(sx), Word(rt))?,
+            Hlt => return Err(Halt::Voluntary),
+            Syscall => {
+                let result = self.system_call()?;
+                self.set(1, result);
+            }
+            Frk => self.fork(self.rvm, rt),
+
+            Open | Close | Rsw | Rfrk if !self.game.rules.distributed => {
+                return Err(Halt::IllegalInstruction);
+            }
+            Open if self.process.socket.is_some() => return Err(Halt::BadSocket),
+            Open => {
+                self.process.socket =
+                    Some(rt as usize).filter(|&address| address < self.game.rvms.len());
+                self.set(word.rt(), self.process.socket.is_some().into());
+            }
+            Close => self.process.socket = None,
+            Rsw => {
+                let remote = &mut self.game.rvms[self.process.socket.ok_or(Halt::BadSocket)?];
+                let is_sent = rt < remote.hardware.memory
+                    && remote.buffer.len() < remote.hardware.buffer as usize;
+                if is_sent {
+                    remote.buffer.push((self.seat, rt, Word(rs)));
+                }
+                self.set(word.rs(), is_sent.into());
+            }
+            Rfrk => self.fork(self.process.socket.ok_or(Halt::BadSocket)?, rt),
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, register: usize, value: u32) {
+        if register != 0 {
+            self.process.registers[register] = value;
+        }
+    }
+
+    fn branch(&mut self, is_taken: bool, offset: i32) {
+        if is_taken {
+            self.process.pc = self.process.pc.wrapping_add_signed(offset);
+        }
+    }
+
+    fn load(&self, address: u32) -> Result<u32, Halt> {
+        Ok(self.game.rvms[self.rvm].memory.get(address as usize).ok_or(Halt::OutOfRange)?.word.0)
+    }
+
+    fn store(&mut self, address: u32, word: Word) -> Result<(), Halt> {
+        self.load(address)?;
+        self.game.rvms[self.rvm].write(self.seat, address, word);
+        (self.observer)(Event::Wrote { rvm: self.rvm, seat: self.seat, address, word });
+        Ok(())
+    }
+
+    fn fork(&mut self, rvm: usize, address: u32) {
+        if self.game.create_process(rvm, self.seat, address) {
+            (self.observer)(Event::Forked { rvm, seat: self.seat, address });
+        }
+    }
+
+    fn system_call(&mut self) -> Result<u32, Halt> {
+        let [_, call, argument, ..] = self.process.registers;
+        if call == 1 {
+            return Ok(self.game.random.draw());
+        }
+        let game = &*self.game;
+        let (local, remote) = (&game.rvms[self.rvm], self.process.socket);
+        let asked_seat = argument.checked_sub(1).and_then(|index| game.seats.get(index as usize));
+        let ask = |rvm: Option<usize>, question: fn(&Group) -> u32| {
+            rvm.zip(asked_seat).map_or(0, |(rvm, &seat)| question(&game.rvms[rvm].groups[seat]))
+        };
+        Ok(match call {
+            0 => return Err(Halt::Voluntary),
+            2 => local.hardware.memory,
+            3 => game.rvms.len() as u32,
+            4 => self.process.pid,
+            5 => game.player_id(self.seat),
+            6 => local.groups.iter().filter(|group| group.is_runnable()).count() as u32,
+            7 => game.seats.len() as u32,
+            8 => ask(Some(self.rvm), |group| group.cells),
+            11 => ask(Some(self.rvm), |group| group.processes),
+            9 | 10 | 12 if !game.rules.distributed => call,
+            9 => ask(remote, |group| group.is_runnable().into()),
+            10 => ask(remote, |group| group.cells),
+            12 => remote.map_or(0, |rvm| game.rvms[rvm].hardware.memory),
+            _ => return Err(Halt::BadSystemCall),
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! Scheduling, standings and statistics, for any [`Machine`](crate::Machine).
+//!
+//! Work is spread over the current rayon pool. Results never depend on its size.
+
+mod schedule;
+mod standings;
+mod statistics;
+
+pub use schedule::{Duel, Monitor, Schedule};
+pub use standings::{Score, Standings};
