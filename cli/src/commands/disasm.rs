@@ -1,0 +1,44 @@
+//! `ferromars disasm`
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use ferromars_asm::{Loader, Warrior, mars, text};
+
+use crate::entrants::{self, file_name};
+use crate::options::{MatchOptions, RuleOptions};
+use crate::output::{self, messages};
+use crate::settings::Settings;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// An image, or a source file to assemble first
+    #[arg(value_name = "IMAGE")]
+    path: PathBuf,
+    #[command(flatten)]
+    rules: RuleOptions,
+}
+
+pub fn run(Arguments { path, rules }: &Arguments) -> Result<()> {
+    let settings = Settings::new(
+        &MatchOptions { rules: rules.clone(), ..MatchOptions::default() },
+        &[path],
+        2,
+    )?;
+    let (loader, bytes) = (settings.loader(), entrants::read(path)?);
+    // An image carries its core size, so it is held to rules only if some are asked for.
+    let is_free =
+        matches!(loader, Loader::Mars(_)) && rules.rules.is_none() && rules.core_size.is_empty();
+    let loaded = match mars::Program::from_image(&bytes) {
+        Ok(program) if is_free => Ok(Warrior::Mars(program).into()),
+        _ => loader.load_bytes(path, &bytes),
+    };
+    messages::diagnostics(&file_name(path), &loaded);
+    let mut warrior = loaded.map_err(|_| anyhow!("could not load {}", file_name(path)))?.warrior;
+    if io::stdout().is_terminal() {
+        let (name, author) = (text::printable(warrior.name()), text::printable(warrior.author()));
+        warrior = warrior.named(name.as_bytes(), author.as_bytes());
+    }
+    output::print(|out| out.write_all(&warrior.to_source()))
+}

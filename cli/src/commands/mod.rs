@@ -1,0 +1,44 @@
+//! One module for each command.
+
+mod asm;
+mod battle;
+mod disasm;
+pub mod pmars;
+mod tournament;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Play one match: a solo run, a duel or a melee
+    Battle(battle::Arguments),
+    /// Rank warriors by a round robin; with no path, the built-in corpus
+    Tournament(tournament::Arguments),
+    /// Assemble a warrior, or check that warriors assemble
+    Asm(asm::Arguments),
+    /// Print source that assembles to the same image
+    Disasm(disasm::Arguments),
+    /// Act as pMARS 0.9.4, with its options and its output
+    Pmars {
+        /// See `ferromars pmars --help`
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Battle(arguments) => battle::run(&arguments),
+            Self::Tournament(arguments) => tournament::run(&arguments),
+            Self::Asm(arguments) => asm::run(&arguments),
+            Self::Disasm(arguments) => disasm::run(&arguments),
+            Self::Pmars { arguments } => return Ok(pmars::run(&arguments)),
+        }
+        .map(|()| ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,215 @@
+//! pMARS's command line and option files.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, anyhow, bail};
+use ferromars_asm::mars::{Rules, RulesBuilder};
+use ferromars_asm::{files, text};
+
+#[derive(Clone)]
+pub enum Input {
+    File(PathBuf),
+    Stdin,
+}
+
+#[derive(Default)]
+pub struct Arguments {
+    pub inputs: Vec<Input>,
+    pub rules: RulesBuilder,
+    pub rounds: Option<u32>,
+    /// `-F`, which may be any text.
+    pub seed: Option<String>,
+    pub formula: Option<String>,
+    pub exit_query: Option<u32>,
+    pub brief: bool,
+    pub koth: bool,
+    pub sorted: bool,
+    pub icws88: bool,
+    pub checksum_seed: bool,
+    pub permuted: bool,
+    pub load_files: bool,
+    pub verbose: bool,
+    pub wants_help: bool,
+    /// What is left of standard input after an option file that ended at `$`.
+    pub unread_stdin: Option<Vec<u8>>,
+    option_files_read: usize,
+}
+
+impl Arguments {
+    pub fn parse(words: &[OsString]) -> Result<Self> {
+        let mut arguments = Self::default();
+        arguments.take_all(words.iter().cloned().collect())?;
+        Ok(arguments)
+    }
+
+    fn take_all(&mut self, mut words: VecDeque<OsString>) -> Result<()> {
+        while let Some(word) = words.pop_front().filter(|word| word != "$") {
+            let text = word.to_string_lossy();
+            let stdin_count = text.strip_suffix('-').filter(|count| {
+                count.bytes().all(|byte| byte.is_ascii_digit()) && !count.starts_with('0')
+            });
+            match (stdin_count, text.strip_prefix('-')) {
+                (Some(count), _) => {
+                    let count =
+                        if count.is_empty() { 1 } else { count.parse().unwrap_or(usize::MAX) };
+                    self.inputs.extend(vec![Input::Stdin; count.min(Rules::MAX_WARRIORS + 1)]);
+                }
+                (_, Some("-help" | "h" | "?")) => self.wants_help = true,
+                (_, Some("display" | "geometry" | "fn")) => return Err(no_display(&text)),
+                (_, Some(letters)) => self.take_options(letters, &mut words)?,
+                (None, None) => self.inputs.push(Input::File(word.into())),
+            }
+        }
+        Ok(())
+    }
+
+    fn take_options(&mut self, letters: &str, words: &mut VecDeque<OsString>) -> Result<()> {
+        for (at, letter) in letters.char_indices() {
+            let switch = match letter {
+                'b' => &mut self.brief,
+                'k' => &mut self.koth,
+                'o' => &mut self.sorted,
+                '8' => &mut self.icws88,
+                'f' => &mut self.checksum_seed,
+                'P' => &mut self.permuted,
+                'A' => &mut self.load_files,
+                'V' => &mut self.verbose,
+                'e' | 'v' => return Err(no_display(&format!("-{letter}"))),
+                'r' | 's' | 'c' | 'p' | 'l' | 'd' | 'S' | 'R' | 'W' | 'F' | 'Q' | '=' | '@' => {
+                    let attached = Some(&letters[at + 1..])
+                        .filter(|rest| !rest.is_empty())
+                        .map(OsString::from);
+                    let value = attached
+                        .or_else(|| words.pop_front())
+                        .with_context(|| format!("-{letter} needs a value"))?;
+                    return self.take_value(letter, value);
+                }
+                _ => bail!(
+                    "there is no option -{}",
+                    if letter == '-' { letters } else { &letters[at..at + letter.len_utf8()] }
+                ),
+            };
+            *switch = !*switch;
+        }
+        Ok(())
+    }
+
+    fn take_value(&mut self, letter: char, value: OsString) -> Result<()> {
+        let text = value.to_string_lossy();
+        match letter {
+            'r' => self.rounds = Some(number::<i32>(letter, &text)? as u32),
+            's' => self.rules.core_size = Some(number(letter, &text)?),
+            'c' => self.rules.cycles = Some(number(letter, &text)?),
+            'p' => self.rules.processes = Some(number(letter, &text)?),
+            'l' => self.rules.length = Some(number(letter, &text)?),
+            'd' => self.rules.distance = Some(number(letter, &text)?),
+            'S' => self.rules.pspace = Some(number(letter, &text)?),
+            'R' => self.rules.read_limit = Some(number(letter, &text)?),
+            'W' => self.rules.write_limit = Some(number(letter, &text)?),
+            'Q' => self.exit_query = Some(number(letter, &text)?),
+            'F' => self.seed = Some(text.into()),
+            '=' => self.formula = Some(text.into()),
+            _ => self.take_file(value.into())?,
+        }
+        Ok(())
+    }
+
+    fn take_file(&mut self, path: PathBuf) -> Result<()> {
+        const MOST_OPTION_FILES: usize = 16;
+        let name = text::printable_path(&path);
+        self.option_files_read += 1;
+        if self.option_files_read > MOST_OPTION_FILES {
+            bail!(
+                "more than {MOST_OPTION_FILES} option files are read; does {name} include itself?"
+            );
+        }
+        let is_stdin = path.as_os_str() == "-";
+        let bytes = if is_stdin { self.read_stdin() } else { files::read(&path) };
+        let bytes =
+            text::normalize(&bytes.with_context(|| format!("cannot read the option file {name}"))?);
+        let (words, rest) =
+            split_words(&bytes).with_context(|| format!("in the option file {name}"))?;
+        if is_stdin {
+            self.unread_stdin = Some(rest.to_vec());
+        }
+        self.take_all(words).map_err(|error| match error.chain().count() {
+            1 => error.context(format!("in the option file {name}")),
+            _ => error,
+        })
+    }
+
+    pub fn read_stdin(&mut self) -> io::Result<Vec<u8>> {
+        self.unread_stdin.take().map_or_else(|| files::read_from(io::stdin().lock()), Ok)
+    }
+}
+
+fn no_display(option: &str) -> anyhow::Error {
+    anyhow!("{option} is for pMARS's debugger or display; use `ferromars watch FILE...` instead")
+}
+
+pub fn number<N: FromStr>(letter: char, text: &str) -> Result<N> {
+    if text.is_empty() || !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        bail!("-{letter} needs a number of plain digits, not `{text}`");
+    }
+    text.parse().map_err(|_| anyhow!("{text} is too large for -{letter}"))
+}
+
+/// Cuts an option file into words as far as a `$`, and gives what follows that too.
+fn split_words(mut rest: &[u8]) -> Result<(VecDeque<OsString>, &[u8])> {
+    const MOST_WORDS: usize = 10_000;
+    let starts_blank = |text: &[u8]| {
+        text.first().is_none_or(u8::is_ascii_whitespace) || text.starts_with("\u{a0}".as_bytes())
+    };
+    let is_utf8 = str::from_utf8(rest).is_ok();
+    let mut words = VecDeque::new();
+    loop {
+        let word;
+        match text::skip_blanks(rest) {
+            [] => return Ok((words, &[])),
+            [b'\r' | b'\n', after @ ..] => {
+                rest = after;
+                continue;
+            }
+            comment @ [b';', ..] => {
+                rest = &comment
+                    [comment.iter().position(|&byte| byte == b'\n').unwrap_or(comment.len())..];
+                continue;
+            }
+            [b'"', quoted @ ..] => {
+                let end = quoted
+                    .iter()
+                    .position(|&byte| byte == b'"')
+                    .context("a quote is never closed")?;
+                (word, rest) = (&quoted[..end], &quoted[end + 1..]);
+            }
+            plain => {
+                let ends =
+                    |&at: &usize| starts_blank(&plain[at..]) || !is_utf8 && plain[at] == 0xa0;
+                (word, rest) = plain.split_at((1..plain.len()).find(ends).unwrap_or(plain.len()));
+            }
+        }
+        if word == b"$" {
+            return Ok((words, rest));
+        }
+        if words.len() == MOST_WORDS {
+            bail!("it has more than {MOST_WORDS} words");
+        }
+        words.push_back(as_argument(word));
+    }
+}
+
+/// A word that is not UTF-8 names the file with those very bytes, if there is one.
+fn as_argument(word: &[u8]) -> OsString {
+    #[cfg(unix)]
+    {
+        let raw = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(word);
+        if !word.is_ascii() && std::path::Path::new(raw).exists() {
+            return raw.into();
+        }
+    }
+    text::decode(word).into_owned().into()
+}

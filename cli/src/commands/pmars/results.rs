@@ -1,0 +1,84 @@
+//! pMARS's scores, and its two ways of printing them.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use ferromars_asm::mars::{Formula, PMARS_VERSION, Program};
+use ferromars_engine::Outcomes;
+
+struct Entry<'a> {
+    seat: usize,
+    program: &'a Program,
+    score: i64,
+    /// The rounds that it survived alone, with one other, and so on; and last, those it died in.
+    counts: Vec<u32>,
+}
+
+impl Entry<'_> {
+    fn all_counts(&self) -> String {
+        self.counts.iter().map(|count| format!(" {count}")).collect()
+    }
+}
+
+/// The warriors, in the order in which they are printed.
+pub struct Results<'a>(Vec<Entry<'a>>);
+
+impl<'a> Results<'a> {
+    pub fn new(
+        programs: &'a [Program],
+        outcomes: &Outcomes,
+        formula: &Formula,
+        sorted: bool,
+    ) -> Self {
+        let seats = programs.len();
+        let entry = |(seat, program)| {
+            let mut counts = vec![0; seats + 1];
+            for round in 0..outcomes.rounds() {
+                // pMARS counts a lone warrior as a survivor even if it dies.
+                let survived = seats == 1 || outcomes.scored(round, seat);
+                counts[if survived { outcomes.scorers(round).max(1) - 1 } else { seats }] += 1;
+            }
+            let points = counts
+                .iter()
+                .zip(formula.points())
+                .map(|(&count, &points)| points.wrapping_mul(count.into()));
+            Entry { seat, program, score: points.fold(0, i64::wrapping_add), counts }
+        };
+        let mut entries: Vec<_> = programs.iter().enumerate().map(entry).collect();
+        if sorted {
+            entries.sort_by_key(|entry| Reverse(entry.score));
+        }
+        Self(entries)
+    }
+
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        for entry in &self.0 {
+            out.write_all(&[entry.program.name(), b" by ", entry.program.author()].concat())?;
+            writeln!(out, " scores {}", entry.score)?;
+            if self.0.len() > 2 {
+                writeln!(out, "  Results:{}", entry.all_counts())?;
+            }
+        }
+        match self.0[0].counts[..] {
+            [wins, ties, losses] => writeln!(out, "Results: {wins} {losses} {ties}"),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn write_koth(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.0.iter().try_for_each(|entry| match entry.counts[..] {
+            [wins, ties, _] => writeln!(out, "{wins} {ties}"),
+            _ => writeln!(out, "{}{}", entry.score, entry.all_counts()),
+        })
+    }
+
+    /// The exit code that `-Q` asks for.
+    pub fn answer(&self, query: u32) -> i64 {
+        let printed = |number: u32| self.0.get(number.checked_sub(1)? as usize);
+        match query {
+            1000 => PMARS_VERSION,
+            100.. => printed(query - 100).map_or(-1, |entry| entry.seat as i64 + 1),
+            _ => printed(query).map_or(-1, |entry| entry.score),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The `ferromars` command.
+
+mod commands;
+mod entrants;
+mod failure;
+mod options;
+mod output;
+mod settings;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// A fast, exact Core War engine, for ICWS'94 Redcode and for DCoreWars.
+///
+/// The files choose the machine: .red, .rc and .rci for the MARS; .war and .dcw for the RVM.
+#[derive(Parser)]
+#[command(name = "ferromars", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    // pMARS's options are not clap's, so they never pass through it.
+    match arguments.as_slice() {
+        [program, rest @ ..]
+            if Path::new(program).file_stem().is_some_and(|stem| stem == "pmars") =>
+        {
+            commands::pmars::run(rest)
+        }
+        [_, command, rest @ ..] if command == "pmars" => commands::pmars::run(rest),
+        _ => {
+            Cli::parse_from(arguments).command.run().unwrap_or_else(|error| failure::report(&error))
+        }
+    }
+}

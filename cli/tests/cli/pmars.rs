@@ -1,0 +1,96 @@
+//! `pmars`. Expected output is pMARS 0.9.4's.
+
+use crate::sandbox::{BINARY, Sandbox};
+
+#[test]
+fn results_in_each_form() {
+    let sandbox = Sandbox::new();
+    for (arguments, expected) in [
+        ("-b -r 3 dud.red loop.red", "Dud by Bob scores 0\nLoop by Ann scores 9\nResults: 0 3 0\n"),
+        ("dud.red -bo loop.red -r3", "Loop by Ann scores 9\nDud by Bob scores 0\nResults: 3 0 0\n"),
+        ("-bkor 3 dud.red loop.red", "0 0\n3 0\n"),
+        ("-bk -r 3 dud.red loop.red loop.red", "0 0 0 0 3\n12 0 3 0 0\n12 0 3 0 0\n"),
+        ("-bk -r 3 dud.red", "0 3 0\n"),
+        ("-b -k -k -= 7*W-S loop.red $ ignored", "Loop by Ann scores 6\n"),
+        ("-b -r 0 loop.red", ""),
+        ("-bk -P -s 80 -l 5 dud.red loop.red", "0 0\n142 0\n"),
+    ] {
+        assert_eq!(sandbox.ok(&format!("pmars {arguments}")), expected, "{arguments}");
+    }
+}
+
+#[test]
+fn listings() {
+    let sandbox = Sandbox::new();
+    sandbox.write("two.red", b";author Ren\xe9e\ndat #1\ngo jmp -1\nend go");
+    let code = "       DAT.F  #     0, #     1     \nSTART  JMP.B  $    -1, $     0     \n";
+    let heading = b"Program \"Unknown\" (length 2) by \"Ren\xe9e\"\n\n       ORG      START\n";
+    assert_eq!(
+        sandbox.run("pmars -r 0 two.red").stdout,
+        [heading, code.as_bytes(), b"\n"].concat()
+    );
+    let old = "       DAT    #     0, #     1     \n       JMP    $    -1, $     0     \n       END      START\n";
+    assert_eq!(
+        sandbox.ok("pmars -8A two.red"),
+        format!("       ORG          1\n{old}       END\n")
+    );
+}
+
+#[test]
+fn option_files_and_standard_input() {
+    let sandbox = Sandbox::new();
+    sandbox.write("inner.opt", "-b ; brief -z\n-= \"S + 1\"\n");
+    let input =
+        [&b"-@ inner.opt -r 2 2- $\n"[..], &sandbox.read("loop.red"), &sandbox.read("dud.red")]
+            .concat();
+    let run =
+        assert_cmd::Command::from_std(sandbox.command("pmars -@ -")).write_stdin(input).assert();
+    run.success().stdout("Loop by Ann scores 4\nDud by Bob scores 0\nResults: 2 0 0\n");
+    sandbox.write("self.opt", "-@ self.opt");
+    sandbox.fails("pmars -@ self.opt", 2, &["include itself"]);
+}
+
+#[test]
+fn exit_codes() {
+    let sandbox = Sandbox::new();
+    for (arguments, code, cause) in [
+        ("-r 1k", 2, "plain digits"),
+        ("-F 99", 2, "seed"),
+        ("-F 100 -f", 2, "together"),
+        ("-= 1/0", 2, "formula"),
+        ("-e", 2, "ferromars watch"),
+        ("-display :0", 2, "ferromars watch"),
+        ("gone.red", 3, "gone.red"),
+        ("-r 5 -Q 2", 15, ""),
+        ("-o -Q 101", 2, ""),
+        ("-Q 3", 255, ""),
+        ("-Q 1000", 94, ""),
+    ] {
+        sandbox.fails(&format!("pmars dud.red loop.red {arguments}"), code, &[cause]);
+    }
+}
+
+#[test]
+fn a_text_seed_is_repeatable() {
+    let sandbox = Sandbox::new();
+    let run = |seed: &str| {
+        sandbox.ok(&format!(
+            "pmars -bk -r 300 -s 800 -l 20 -c 2000 -F {seed} tiny/tack.red tiny/kiln.red"
+        ))
+    };
+    assert_eq!(run("apple"), run("apple"));
+    assert_ne!(run("apple"), run("pear"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_binary_answers_to_the_name_pmars() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink(BINARY, sandbox.path("pmars")).unwrap();
+    assert_cmd::Command::new(sandbox.path("pmars"))
+        .arg("-bk")
+        .arg(sandbox.path("loop.red"))
+        .assert()
+        .success()
+        .stdout("0 1 0\n");
+}
