@@ -1,29 +1,11 @@
-//! Finding and reading users' files.
+//! Finding users' files.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Language, limits};
-
-/// Reads a file of at most [`limits::FILE_SIZE`] bytes.
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    read_from(File::open(path)?)
-}
-
-/// Reads a stream of at most [`limits::FILE_SIZE`] bytes.
-pub fn read_from(stream: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    stream.take(limits::FILE_SIZE as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > limits::FILE_SIZE {
-        let message = format!("it is larger than the limit of {} MiB", limits::FILE_SIZE >> 20);
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
-    }
-    Ok(bytes)
-}
+use crate::Language;
 
 /// The warrior files in a folder and below it, sorted by name. Any other path stands for itself.
 ///

@@ -21,10 +21,11 @@ mod loader;
 pub mod mars;
 pub mod rvm;
 mod source;
-pub mod text;
 mod warrior;
+mod words;
 
 pub use diagnostic::{Diagnostic, LoadError, Severity};
+pub use ferromars_text as text;
 pub use loader::{Assembly, Loader};
 pub use source::{SourceLine, SourceMap};
 pub use warrior::{Language, Warrior};

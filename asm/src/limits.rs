@@ -1,7 +1,7 @@
 //! Bounds on what one file may ask of an assembler. All are far above real use.
 
 /// The largest file that is read, in bytes.
-pub const FILE_SIZE: usize = 4 << 20;
+pub const FILE_SIZE: usize = crate::text::LARGEST_FILE;
 /// How deep FOR blocks and EQUs may nest, together.
 pub const NESTING: usize = 200;
 /// How deep parentheses, signs and assignments may nest in one expression.

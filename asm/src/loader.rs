@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Diagnostic, Language, LoadError, SourceMap, Warrior, files, limits, mars, rvm};
+use crate::{Diagnostic, Language, LoadError, SourceMap, Warrior, limits, mars, rvm, text};
 
 /// A warrior, and what was learnt while loading it.
 #[derive(Clone, Debug)]
@@ -42,7 +42,7 @@ impl Loader {
 
     /// Loads a source file or an image.
     pub fn load(&self, path: &Path) -> Result<Assembly, LoadError> {
-        let bytes = files::read(path)
+        let bytes = text::read(path)
             .map_err(|error| LoadError::new(format!("cannot read the file: {error}")))?;
         self.load_bytes(path, &bytes)
     }

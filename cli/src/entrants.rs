@@ -48,7 +48,7 @@ fn corpus_source(path: &Path) -> Option<&'static [u8]> {
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     match corpus_source(path) {
         Some(source) => Ok(source.to_vec()),
-        None => files::read(path).with_context(|| format!("cannot read {}", file_name(path))),
+        None => text::read(path).with_context(|| format!("cannot read {}", file_name(path))),
     }
 }
 

@@ -1,7 +1,8 @@
 //! An assembled Redcode warrior.
 
 use super::{Instruction, Rules};
-use crate::{LoadError, text};
+use crate::LoadError;
+use crate::words;
 
 /// An assembled Redcode warrior. Its fields and its start are always below its core size.
 /// One with no instructions has neither a start nor a PIN, as in pMARS.
@@ -42,8 +43,8 @@ impl Program {
         let or = |given: Vec<u8>, default: &[u8]| {
             if given.is_empty() { default.to_vec() } else { given }
         };
-        let name = or(text::one_line(name), b"Unknown");
-        Self { name, author: or(text::one_line(author), b"Anonymous"), ..self }
+        let name = or(words::one_line(name), b"Unknown");
+        Self { name, author: or(words::one_line(author), b"Anonymous"), ..self }
     }
 
     /// Sets the number under which it shares p-space.

@@ -6,6 +6,7 @@ use super::isa::Operand;
 use super::{Operation, Program, Word};
 use crate::diagnostic::{Fault, Reporter, closest};
 use crate::source::{Source, Span};
+use crate::words;
 use crate::{Assembly, LoadError, SourceMap, Warrior, text};
 
 pub(crate) fn assemble(bytes: &[u8]) -> Result<Assembly, LoadError> {
@@ -81,7 +82,7 @@ impl<'a> Cursor<'a> {
 
     fn word(&mut self) -> &'a str {
         let word;
-        (word, self.rest) = text::split_word(self.rest);
+        (word, self.rest) = words::split_word(self.rest);
         str::from_utf8(word).unwrap_or_default()
     }
 
@@ -101,8 +102,8 @@ impl<'a> Cursor<'a> {
                 format!("expected {what}, but the line ends"),
             );
         }
-        let (character, width) = text::first_character(self.rest);
-        let length = width + text::split_word(&self.rest[width..]).0.len();
+        let (character, width) = words::first_character(self.rest);
+        let length = width + words::split_word(&self.rest[width..]).0.len();
         let fault = Fault::new(
             Span::new(start, start + length),
             format!("expected {what}, found `{}`", text::decode(&self.rest[..length.min(40)])),

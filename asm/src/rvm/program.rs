@@ -1,7 +1,8 @@
 //! An assembled DCoreWars program, its image and its disassembly.
 
 use super::Word;
-use crate::{LoadError, text};
+use crate::LoadError;
+use crate::words;
 
 /// An assembled DCoreWars program. Execution starts at its first word.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,12 +24,12 @@ impl Program {
     /// Sets the name and author, which an image does not keep.
     #[must_use]
     pub fn named(self, name: &[u8], author: &[u8]) -> Self {
-        Self { name: text::one_line(name), author: text::one_line(author), ..self }
+        Self { name: words::one_line(name), author: words::one_line(author), ..self }
     }
 
     pub(crate) fn name_if_nameless(&mut self, name: &[u8]) {
         if self.name.is_empty() {
-            self.name = text::one_line(name);
+            self.name = words::one_line(name);
         }
     }
 

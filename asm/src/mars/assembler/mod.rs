@@ -21,7 +21,8 @@ use self::symbols::Symbols;
 use super::{PMARS_VERSION, Rules};
 use crate::diagnostic::Reporter;
 use crate::source::Source;
-use crate::{Assembly, LoadError, SourceMap, Warrior, limits, text};
+use crate::words;
+use crate::{Assembly, LoadError, SourceMap, Warrior, limits};
 
 /// Everything besides its text that decides what a source assembles to.
 #[derive(Clone, Debug)]
@@ -76,7 +77,7 @@ impl Assembler {
 
     /// Defines an EQU, which takes the place of any of that name in the source.
     pub fn define(mut self, name: &str, text: &str) -> Result<Self, LoadError> {
-        let is_word = text::split_word(name.as_bytes()).1.is_empty();
+        let is_word = words::split_word(name.as_bytes()).1.is_empty();
         if !is_word || !name.starts_with(|first: char| !first.is_ascii_digit()) {
             return Err(LoadError::new(format!("`{name}` is not a name that an EQU can have")));
         }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::token::{self, Names, Token};
 use crate::source::{Source, Span};
 use crate::text;
+use crate::words;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -53,7 +54,7 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
             marked = true;
             file.lines.clear();
         }
-        let (word, argument) = text::split_word(text::skip_blanks(comment));
+        let (word, argument) = words::split_word(text::skip_blanks(comment));
         let argument = text::skip_blanks(argument);
         let span = pieces[0];
         match word.to_ascii_lowercase().as_slice() {
@@ -81,7 +82,7 @@ fn continues(line: &[u8]) -> bool {
 /// Whether a line is a `;redcode` marker, which separates a warrior from what surrounds it.
 fn is_marker(line: &[u8]) -> bool {
     let comment = text::skip_blanks(line).strip_prefix(b";");
-    comment.is_some_and(|comment| text::split_word(comment).0.eq_ignore_ascii_case(b"redcode"))
+    comment.is_some_and(|comment| words::split_word(comment).0.eq_ignore_ascii_case(b"redcode"))
 }
 
 fn without_comment(line: &[u8]) -> &[u8] {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::diagnostic::Fault;
 use crate::mars::Opcode;
 use crate::source::Span;
+use crate::words;
 use crate::{limits, text};
 
 /// A word that cannot be a label.
@@ -167,9 +168,9 @@ fn first_token(code: &[u8], names: &mut Names) -> (Kind, usize) {
         let value = code[..digits].iter().fold(0, append);
         return (Kind::Number { value, digits: digits.try_into().unwrap_or(u8::MAX) }, digits);
     }
-    let word = text::split_word(code).0;
+    let word = words::split_word(code).0;
     if word.is_empty() {
-        let (sign, length) = text::first_character(code);
+        let (sign, length) = words::first_character(code);
         return (Kind::Sign(sign), length);
     }
     (name_kind(&text::decode(word), names), word.len())

@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail};
 use ferromars_asm::mars::{Rules, RulesBuilder};
-use ferromars_asm::{files, text};
+use ferromars_asm::text;
 
 #[derive(Clone)]
 pub enum Input {
@@ -128,7 +128,7 @@ impl Arguments {
             );
         }
         let is_stdin = path.as_os_str() == "-";
-        let bytes = if is_stdin { self.read_stdin() } else { files::read(&path) };
+        let bytes = if is_stdin { self.read_stdin() } else { text::read(&path) };
         let bytes =
             text::normalize(&bytes.with_context(|| format!("cannot read the option file {name}"))?);
         let (words, rest) =
@@ -143,7 +143,7 @@ impl Arguments {
     }
 
     pub fn read_stdin(&mut self) -> io::Result<Vec<u8>> {
-        self.unread_stdin.take().map_or_else(|| files::read_from(io::stdin().lock()), Ok)
+        self.unread_stdin.take().map_or_else(|| text::read_from(io::stdin().lock()), Ok)
     }
 }
 

@@ -1,11 +1,33 @@
 //! Text as people save it, and as it is safe to show.
+#![deny(missing_docs)]
 
 use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+/// The largest file that is read, in bytes.
+pub const LARGEST_FILE: usize = 4 << 20;
+
 const CTRL_Z: u8 = 0x1a;
+
+/// Reads a file of at most [`LARGEST_FILE`] bytes.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    read_from(File::open(path)?)
+}
+
+/// Reads a stream of at most [`LARGEST_FILE`] bytes.
+pub fn read_from(stream: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > LARGEST_FILE {
+        let message = format!("it is larger than the limit of {} MiB", LARGEST_FILE >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    Ok(bytes)
+}
 
 /// Undoes what editors do to a file: a byte-order mark, UTF-16, CR line ends and a final Ctrl-Z.
 ///
@@ -66,7 +88,8 @@ pub fn printable_path(path: &Path) -> String {
     printable(path.as_os_str().as_encoded_bytes())
 }
 
-pub(crate) fn harmless(character: char) -> char {
+/// The character itself, or a stand-in if a terminal would obey it rather than show it.
+pub fn harmless(character: char) -> char {
     let reorders = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     match character {
         '\t' => ' ',
@@ -81,27 +104,4 @@ pub fn skip_blanks(mut text: &[u8]) -> &[u8] {
         text = rest;
     }
     text
-}
-
-/// Splits off the leading letters, digits and underscores.
-pub(crate) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(
-        text.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count(),
-    )
-}
-
-/// The first character of `text` and its length in bytes.
-pub(crate) fn first_character(text: &[u8]) -> (char, usize) {
-    let start = &text[..text.len().min(4)];
-    match start.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
-        Some(character) => (character, character.len_utf8()),
-        None => (decode(&text[..1]).chars().next().unwrap_or_default(), 1),
-    }
-}
-
-/// Makes a name fit on one source line, where it will be read back unchanged.
-pub(crate) fn one_line(name: &[u8]) -> Vec<u8> {
-    let spaced: Vec<u8> =
-        name.iter().map(|&byte| if b"\r\n\0".contains(&byte) { b' ' } else { byte }).collect();
-    skip_blanks(&spaced).to_vec()
 }

@@ -1,0 +1,123 @@
+//! What a key means, given what is on the screen.
+
+use std::collections::VecDeque;
+
+use super::keys::Key;
+use super::mail::LONGEST_TEXT;
+use super::map::Direction;
+
+/// Who a message is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// The player who was in this slot, under this serial, when they were picked.
+    One(usize, u32),
+    Everyone,
+}
+
+/// A box over the map.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Notice(String),
+    /// Offers the players whose bits are set.
+    Picker(u8),
+    Prompt(Audience, String),
+}
+
+pub enum Action {
+    Move(Direction),
+    Send(Audience, String),
+    Quit,
+}
+
+/// The box that has the keyboard, and the notices that wait their turn.
+#[derive(Default)]
+pub struct Dialogs {
+    open: Option<Dialog>,
+    waiting: VecDeque<String>,
+}
+
+impl Dialogs {
+    pub fn open(&self) -> Option<&Dialog> {
+        self.open.as_ref()
+    }
+
+    /// Shows a notice as soon as the keyboard is free. When too many wait, the oldest is dropped.
+    pub fn post(&mut self, notice: impl Into<String>) {
+        const MOST_WAITING: usize = 100;
+        if self.waiting.len() == MOST_WAITING {
+            self.waiting.pop_front();
+        }
+        self.waiting.push_back(notice.into());
+        self.show_next();
+    }
+
+    fn show_next(&mut self) {
+        if self.open.is_none() {
+            self.open = self.waiting.pop_front().map(Dialog::Notice);
+        }
+    }
+
+    /// Keeps an open picker up to date with who is playing.
+    pub fn set_players(&mut self, others: &[(usize, u32)]) {
+        if let Some(Dialog::Picker(_)) = self.open {
+            self.open = Some(picker(others));
+        }
+    }
+
+    /// `others` are the other players' slots and serials. A prompt takes `room` characters at most.
+    pub fn press(&mut self, key: Key, others: &[(usize, u32)], room: usize) -> Option<Action> {
+        let mut action = None;
+        self.open = match (self.open.take(), key) {
+            (Some(Dialog::Prompt(audience, mut text)), _) => match key {
+                Key::Escape => None,
+                Key::Enter => {
+                    action = (!text.trim().is_empty()).then_some(Action::Send(audience, text));
+                    None
+                }
+                _ => {
+                    match key {
+                        Key::Char(character) if text.chars().count() < room.min(LONGEST_TEXT) => {
+                            text.push(character)
+                        }
+                        Key::Backspace => _ = text.pop(),
+                        _ => {}
+                    }
+                    Some(Dialog::Prompt(audience, text))
+                }
+            },
+            (_, Key::Char('Q')) => return Some(Action::Quit),
+            (Some(Dialog::Notice(_)), Key::Char(' '))
+            | (Some(Dialog::Picker(_)), Key::Backspace | Key::Escape) => None,
+            (Some(Dialog::Picker(bits)), Key::Char(digit)) => {
+                let picked =
+                    others.iter().find(|&&(slot, _)| digit.to_digit(10) == Some(slot as u32 + 1));
+                Some(picked.map_or(Dialog::Picker(bits), |&(slot, serial)| {
+                    Dialog::Prompt(Audience::One(slot, serial), String::new())
+                }))
+            }
+            (None, Key::Char('b')) if !others.is_empty() => {
+                Some(Dialog::Prompt(Audience::Everyone, String::new()))
+            }
+            (None, Key::Char('m' | 'b')) => Some(picker(others)),
+            (None, _) => return direction(key).map(Action::Move),
+            (unchanged, _) => unchanged,
+        };
+        self.show_next();
+        action
+    }
+}
+
+fn picker(others: &[(usize, u32)]) -> Dialog {
+    match others.iter().map(|&(slot, _)| 1 << slot).sum() {
+        0 => Dialog::Notice("Nobody else is playing.".into()),
+        bits => Dialog::Picker(bits),
+    }
+}
+
+fn direction(key: Key) -> Option<Direction> {
+    match key {
+        Key::Arrow(direction) => Some(direction),
+        Key::Char(letter) => "hjkl".find(letter).map(|index| Direction::ALL[index]),
+        _ => None,
+    }
+}

@@ -1,0 +1,160 @@
+//! The look of the game.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::{Color, Style};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Clear, Paragraph, Widget, Wrap};
+
+use super::View;
+use crate::goldchase::dialog::Dialog;
+use crate::goldchase::mail::LONGEST_TEXT;
+use crate::goldchase::map::{Board, Direction, FOOLS_GOLD, GOLD};
+use crate::goldchase::state::MAX_PLAYERS;
+
+const PLAYERS: u8 = (1 << MAX_PLAYERS) - 1;
+const DISMISS: &str = "Press spacebar to dismiss";
+const SMALLEST: (u16, u16) = (DISMISS.len() as u16 + 2, 7);
+
+pub fn paint(view: &View, screen: &mut Buffer) {
+    let area = screen.area;
+    if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
+        let hint = format!(
+            "Too small: enlarge to {}x{}. You are still in the game.",
+            SMALLEST.0, SMALLEST.1
+        );
+        return Paragraph::new(hint).wrap(Wrap { trim: true }).render(area, screen);
+    }
+    let board = &view.snapshot.board;
+    let frame =
+        Rect::new(0, 0, board.columns as u16 + 2, board.rows() as u16 + 2).intersection(area);
+    paint_map(view, frame, screen);
+    // With no row to spare, the footer goes on the frame.
+    let (x, y) = if frame.height < area.height { (0, frame.height) } else { (1, frame.height - 1) };
+    screen.set_stringn(x, y, footer(view), usize::from(area.width - 2 * x), Style::new());
+    if let Some(dialog) = view.dialog {
+        paint_dialog(dialog, screen);
+    }
+}
+
+fn paint_map(view: &View, frame: Rect, screen: &mut Buffer) {
+    let (board, inside) = (&view.snapshot.board, Block::bordered().inner(frame));
+    Block::bordered().render(frame, screen);
+    // The viewport keeps the player in its middle, as far as the map's edges allow.
+    let own = view.snapshot.state.slots[view.slot].square as usize;
+    let first = |at: usize, shown: u16, size: usize| {
+        at.saturating_sub(usize::from(shown) / 2).min(size - usize::from(shown))
+    };
+    let (left, top) = (
+        first(own % board.columns, inside.width, board.columns),
+        first(own / board.columns, inside.height, board.rows()),
+    );
+    for place in inside.positions() {
+        let square =
+            (top + usize::from(place.y - 1)) * board.columns + left + usize::from(place.x - 1);
+        let flags = board.squares[square];
+        let style = match (flags & PLAYERS).count_ones() {
+            0 if flags & (GOLD | FOOLS_GOLD) != 0 => {
+                Style::new().fg(Color::Black).bg(Color::Yellow)
+            }
+            0 => Style::new(),
+            1 => Style::new().reversed(),
+            _ => Style::new().fg(Color::Black).bg(Color::Green),
+        };
+        screen[place]
+            .set_char(if board.is_wall(square) { wall(board, square) } else { symbol(flags) })
+            .set_style(style);
+    }
+}
+
+/// How a square of floor is shown. The two kinds of gold look alike.
+pub fn symbol(flags: u8) -> char {
+    match flags {
+        0 => ' ',
+        _ if flags & PLAYERS == 0 => 'G',
+        _ => char::from(b'1' + flags.trailing_zeros() as u8),
+    }
+}
+
+/// A line that joins a wall to its neighbours. Off the map counts as wall.
+fn wall(board: &Board, square: usize) -> char {
+    // Indexed by the bits of left, down, up and right, from the lowest.
+    const LINES: [char; 16] =
+        ['┼', '─', '│', '┐', '│', '┘', '│', '┤', '─', '─', '┌', '┬', '└', '┴', '├', '┼'];
+    let joins =
+        |direction| board.neighbour(square, direction).is_none_or(|next| board.is_wall(next));
+    LINES[Direction::ALL
+        .into_iter()
+        .enumerate()
+        .map(|(bit, direction)| usize::from(joins(direction)) << bit)
+        .sum::<usize>()]
+}
+
+fn footer(view: &View) -> String {
+    let keys = match view.dialog {
+        _ if view.is_held_up => "a stopped player is holding up the game  Q quit",
+        Some(Dialog::Picker(_)) => "type a number  Backspace cancel",
+        Some(Dialog::Prompt(..)) => "Enter send  Esc cancel",
+        _ => "hjkl/arrows move  m message  b broadcast  Q quit",
+    };
+    let gold = if view.snapshot.state.carrier() == Some(view.slot) { " with the gold" } else { "" };
+    format!("Player {}{gold}: {keys}", view.slot + 1)
+}
+
+/// The numbers of the players whose bits are set.
+pub fn numbers(bits: u8) -> Vec<String> {
+    (0..MAX_PLAYERS)
+        .filter(|slot| bits >> slot & 1 == 1)
+        .map(|slot| (slot + 1).to_string())
+        .collect()
+}
+
+/// The characters that fit in a prompt, beside its frame and its cursor.
+pub fn room_for_text(area: Rect) -> usize {
+    usize::from(area.width.saturating_sub(3)).min(LONGEST_TEXT)
+}
+
+fn paint_dialog(dialog: &Dialog, screen: &mut Buffer) {
+    let area = screen.area;
+    let (title, lines): (_, Vec<Line>) = match dialog {
+        Dialog::Notice(text) => {
+            let wrapped = textwrap::wrap(text, usize::from(area.width - 2))
+                .into_iter()
+                .take(usize::from(area.height - 3));
+            ("", wrapped.chain([DISMISS.into()]).map(|line| Line::raw(line).centered()).collect())
+        }
+        &Dialog::Picker(bits) => (
+            "Player?",
+            numbers(bits).into_iter().map(|number| Line::raw(format!("{number:^9}"))).collect(),
+        ),
+        Dialog::Prompt(_, text) => {
+            // Wide characters, or a terminal that shrank, push the start of the text out of sight.
+            let room = room_for_text(area);
+            let shown = text
+                .char_indices()
+                .map(|(at, _)| Span::raw(&text[at..]))
+                .find(|tail| tail.width() <= room)
+                .unwrap_or_default();
+            let padding = " ".repeat(room - shown.width());
+            (
+                "",
+                vec![Line::from(vec![
+                    shown,
+                    Span::styled(" ", Style::new().reversed()),
+                    padding.into(),
+                ])],
+            )
+        }
+    };
+    let (width, height) =
+        (lines.iter().map(Line::width).max().unwrap_or(0) as u16 + 2, lines.len() as u16 + 2);
+    let place = Rect::new(
+        area.width.saturating_sub(width) / 2,
+        area.height.saturating_sub(height) / 2,
+        width,
+        height,
+    )
+    .intersection(area);
+    Clear.render(place, screen);
+    Paragraph::new(lines).block(Block::bordered().title(title)).render(place, screen);
+}

@@ -1,0 +1,86 @@
+//! GoldChase: up to five processes hunt for gold on one board in shared memory.
+//!
+//! From the bottom up: [`map`] and [`state`] are the rules, with no I/O; [`table`] lays them out in
+//! the segment; [`lobby`] makes and removes games; [`player`] takes part in one; and `session`,
+//! `dialog` and `display` face the person at the keyboard.
+
+mod dialog;
+mod display;
+mod keys;
+pub mod lobby;
+pub mod mail;
+pub mod map;
+pub mod player;
+mod session;
+pub mod state;
+pub mod table;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+
+use self::lobby::{GameName, Status};
+use self::map::Map;
+use crate::say;
+
+/// Find the real gold among the fool's gold, and carry it off the edge of the map.
+///
+/// Run it in up to five terminals to play together.
+#[derive(Parser)]
+#[command(name = "goldchase", version, args_conflicts_with_subcommands = true)]
+struct Options {
+    /// The map of a new game [default: a built-in one]
+    map: Option<PathBuf>,
+    /// The game to start or join [default: default]
+    #[arg(long, value_name = "NAME", global = true)]
+    game: Option<GameName>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show your games, live and dead
+    List,
+    /// Remove what is left of games whose players were all killed
+    Clean,
+}
+
+pub fn main() -> ExitCode {
+    let Options { map, game, command } = Options::parse();
+    let outcome = match command {
+        Some(command) => survey(game, matches!(command, Command::Clean)).map(|()| 0),
+        None => map
+            .as_deref()
+            .map(Map::load)
+            .transpose()
+            .and_then(|map| session::play(&game.unwrap_or_default(), map)),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        say(format_args!("goldchase: {error:#}"));
+        1
+    }))
+}
+
+fn survey(only: Option<GameName>, cleans: bool) -> Result<()> {
+    let mut report = String::new();
+    for name in only.map_or_else(GameName::all, |name| Ok(vec![name]))? {
+        let status = match lobby::inspect(&name, cleans) {
+            Ok(Status::Absent) => continue,
+            Ok(Status::Live { players: 1 }) => "1 player".into(),
+            Ok(Status::Live { players }) => format!("{players} players"),
+            Ok(Status::Dead) if cleans => "removed".into(),
+            Ok(Status::Dead) => "dead; `goldchase clean` removes it".into(),
+            Err(error) => format!("{error:#}"),
+        };
+        report += &format!("{name}: {status}\n");
+    }
+    match io::stdout().write_all(if report.is_empty() { b"no games\n" } else { report.as_bytes() })
+    {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write to standard output"),
+    }
+}
