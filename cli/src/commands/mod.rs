@@ -2,6 +2,7 @@
 
 mod asm;
 mod battle;
+mod bench;
 mod disasm;
 pub mod pmars;
 mod tournament;
@@ -22,7 +23,9 @@ pub enum Command {
     Asm(asm::Arguments),
     /// Print source that assembles to the same image
     Disasm(disasm::Arguments),
-    /// Act as pMARS 0.9.4, with its options and its output
+    /// Time fixed workloads, and print a signature of their results
+Bench(bench::Arguments),
+/// Act as pMARS 0.9.4, with its options and its output
     Pmars {
         /// See `ferromars pmars --help`
         #[arg(allow_hyphen_values = true)]
@@ -37,7 +40,8 @@ impl Command {
             Self::Tournament(arguments) => tournament::run(&arguments),
             Self::Asm(arguments) => asm::run(&arguments),
             Self::Disasm(arguments) => disasm::run(&arguments),
-            Self::Pmars { arguments } => return Ok(pmars::run(&arguments)),
+            Self::Bench(arguments) => bench::run(&arguments),
+Self::Pmars { arguments } => return Ok(pmars::run(&arguments)),
         }
         .map(|()| ExitCode::SUCCESS)
     }

@@ -15,13 +15,13 @@ fn a_message_reaches_one_and_a_broadcast_all() {
     second.send("m");
     let picker = second.wait_for("Player?");
     assert!(
-        ["│    1    │", "│    3    │"].iter().all(|row| picker.contains(row))
-            && !picker.contains("│    2    │")
+        ["║    1    ║", "║    3    ║"].iter().all(|row| picker.contains(row))
+            && !picker.contains("║    2    ║")
     );
     second.send("\x7f");
     second.wait_until(|screen| !screen.contains("Player?"));
     second.send("m243Q %s %d é!x\x7f\r");
-    dismiss(&third, "Player 2 says: Q %s %d é!│");
+    dismiss(&third, "Player 2 says: Q %s %d é! ║");
     third.send("bnever sent\x1bball\r");
     for player in [&first, &second] {
         dismiss(player, "Player 3 says: all");

@@ -1,18 +1,22 @@
 //! The fast engine, for two or more warriors in a core of 16-bit addresses with no read or write
 //! limit. docs/performance.md says why it is built as it is.
 //!
-//! Its unchecked accesses rest on these invariants:
+//! This module plays rounds, and leaves runs of steps to an [`Executor`]: the [`table`] of handlers,
+//! or [`native`] code made for one duel. Their unchecked accesses rest on these invariants:
 //!
-//! 1. Every field in the core, and every slot of the queues, stale or not, is below the core size.
-//! 2. Every cell's kind is an index into the match's [`Kinds`].
+//! 1. Every field is below the core size, and every slot of the queues, stale or not, is the index
+//!    of one of the executor's cells.
+//! 2. Every cell's kind is one of the match's [`Kinds`].
 //! 3. At least two warriors are alive whenever a step begins.
 //! 4. Before a run of steps, the queues have room for each of them to add two processes.
-//! 5. A run is at most [`table::LONGEST_RUN`] steps, so the stack is bounded without tail calls.
+//! 5. A run is at most [`LONGEST_RUN`] steps, so the stack is bounded even without tail calls.
 #![allow(unsafe_code)]
 
 mod cell;
 mod execute;
 mod kind;
+#[cfg(all(target_arch = "x86_64", unix))]
+mod native;
 mod queues;
 mod table;
 #[cfg(test)]
@@ -27,70 +31,116 @@ use self::table::Table;
 use super::battle::{budget_after_death, full_budget};
 use super::placement::Deal;
 use super::pspace::Pspace;
-use super::{Rules, any_has};
+use super::{Engine, Rules, any_has};
+
+const LONGEST_RUN: usize = 1024;
 
 pub(super) fn can_play(rules: &Rules, warriors: usize) -> bool {
     let Rules { core_size, read_limit, write_limit, .. } = *rules;
-    warriors >= 2
-        && core_size <= u16::MAX.into()
-        && read_limit == core_size
-        && write_limit == core_size
+    warriors >= 2 && core_size <= u16::MAX.into() && read_limit == core_size && write_limit == core_size
+}
+
+/// A core, and a way of running steps in it.
+trait Executor {
+    /// Empties the core, and puts each program at its position.
+    fn load(&mut self, programs: &[Vec<Cell>], positions: &[u32]);
+
+    /// Executes from 1 to `steps` steps, stopping at a warrior's death, and gives their number.
+    ///
+    /// # Safety
+    /// The invariants must hold, and `pspace` must be the match's.
+    unsafe fn run(&mut self, steps: usize, queues: &mut Queues, pspace: &mut Pspace) -> usize;
+
+    /// The cell at an address, or at a process's place in a queue.
+    fn cell(&self, address: usize) -> Cell;
 }
 
 pub(super) struct Match {
-    rules: Rules,
-    kinds: Kinds,
-    /// Each seat's code, and the offset at which it starts.
-    programs: Vec<(Vec<Cell>, u32)>,
-    core: Vec<Cell>,
-    queues: Queues,
-    pspace: Pspace,
+    referee: Referee,
     table: Table,
-    early_ties: bool,
-    /// Where a cell that can kill was last seen.
-    last_lethal: usize,
+    #[cfg(all(target_arch = "x86_64", unix))]
+    compiler: native::Compiler,
 }
 
 impl Match {
-    /// The rules must admit the programs.
-    pub fn new(rules: &Rules, programs: &[&Program]) -> Self {
-        assert!(can_play(rules, programs.len()));
-        assert!(programs.iter().all(|program| program.core_size() == rules.core_size));
-        let mut kinds = Kinds::new();
-        let packed = programs.iter().map(|program| {
-            (
-                program
-                    .code()
-                    .iter()
-                    .map(|&instruction| Cell::pack(instruction, &mut kinds))
-                    .collect(),
-                program.start(),
-            )
-        });
-
+    /// A match of this many `rounds`. The rules must admit the programs.
+    pub fn new(rules: &Rules, programs: &[&Program], engine: Engine, rounds: usize) -> Self {
+        let referee = Referee::new(rules, programs);
+        #[cfg(not(all(target_arch = "x86_64", unix)))]
+let _ = (engine, rounds);
         Self {
-            rules: *rules,
-            programs: packed.collect(),
-            core: vec![Cell::EMPTY; rules.core_size as usize],
-            queues: Queues::new(),
-            pspace: Pspace::new(rules, programs),
-            table: Table::new(&kinds),
-            kinds,
-            // The rest of a tied round could still store something that a later round loads.
-            early_ties: !(any_has(programs, Opcode::Stp) && any_has(programs, Opcode::Ldp)),
-            last_lethal: 0,
+            table: Table::new(rules, &referee.kinds),
+            #[cfg(all(target_arch = "x86_64", unix))]
+            compiler: native::Compiler::new(engine, rounds, &referee),
+            referee,
         }
     }
 
     /// Plays one round, marks who survives it, and gives the instructions executed.
     pub fn play(&mut self, deal: &Deal, survivors: &mut [bool]) -> u64 {
-        self.load(deal);
+        #[cfg(all(target_arch = "x86_64", unix))]
+        if let Some(native) = self.compiler.for_next_round(&mut self.referee) {
+            return self.referee.play(native, deal, survivors);
+        }
+        self.referee.play(&mut self.table, deal, survivors)
+    }
+}
+
+/// All of a match that does not depend on the executor.
+struct Referee {
+    rules: Rules,
+    kinds: Kinds,
+    programs: Vec<Vec<Cell>>,
+    starts: Vec<u32>,
+    queues: Queues,
+    pspace: Pspace,
+    early_ties: bool,
+    /// Where a cell that can kill was last seen.
+    last_lethal: usize,
+    /// How often the first two seats were about to execute each kind when a run ended.
+    samples: [Vec<u32>; 2],
+    runs: u64,
+    executed: u64,
+}
+
+impl Referee {
+    fn new(rules: &Rules, programs: &[&Program]) -> Self {
+        assert!(can_play(rules, programs.len()));
+        assert!(programs.iter().all(|program| program.core_size() == rules.core_size));
+        let mut kinds = Kinds::new();
+        let pack = |program: &&Program| program.code().iter().map(|&instruction| Cell::pack(instruction, &mut kinds)).collect();
+        Self {
+            rules: *rules,
+            programs: programs.iter().map(pack).collect(),
+            starts: programs.iter().map(|program| program.start()).collect(),
+            queues: Queues::new(),
+            pspace: Pspace::new(rules, programs),
+            // The rest of a tied round could still store something that a later round loads.
+            early_ties: !(any_has(programs, Opcode::Stp) && any_has(programs, Opcode::Ldp)),
+            last_lethal: 0,
+            samples: [(); 2].map(|()| vec![0; kinds.as_slice().len()]),
+            kinds,
+            runs: 0,
+            executed: 0,
+        }
+    }
+
+    fn play(&mut self, executor: &mut impl Executor, deal: &Deal, survivors: &mut [bool]) -> u64 {
+        executor.load(&self.programs, &deal.positions);
+        let seats = (deal.first_mover..self.programs.len()).chain(0..deal.first_mover);
+        let start = |seat: usize| ((deal.positions[seat] + self.starts[seat]) % self.rules.core_size) as u16;
+        self.queues.reset(seats.map(|seat| (seat, start(seat))));
         survivors.fill(true);
-        let mut budget = full_budget(&self.rules, self.programs.len());
-        let mut executed = 0;
+        let (mut budget, before) = (full_budget(&self.rules, self.programs.len()), self.executed);
         while budget > 0 {
-            let steps = self.run(budget);
-            executed += steps;
+            // Runs vary in length, so that samples do not fall in step with a warrior's loop.
+            self.runs += 1;
+            let steps = budget.min(LONGEST_RUN as u64 - (self.runs.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)) as usize;
+            self.queues.make_room(steps);
+            // SAFETY: `load` and `reset` establish invariants 1 and 2, and every step keeps them.
+            // The round ends when fewer than two are alive.
+            let steps = unsafe { executor.run(steps, &mut self.queues, &mut self.pspace) } as u64;
+            self.executed += steps;
             budget -= steps;
             if let Some(seat) = self.queues.just_died() {
                 survivors[seat] = false;
@@ -98,43 +148,34 @@ impl Match {
                 if budget > 0 {
                     self.queues.remove_dead();
                 }
-            } else if self.early_ties && budget > 0 && self.must_tie(budget) {
+                continue;
+            }
+            self.sample(executor);
+            if self.early_ties && budget > 0 && self.must_tie(executor, budget) {
                 break;
             }
         }
         self.pspace.record(survivors, self.rules.core_size);
-        executed
+        self.executed - before
     }
 
-    fn load(&mut self, deal: &Deal) {
-        self.core.fill(Cell::EMPTY);
-        for ((code, _), &position) in self.programs.iter().zip(&deal.positions) {
-            self.core[position as usize..][..code.len()].copy_from_slice(code);
+    fn sample(&mut self, executor: &impl Executor) {
+        for (lane, &address) in self.queues.lanes.iter().zip(&self.queues.slots[self.queues.head..]) {
+            if let Some(counts) = self.samples.get_mut(lane.seat) {
+                let count = &mut counts[usize::from(executor.cell(address.into()).kind)];
+                *count = count.saturating_add(1);
+            }
         }
-        let seats = (deal.first_mover..self.programs.len()).chain(0..deal.first_mover);
-        let start = |seat: usize| {
-            ((deal.positions[seat] + self.programs[seat].1) % self.rules.core_size) as u16
-        };
-        self.queues.reset(seats.map(|seat| (seat, start(seat))));
-    }
-
-    /// Executes at least one step and at most `budget`, stopping at a warrior's death.
-    fn run(&mut self, budget: u64) -> u64 {
-        let steps = budget.min(table::LONGEST_RUN) as usize;
-        let Self { rules, core, queues, pspace, table, .. } = self;
-        // SAFETY: `new` and `load` establish invariants 1 and 2, and every step keeps them.
-        // `play` ends the round when fewer than two are alive.
-        unsafe { table.run(steps, core, queues, pspace, rules.processes) as u64 }
     }
 
     /// Whether nobody can die in the `budget` steps that are left.
-    fn must_tie(&mut self, budget: u64) -> bool {
+    fn must_tie(&mut self, executor: &impl Executor, budget: u64) -> bool {
         if self.queues.all_outlast(budget) {
             return true;
         }
         // No instruction makes a new kind, so a core with no lethal cell never gets one.
-        let mut addresses = (self.last_lethal..self.core.len()).chain(0..self.last_lethal);
-        let found = addresses.find(|&address| self.kinds[self.core[address].kind].is_lethal());
+        let mut addresses = (self.last_lethal..self.rules.core_size as usize).chain(0..self.last_lethal);
+        let found = addresses.find(|&address| self.kinds[executor.cell(address).kind].is_lethal());
         self.last_lethal = found.unwrap_or(0);
         found.is_none()
     }

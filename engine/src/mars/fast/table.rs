@@ -7,14 +7,13 @@ use std::ptr;
 
 use ferromars_asm::mars::{Mode, Modifier, Opcode};
 
+use super::Executor;
+use crate::mars::Rules;
 use super::cell::{Cell, Core, cold};
 use super::execute::{Flow, execute};
 use super::kind::{Kind, Kinds};
 use super::queues::Queues;
 use crate::mars::pspace::Pspace;
-
-/// Rust does not promise tail calls, so a run may nest this deep.
-pub(super) const LONGEST_RUN: u64 = 1024;
 
 /// Runs steps until one reaches the stop or kills a warrior, and gives the new head.
 /// The six arguments all stay in registers.
@@ -37,6 +36,9 @@ struct Turn {
 }
 
 pub(super) struct Table {
+    cells: Vec<Cell>,
+    size: usize,
+    processes: usize,
     handlers: Vec<Handler>,
     /// The folded kinds, for the handler of rare opcodes.
     folded: Vec<Kind>,
@@ -44,29 +46,28 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(kinds: &Kinds) -> Self {
+    pub fn new(rules: &Rules, kinds: &Kinds) -> Self {
         let folded: Vec<_> = kinds.as_slice().iter().map(|kind| kind.folded()).collect();
-        Self {
-            handlers: folded.iter().map(|&kind| handler_for(kind)).collect(),
-            folded,
-            turns: Vec::new(),
+        let handlers = folded.iter().map(|&kind| handler_for(kind)).collect();
+        let (size, processes) = (rules.core_size as usize, rules.processes as usize);
+        Self { cells: Vec::new(), size, processes, handlers, folded, turns: Vec::new() }
+    }
+}
+
+impl Executor for Table {
+    fn load(&mut self, programs: &[Vec<Cell>], positions: &[u32]) {
+        self.cells.clear();
+        self.cells.resize(self.size, Cell::EMPTY);
+        for (code, &position) in programs.iter().zip(positions) {
+            self.cells[position as usize..][..code.len()].copy_from_slice(code);
         }
     }
 
-    /// Executes `steps` steps, or fewer if a warrior dies, and gives their number.
-    ///
-    /// # Safety
-    /// Invariants 1 to 3 must hold, for the kinds that this table was made from.
-    pub unsafe fn run(
-        &mut self,
-        steps: usize,
-        cells: &mut [Cell],
-        queues: &mut Queues,
-        pspace: &mut Pspace,
-        processes: u32,
-    ) -> usize {
-        assert!((1..=LONGEST_RUN as usize).contains(&steps));
-        queues.make_room(steps);
+    fn cell(&self, address: usize) -> Cell {
+        self.cells[address]
+    }
+
+    unsafe fn run(&mut self, steps: usize, queues: &mut Queues, pspace: &mut Pspace) -> usize {
         let (slots, stride) = (queues.slots.as_mut_ptr(), queues.warriors());
         let head = slots.wrapping_add(queues.head);
         let pspace = ptr::from_mut(pspace);
@@ -75,16 +76,16 @@ impl Table {
             tail: slots.wrapping_add(lane.tail),
             next: ptr::null_mut(),
             stride,
-            full: (processes as usize + 1).saturating_mul(stride * size_of::<u16>()),
+            full: (self.processes + 1).saturating_mul(stride * size_of::<u16>()),
             stop: head.wrapping_add(steps),
             handlers: self.handlers.as_ptr(),
             kinds: self.folded.as_ptr(),
             pspace,
             seat: lane.seat,
         }));
-        let core = Core { cells: cells.as_mut_ptr(), size: cells.len() };
+        let core = Core { cells: self.cells.as_mut_ptr(), size: self.cells.len() };
         let turns = self.turns.as_mut_ptr();
-        // SAFETY: `turns` has `stride` entries. The caller and `make_room` give the invariants.
+        // SAFETY: `turns` has `stride` entries. The caller gives the invariants.
         let executed = unsafe {
             (1..stride).for_each(|turn| (*turns.add(turn - 1)).next = turns.add(turn));
             (*turns.add(stride - 1)).next = turns;

@@ -42,7 +42,7 @@ fn program(size: u32, length: u32) -> impl Strategy<Value = Program> {
 }
 
 fn random_match() -> impl Strategy<Value = (Rules, Vec<Program>, u64)> {
-    let sizes = select(vec![2u32, 5, 16, 30, 64, 101, 800, 8000, 32768, 32769, 65535]);
+    let sizes = select(vec![2u32, 5, 16, 30, 64, 101, 800, 8000, 21845, 21846, 65533, 65535]);
     let limits = (select(vec![1u64, 7, 100, 1500, 5000]), select(vec![1u32, 2, 8, 80, 8000]));
     (sizes, select(vec![2u32, 2, 2, 2, 3, 5]), limits).prop_flat_map(
         |(size, count, (cycles, processes))| {
@@ -60,54 +60,44 @@ fn random_match() -> impl Strategy<Value = (Rules, Vec<Program>, u64)> {
     )
 }
 
-impl Match {
-    fn unpacked_core(&self) -> Vec<Instruction> {
-        let unpack = |cell: &Cell| {
-            let kind::Kind { opcode, modifier, a_mode, b_mode } = self.kinds[cell.kind];
-            let [a, b] = cell.fields.map(u32::from);
-            Instruction { opcode, modifier, a_mode, b_mode, a, b }
-        };
-        self.core.iter().map(unpack).collect()
-    }
-
-    fn processes_of(&self, seat: usize) -> Vec<u32> {
-        let turn = self.queues.lanes.iter().position(|lane| lane.seat == seat);
-        turn.into_iter().flat_map(|turn| self.queues.processes(turn)).map(u32::from).collect()
-    }
+/// Plays a round, and gives the instructions executed and the core that they leave.
+fn play(fast: &mut Match, engine: Engine, deal: &Deal, survivors: &mut [bool]) -> (u64, Vec<Instruction>) {
+    let executed = fast.play(deal, survivors);
+    let executor: &dyn Executor = match engine {
+        #[cfg(all(target_arch = "x86_64", unix))]
+        Engine::Native if survivors.len() == 2 && fast.referee.rules.core_size <= 65533 => fast.compiler.native.as_ref().unwrap(),
+        _ => &fast.table,
+    };
+    let unpack = |Cell { fields, kind }| {
+        let (kind::Kind { opcode, modifier, a_mode, b_mode }, [a, b]) = (fast.referee.kinds[kind], fields.map(u32::from));
+        Instruction { opcode, modifier, a_mode, b_mode, a, b }
+    };
+    (executed, (0..fast.referee.rules.core_size as usize).map(|address| unpack(executor.cell(address))).collect())
 }
 
-fn compare(
-    rules: Rules,
-    programs: &[Program],
-    seed: u64,
-    early_ties: bool,
-) -> Result<(), TestCaseError> {
+fn compare(rules: Rules, programs: &[Program], seed: u64, early_ties: bool) -> Result<(), TestCaseError> {
     let programs: Vec<_> = programs.iter().collect();
     let mut dealer = Dealer::new(Placement::Shuffled(seed), &rules, &programs);
     let mut battle = Battle::new(rules, &programs, dealer.clone());
-    let mut fast = Match::new(&rules, &programs);
-    fast.early_ties &= early_ties;
+    let mut matches = [Engine::Table, Engine::Native].map(|engine| (engine, Match::new(&rules, &programs, engine, ROUNDS)));
     let mut survivors = vec![false; programs.len()];
     for _ in 0..ROUNDS {
-        let executed = fast.play(dealer.deal(), &mut survivors);
+        let deal = dealer.deal();
         battle.finish_round(&mut |_| {});
-        prop_assert_eq!(
-            &survivors,
-            &(0..programs.len()).map(|seat| battle.is_alive(seat)).collect::<Vec<_>>()
-        );
-        if !early_ties {
-            prop_assert_eq!(executed, battle.steps());
-            prop_assert!(fast.unpacked_core() == battle.core());
+        for (engine, fast) in &mut matches {
+            fast.referee.early_ties &= early_ties;
+            let (executed, core) = play(fast, *engine, deal, &mut survivors);
+            prop_assert!(survivors.iter().copied().eq((0..programs.len()).map(|seat| battle.is_alive(seat))), "{engine:?}");
+            if early_ties {
+                continue;
+            }
+            prop_assert!(executed == battle.steps() && core == battle.core(), "{engine:?}");
+            let Referee { queues, pspace, .. } = &fast.referee;
             for seat in 0..programs.len() {
-                prop_assert_eq!(
-                    fast.processes_of(seat),
-                    battle.processes(seat).collect::<Vec<_>>()
-                );
-                prop_assert!(
-                    battle
-                        .pspace(seat)
-                        .eq((0..rules.pspace).map(|cell| fast.pspace.load(seat, cell)))
-                );
+                let turn = queues.lanes.iter().position(|lane| lane.seat == seat);
+                let processes = turn.into_iter().flat_map(|turn| queues.processes(turn));
+                prop_assert!(battle.processes(seat).eq(processes.map(|at| u32::from(at) % rules.core_size)), "{engine:?}");
+                prop_assert!(battle.pspace(seat).eq((0..rules.pspace).map(|cell| pspace.load(seat, cell))), "{engine:?}");
             }
         }
         battle.next_round();

@@ -4,17 +4,17 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, Clear, Paragraph, Widget, Wrap};
+use ratatui::widgets::{Block, BorderType, Clear, Paragraph, Widget, Wrap};
 
 use super::View;
-use crate::goldchase::dialog::Dialog;
+use crate::goldchase::dialog::{Audience, Dialog};
 use crate::goldchase::mail::LONGEST_TEXT;
 use crate::goldchase::map::{Board, Direction, FOOLS_GOLD, GOLD};
 use crate::goldchase::state::MAX_PLAYERS;
 
 const PLAYERS: u8 = (1 << MAX_PLAYERS) - 1;
 const DISMISS: &str = "Press spacebar to dismiss";
-const SMALLEST: (u16, u16) = (DISMISS.len() as u16 + 2, 7);
+const SMALLEST: (u16, u16) = (DISMISS.len() as u16 + 4, 7);
 
 pub fn paint(view: &View, screen: &mut Buffer) {
     let area = screen.area;
@@ -94,7 +94,8 @@ fn footer(view: &View) -> String {
     let keys = match view.dialog {
         _ if view.is_held_up => "a stopped player is holding up the game  Q quit",
         Some(Dialog::Picker(_)) => "type a number  Backspace cancel",
-        Some(Dialog::Prompt(..)) => "Enter send  Esc cancel",
+        Some(Dialog::Prompt(Audience::One(slot, _), _)) => &format!("Enter send to Player {}  Esc cancel", slot + 1),
+Some(Dialog::Prompt(Audience::Everyone, _)) => "Enter send to everyone  Esc cancel",
         _ => "hjkl/arrows move  m message  b broadcast  Q quit",
     };
     let gold = if view.snapshot.state.carrier() == Some(view.slot) { " with the gold" } else { "" };
@@ -118,10 +119,10 @@ fn paint_dialog(dialog: &Dialog, screen: &mut Buffer) {
     let area = screen.area;
     let (title, lines): (_, Vec<Line>) = match dialog {
         Dialog::Notice(text) => {
-            let wrapped = textwrap::wrap(text, usize::from(area.width - 2))
+            let wrapped = textwrap::wrap(text, usize::from(area.width - 4))
                 .into_iter()
                 .take(usize::from(area.height - 3));
-            ("", wrapped.chain([DISMISS.into()]).map(|line| Line::raw(line).centered()).collect())
+            ("", wrapped.chain([DISMISS.into()]).map(|line| Line::raw(format!(" {line} ")).centered()).collect())
         }
         &Dialog::Picker(bits) => (
             "Player?",
@@ -155,6 +156,7 @@ fn paint_dialog(dialog: &Dialog, screen: &mut Buffer) {
         height,
     )
     .intersection(area);
-    Clear.render(place, screen);
-    Paragraph::new(lines).block(Block::bordered().title(title)).render(place, screen);
+    // A double line stands out from the walls.
+Clear.render(place, screen);
+    Paragraph::new(lines).block(Block::bordered().border_type(BorderType::Double).title(title)).render(place, screen);
 }
