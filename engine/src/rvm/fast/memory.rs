@@ -1,79 +1,53 @@
-//! Packed, pre-decoded cells, and the count of them that each player owns.
+//! An RVM's memory, and the count of its cells that each player owns.
 
-use ferromars_asm::rvm::{Operation, Word};
+use ferromars_asm::rvm::Word;
 
 use super::IDS;
-
-#[derive(Clone, Copy)]
-#[repr(C, align(8))]
-pub(super) struct Cell {
-    pub word: Word,
-    /// An illegal word is decoded as `hlt`, since it has the same effect.
-    pub operation: Operation,
-    /// A player's ID, or 0.
-    pub owner: u8,
-    rs: u8,
-    rt: u8,
-}
-
-const _: () = assert!(size_of::<Cell>() == 8);
-
-impl Cell {
-    const UNOWNED: Self = Self::decode(Word::HLT, 0);
-
-    #[inline(always)]
-    const fn decode(word: Word, owner: u8) -> Self {
-        let operation = match word.operation() {
-            Some(operation) => operation,
-            None => Operation::Hlt,
-        };
-        Self { word, operation, owner, rs: word.rs() as u8, rt: word.rt() as u8 }
-    }
-
-    #[inline(always)]
-    pub fn rs(&self) -> usize {
-        register(self.rs)
-    }
-
-    #[inline(always)]
-    pub fn rt(&self) -> usize {
-        register(self.rt)
-    }
-}
-
-#[inline(always)]
-fn register(number: u8) -> usize {
-    // SAFETY: invariant 4, which `decode` establishes.
-    unsafe { std::hint::assert_unchecked(number < 32) };
-    number.into()
-}
+use super::cell::Cell;
 
 pub(super) struct Memory {
-    cells: Box<[Cell]>,
+    /// Processes point into these, so they are reached only through raw pointers. One more cell
+    /// follows memory: it is never owned, and stands for every address out of range.
+    cells: Vec<Cell>,
+    size: u32,
     /// By owner, so the first counts the unowned cells.
     scores: [u32; IDS],
 }
 
 impl Memory {
     pub fn new(size: u32) -> Self {
-        Self { cells: vec![Cell::UNOWNED; size as usize].into(), scores: [0; IDS] }
+        Self { cells: vec![Cell::UNOWNED; size as usize + 1], size, scores: [0; IDS] }
     }
 
+    /// Makes it ready for a game. No process may point into it.
     pub fn clear(&mut self) {
         self.cells.fill(Cell::UNOWNED);
         self.scores.fill(0);
-        // One too many, so that taking the last unowned cell does not look like a player's loss.
-        self.scores[0] = self.size() + 1;
+        self.scores[0] = self.size + 1;
     }
 
     #[inline(always)]
     pub fn size(&self) -> u32 {
-        self.cells.len() as u32
+        self.size
     }
 
+    /// The `PC` of a process at `address`.
     #[inline(always)]
-    pub fn get(&self, address: u32) -> Option<&Cell> {
-        self.cells.get(address as usize)
+    pub fn locate(&mut self, address: u32) -> *mut Cell {
+        self.cells.as_mut_ptr().wrapping_add(address.min(self.size) as usize)
+    }
+
+    /// The inverse of [`Self::locate`].
+    #[inline(always)]
+    pub fn address_of(&self, cell: *const Cell) -> u32 {
+        ((cell.addr() - self.cells.as_ptr().addr()) / size_of::<Cell>()) as u32
+    }
+
+    /// The cell at `address`, unless that is out of range.
+    #[inline(always)]
+    pub fn get(&mut self, address: u32) -> Option<*mut Cell> {
+        debug_assert!(self.cells.len() > self.size as usize);
+        (address < self.size).then(|| self.cells.as_mut_ptr().wrapping_add(address as usize))
     }
 
     #[inline(always)]
@@ -81,14 +55,14 @@ impl Memory {
         self.scores[usize::from(player)]
     }
 
-    /// Writes to an address in range, and gives whether that took another player's last cell.
+    /// Gives whether the write took another player's last cell, or nothing if it is out of range.
     #[inline(always)]
-    pub fn write(&mut self, player: u8, address: u32, word: Word) -> bool {
-        let loser = usize::from(
-            std::mem::replace(&mut self.cells[address as usize], Cell::decode(word, player)).owner,
-        );
+    pub fn write(&mut self, player: u8, address: u32, word: Word) -> Option<bool> {
+        let cell = self.get(address)?;
+        // SAFETY: `get` gives only cells of this memory.
+        let loser = usize::from(unsafe { cell.replace(Cell::written(word, player)) }.tag.owner());
         self.scores[usize::from(player)] += 1;
         self.scores[loser] -= 1;
-        self.scores[loser] == 0
+        Some(self.scores[loser] == 0)
     }
 }

@@ -2,28 +2,26 @@
 
 use std::ptr::{self, NonNull};
 
+use super::cell::{Cell, REGISTERS};
+
 pub(super) const NO_SOCKET: u32 = u32::MAX;
 
 pub(super) struct Process {
     /// The next younger process, or the oldest. In the pool, the next free one.
-    next: *mut Process,
-    pub pc: u32,
+    pub next: *mut Process,
+    pub previous: *mut Process,
+pub pc: *mut Cell,
     pub pid: u32,
-    pub hi: u32,
-    pub lo: u32,
-    pub socket: u32,
-    pub registers: [u32; 32],
+    pub socket: u32, pub registers: [u32; REGISTERS],
 }
 
 impl Process {
     const NEW: Self = Self {
         next: ptr::null_mut(),
-        pc: 0,
+        previous: ptr::null_mut(),
+        pc: ptr::null_mut(),
         pid: 0,
-        hi: 0,
-        lo: 0,
-        socket: NO_SOCKET,
-        registers: [0; 32],
+        socket: NO_SOCKET, registers: [0; REGISTERS],
     };
 }
 
@@ -101,15 +99,16 @@ impl Ring {
     }
 
     #[inline(always)]
-    pub unsafe fn push(&mut self, pool: &mut Pool, pid: u32, pc: u32) {
+    pub unsafe fn push(&mut self, pool: &mut Pool, pid: u32, pc: *mut Cell) {
         let child = pool.take();
         // SAFETY: the child is fresh from the pool, and invariant 1 covers the rest.
         unsafe {
-            child.write(Process { next: child, pid, pc, ..Process::NEW });
+            child.write(Process { next: child, previous: child, pid, pc, ..Process::NEW });
             if self.len == 0 {
                 self.rewound = true;
             } else {
-                (*child).next = std::mem::replace(&mut (*self.youngest).next, child);
+                let oldest = std::mem::replace(&mut (*self.youngest).next, child);
+((*child).next, (*child).previous, (*oldest).previous) = (oldest, self.youngest, child);
             }
         }
         if self.rewound {
@@ -119,36 +118,34 @@ impl Ring {
         self.len += 1;
     }
 
-    /// Moves on to the next process, and gives its predecessor and itself.
-    ///
-    /// # Safety
-    /// The ring must not be empty.
-    #[inline(always)]
-    pub unsafe fn advance(&mut self) -> (*mut Process, *mut Process) {
-        debug_assert!(self.len > 0);
-        let previous = self.cursor;
-        // SAFETY: invariant 1.
-        self.cursor = unsafe { (*previous).next };
-        self.rewound = false;
-        (previous, self.cursor)
-    }
+/// The process before the one whose turn is next.
+#[inline(always)]
+pub fn cursor(&self) -> *mut Process { self.cursor }
 
-    /// Removes the process that [`Self::advance`] has just given, with `previous`.
-    #[inline(always)]
-    pub unsafe fn halt(&mut self, pool: &mut Pool, previous: *mut Process) {
-        let halted = self.cursor;
-        self.rewound = previous == self.youngest;
-        if halted == self.youngest {
-            self.youngest = previous;
-        }
-        self.cursor = previous;
-        self.len -= 1;
-        // SAFETY: invariant 1. If they are the same process, the second write is the one that counts.
-        unsafe {
-            (*previous).next = (*halted).next;
-            (*halted).next = std::mem::replace(&mut pool.free, halted);
-        }
-    }
+/// Records that `process` has had its turn. Between the turns of one group, only a remote fork
+/// looks at the cursor, so without a network this may be left until the game ends.
+#[inline(always)]
+pub fn advance(&mut self, process: *mut Process) {
+(self.cursor, self.rewound) = (process, false);
+}
+
+/// Removes a process of this ring, whose turn it is, and gives the new cursor.
+#[inline(always)]
+pub unsafe fn halt(&mut self, pool: &mut Pool, halted: *mut Process) -> *mut Process {
+// SAFETY: invariant 1. If it is its own neighbour, the last write is the one that counts.
+let previous = unsafe {
+let Process { previous, next, .. } = *halted;
+((*previous).next, (*next).previous) = (next, previous);
+(*halted).next = std::mem::replace(&mut pool.free, halted);
+previous
+};
+(self.cursor, self.rewound) = (previous, previous == self.youngest);
+if halted == self.youngest {
+self.youngest = previous;
+}
+self.len -= 1;
+previous
+}
 
     /// The processes, in the order in which they will run.
     #[cfg(test)]

@@ -1,141 +1,165 @@
-//! One turn of the fast form. The match on a pre-decoded operation compiles to a jump table.
+//! One turn of the fast form.
 
 use ferromars_asm::rvm::{Operation, Word};
 
+use super::cell::{Cell, Class, HI, LO, Tag};
 use super::ring::{NO_SOCKET, Process};
 use super::{Rvm, Shared};
 
-/// Takes a turn of `player` on RVM `here`, and gives whether some group stopped being runnable.
+/// A group's next turn. Fetched a turn early, it lets a misprediction be found out at once.
+#[derive(Clone, Copy)]
+pub(super) struct Fetched {
+    pub process: *mut Process,
+    cell: *mut Cell,
+    /// The cell's tag, as the player sees it.
+    tag: Tag,
+}
+
+impl Fetched {
+    /// The turn that follows that of `cursor`.
+    ///
+    /// # Safety
+    /// `cursor` must be a live process of `player`'s.
+    #[inline(always)]
+    pub unsafe fn after(cursor: *mut Process, player: u8) -> Self {
+        // SAFETY: invariants 1 and 5.
+        unsafe {
+            let process = (*cursor).next;
+            Self { process, cell: (*process).pc, tag: (*(*process).pc).tag.seen_by(player) }
+        }
+    }
+
+    /// Takes account of another player's write, which makes the cell theirs.
+    #[inline(always)]
+    pub fn notice_write(&mut self, cell: *mut Cell) {
+        if cell == self.cell {
+            self.tag = Tag::HALT;
+        }
+    }
+}
+
+/// How a turn ends.
+pub(super) enum Turn {
+    Done,
+    /// The process wrote over another player's last cell.
+    TookLastCell,
+    Halted,
+}
+
+/// Takes a turn of `player` on RVM `here`, and tells `wrote` of any local write.
 ///
 /// # Safety
-/// The group must have a process.
+/// `turn` must be this group's, and the group and the cell unchanged since it was fetched.
 #[inline(always)]
 pub(super) unsafe fn take<const NETWORK: bool>(
     rvms: &mut [Rvm],
     here: usize,
     player: u8,
+    turn: Fetched,
     shared: &mut Shared,
-) -> bool {
-    // SAFETY: the caller gives invariant 3. A fork changes only the `next` of a live process,
-    // which `execute` reaches through the raw pointer and never while it holds a reference.
-    unsafe {
-        let (previous, process) = rvms[here].groups[usize::from(player)].advance();
-        execute::<NETWORK>(rvms, here, player, process, shared).unwrap_or_else(|| {
-            let group = &mut rvms[here].groups[usize::from(player)];
-            group.halt(&mut shared.pool, previous);
-            group.len() == 0
-        })
-    }
+    wrote: impl FnOnce(*mut Cell),
+) -> Turn {
+    // SAFETY: the caller's promise.
+    unsafe { execute::<NETWORK>(rvms, here, player, turn, shared, wrote) }.unwrap_or(Turn::Halted)
 }
 
-/// Gives nothing if the process halts, and otherwise whether it took a player's last cell.
 #[inline(always)]
 unsafe fn execute<const NETWORK: bool>(
     rvms: &mut [Rvm],
     here: usize,
     player: u8,
-    process: *mut Process,
+    Fetched { process, cell: pc, mut tag }: Fetched,
     shared: &mut Shared,
-) -> Option<bool> {
+    wrote: impl FnOnce(*mut Cell),
+) -> Option<Turn> {
     use Operation::*;
-    // SAFETY: invariant 1. The arms that fork make no further use of this reference.
+    // SAFETY: invariant 1. A fork changes a live process, but nothing uses this after one.
     let process = unsafe { &mut *process };
-    let cell = rvms[here].memory.get(process.pc).filter(|cell| cell.owner == player)?;
-    let (word, next) = (cell.word, process.pc + 1);
-    process.pc = next;
+    // From the cell that follows memory this goes too far, but that cell halts the process.
+    process.pc = pc.wrapping_add(1);
+    loop {
+        // SAFETY: invariant 5. Nothing uses this after a write to memory.
+        let cell = unsafe { &*pc };
+        // Macros, so that each arm loads only what it uses.
+        macro_rules! get {
+            ($field:ident) => { process.registers[cell.$field()] };
+        }
+        macro_rules! set {
+            ($value:expr) => { process.registers[cell.destination()] = $value };
+        }
+        macro_rules! branch {
+            ($condition:expr) => {
+                if $condition {
+                    process.pc = pc.wrapping_byte_offset(cell.immediate as i32 as isize);
+                }
+            };
+        }
 
-    // Macros, so that each arm loads only what it uses.
-    macro_rules! get {
-        ($field:ident) => {
-            process.registers[cell.$field()]
-        };
-    }
-    macro_rules! set {
-        (rd = $value:expr) => {
-            set!(word.rd(), $value)
-        };
-        ($field:ident = $value:expr) => {
-            set!(cell.$field(), $value)
-        };
-        ($register:expr, $value:expr) => {{
-            process.registers[$register] = $value;
-            process.registers[0] = 0;
-        }};
-    }
-    macro_rules! branch {
-        ($condition:expr) => {
-            if $condition {
-                process.pc = next.wrapping_add_signed(word.signed());
+        if tag.is(Class::Sum) {
+            set!(get!(rs).wrapping_add(get!(rt) ^ cell.negation as u32).wrapping_add(cell.immediate));
+        } else if tag.is(Class::Compare) {
+            branch!(i8::from(get!(rs) != get!(rt)) + cell.negation == 0);
+        } else if tag.is(Class::Store) {
+            let (address, word) = (get!(rs).wrapping_add(cell.immediate), Word(get!(rt)));
+            wrote(rvms[here].memory.get(address)?);
+            if rvms[here].memory.write(player, address, word)? {
+                return Some(Turn::TookLastCell);
             }
-        };
-    }
-
-    match cell.operation {
-        Sll => set!(rd = get!(rt) << word.shamt()),
-        Srl => set!(rd = get!(rt) >> word.shamt()),
-        Sra => set!(rd = (get!(rt) as i32 >> word.shamt()) as u32),
-        Sllv => set!(rd = get!(rt).wrapping_shl(get!(rs))),
-        Srlv => set!(rd = get!(rt).wrapping_shr(get!(rs))),
-        Srav => set!(rd = (get!(rt) as i32).wrapping_shr(get!(rs)) as u32),
-        Add | Addu => set!(rd = get!(rs).wrapping_add(get!(rt))),
-        Sub | Subu => set!(rd = get!(rs).wrapping_sub(get!(rt))),
-        And => set!(rd = get!(rs) & get!(rt)),
-        Or => set!(rd = get!(rs) | get!(rt)),
-        Xor => set!(rd = get!(rs) ^ get!(rt)),
-        Nor => set!(rd = !(get!(rs) | get!(rt))),
-        Slt => set!(rd = ((get!(rs) as i32) < get!(rt) as i32).into()),
-        Sltu => set!(rd = (get!(rs) < get!(rt)).into()),
-        Addi | Addiu => set!(rt = get!(rs).wrapping_add_signed(word.signed())),
-        Slti => set!(rt = ((get!(rs) as i32) < word.signed()).into()),
-        Sltiu => set!(rt = (get!(rs) < word.signed() as u32).into()),
-        Andi => set!(rt = get!(rs) & word.unsigned()),
-        Ori => set!(rt = get!(rs) | word.unsigned()),
-        Xori => set!(rt = get!(rs) ^ word.unsigned()),
+        } else if tag.is(Class::Syscall) {
+            process.registers[1] = match process.registers[1] {
+                1 => shared.random.draw(),
+                2 => rvms[here].memory.size(),
+                _ => rare_system_call::<NETWORK>(rvms, here, player, process, shared.players)?,
+            };
+        } else if tag.is(Class::Other) {
+            match cell.operation {
+        Sll => set!(get!(rt).wrapping_shl(cell.immediate)),
+        Srl => set!(get!(rt).wrapping_shr(cell.immediate)),
+        Sra => set!((get!(rt) as i32).wrapping_shr(cell.immediate) as u32),
+        Sllv => set!(get!(rt).wrapping_shl(get!(rs))),
+        Srlv => set!(get!(rt).wrapping_shr(get!(rs))),
+        Srav => set!((get!(rt) as i32).wrapping_shr(get!(rs)) as u32),
+        And => set!(get!(rs) & get!(rt)),
+        Or => set!(get!(rs) | get!(rt)),
+        Xor => set!(get!(rs) ^ get!(rt)),
+        Nor => set!(!(get!(rs) | get!(rt))),
+        Slt => set!(((get!(rs) as i32) < get!(rt) as i32).into()),
+        Sltu => set!((get!(rs) < get!(rt)).into()),
+        Slti => set!(((get!(rs) as i32) < cell.immediate as i32).into()),
+        Sltiu => set!((get!(rs) < cell.immediate).into()),
+        Andi => set!(get!(rs) & cell.immediate),
+        Ori => set!(get!(rs) | cell.immediate),
+        Xori => set!(get!(rs) ^ cell.immediate),
+        Lw => {
+            let source = rvms[here].memory.get(get!(rs).wrapping_add(cell.immediate))?;
+            // SAFETY: `get` gives only cells of this memory.
+            let word = unsafe { (*source).word };
+            set!(word.0);
+        }
 
         Mult => {
             let product = i64::from(get!(rs) as i32) * i64::from(get!(rt) as i32);
-            (process.hi, process.lo) = ((product >> 32) as u32, product as u32);
+            (process.registers[HI], process.registers[LO]) = ((product >> 32) as u32, product as u32);
         }
-        Divu if get!(rt) == 0 => (process.hi, process.lo) = (0, 0),
-        Divu => (process.hi, process.lo) = (get!(rs) % get!(rt), get!(rs) / get!(rt)),
-        Mfhi => set!(rd = process.hi),
-        Mflo => set!(rd = process.lo),
-        Mfpc => set!(rs = next),
+        Divu if get!(rt) == 0 => (process.registers[HI], process.registers[LO]) = (0, 0),
+        Divu => (process.registers[HI], process.registers[LO]) = (get!(rs) % get!(rt), get!(rs) / get!(rt)),
 
-        Jr => process.pc = get!(rs),
-        J => process.pc = next.wrapping_add_signed(word.jump_offset()),
-        Beq => branch!(get!(rs) == get!(rt)),
-        Bne => branch!(get!(rs) != get!(rt)),
+        Jr => process.pc = rvms[here].memory.locate(get!(rs)),
         Bltz => branch!((get!(rs) as i32) < 0),
         Bgez => branch!(get!(rs) as i32 >= 0),
         Blez => branch!(get!(rs) as i32 <= 0),
         Bgtz => branch!(get!(rs) as i32 > 0),
 
-        Lw => set!(rt = rvms[here].memory.get(get!(rs).wrapping_add_signed(word.signed()))?.word.0),
-        Sw => {
-            let (address, value) = (get!(rs).wrapping_add_signed(word.signed()), Word(get!(rt)));
-            rvms[here].memory.get(address)?;
-            return Some(rvms[here].memory.write(player, address, value));
-        }
-        Hlt => return None,
-        Syscall => {
-            process.registers[1] = match process.registers[1] {
-                1 => shared.random.draw(),
-                2 => rvms[here].memory.size(),
-                _ => rare_system_call::<NETWORK>(rvms, here, player, process, shared.players)?,
-            }
-        }
         Frk => {
-            let pc = get!(rt);
-            shared.create_process(&mut rvms[here], here, player, pc);
+            let start = get!(rt);
+            shared.create_process(&mut rvms[here], here, player, start);
         }
-
         Open | Close | Rsw | Rfrk if !NETWORK => return None,
         Open if process.socket != NO_SOCKET => return None,
         Open => {
             let exists = (get!(rt) as usize) < rvms.len();
             process.socket = if exists { get!(rt) } else { NO_SOCKET };
-            set!(rt = exists.into());
+            set!(exists.into());
         }
         Close => process.socket = NO_SOCKET,
         Rsw => {
@@ -146,14 +170,28 @@ unsafe fn execute<const NETWORK: bool>(
             if is_sent {
                 remote.buffer.push((player, address, value));
             }
-            set!(word.rs(), is_sent.into());
+            set!(is_sent.into());
         }
         Rfrk => {
             let (there, pc) = (process.socket as usize, get!(rt));
             shared.create_process(rvms.get_mut(there)?, there, player, pc);
         }
+        Hlt => return None,
+        // These have classes of their own.
+        Add | Addu | Sub | Subu | Addi | Addiu | Mfhi | Mflo | Mfpc | Beq | Bne | J | Sw | Syscall => return None,
+            }
+        } else if tag.is(Class::Stale) {
+            let memory = &rvms[here].memory;
+            // SAFETY: invariant 5.
+            let stale = unsafe { &mut *pc };
+            stale.decode(memory.address_of(pc), memory.size());
+            tag = stale.tag.seen_by(player);
+            continue;
+        } else {
+            return None;
+        }
+        return Some(Turn::Done);
     }
-    Some(false)
 }
 
 #[inline(never)]
