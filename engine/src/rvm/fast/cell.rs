@@ -65,6 +65,8 @@ pub(super) struct Cell {
     /// -1 if it is negated, and otherwise 0.
     pub negation: i8,
     pub operation: Operation,
+/// With no gap in a cell, writing one takes fewer stores.
+padding: u8,
     /// Extended as its operation needs. For a branch, the bytes from this cell to its target.
     pub immediate: u32,
     pub word: Word,
@@ -79,8 +81,7 @@ impl Cell {
         rs: 0,
         rt: 0,
         negation: 0,
-        operation: Operation::Hlt,
-        immediate: 0,
+        operation: Operation::Hlt, padding: 0, immediate: 0,
         word: Word::HLT,
     };
 
@@ -124,10 +125,7 @@ impl Cell {
             rs: rs as u8,
             rt: rt as u8,
             negation: -i8::from(matches!(operation, Sub | Subu | Bne)),
-            operation,
-            immediate,
-            word,
-        };
+            operation, padding: 0, immediate, word, };
     }
 
     #[inline(always)]

@@ -21,7 +21,8 @@ impl Memory {
 
     /// Makes it ready for a game. No process may point into it.
     pub fn clear(&mut self) {
-        self.cells.fill(Cell::UNOWNED);
+        // A new memory has no count yet, and is already clear.
+if self.scores[0] > 0 { self.cells.fill(Cell::UNOWNED); }
         self.scores.fill(0);
         self.scores[0] = self.size + 1;
     }

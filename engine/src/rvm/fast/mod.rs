@@ -240,8 +240,7 @@ group.advance(unsafe { (*turn.process).previous });
                         stopped_a_group |= rvm.memory.write(player, address, word) == Some(true);
                     }
                 }
-                for player in (0..self.shared.players).map(|index| index + 1) {
-                    if self.rvms[address].is_runnable(player) {
+                for player in (0..self.shared.players).map(|index| index + 1) { if self.rvms[address].is_runnable(player) {
                         turns += 1;
                         // SAFETY: the group is runnable.
                         stopped_a_group |= unsafe { self.take_turn::<true>(address, player) };

@@ -50,7 +50,7 @@ impl Compiler {
             referee.queues = Queues::new();
             self.native = Native::new(referee);
             // A system that refuses executable memory once will do so again.
-            self.next_review = if self.native.is_some() { referee.runs * knob("GROW",4) as u64 + knob("MINRUNS",32) as u64 } else { u64::MAX };
+            self.next_review = if self.native.is_some() { referee.runs * 4 + 32 } else { u64::MAX };
         }
         self.rounds_played += 1;
         self.native.as_mut()
@@ -58,14 +58,13 @@ impl Compiler {
 
     fn will_repay(&self, referee: &Referee) -> bool {
         // What making code costs, in the steps that it takes to gain that much time back.
-        let cost = knob("COST",20_000) as u64 + 500 * referee.kinds.as_slice().len() as u64;
+        let cost = 10_000 + 500 * referee.kinds.as_slice().len() as u64;
         let steps_to_come = (referee.executed / self.rounds_played.max(1)).saturating_mul(self.rounds.saturating_sub(self.rounds_played));
         // A better tree gains far less than the first one did.
         steps_to_come > if self.native.is_some() { 8 * cost } else { cost }
     }
 }
 
-pub fn knob(name: &str, default: usize) -> usize { std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default) }
 
 /// What the code reads on entry, and writes back on exit.
 #[repr(C)]
