@@ -13,13 +13,15 @@ pub(super) const REGISTERS: usize = 35;
 /// the jump through a table that serves the rest.
 #[derive(Clone, Copy)]
 pub(super) enum Class {
-    /// rs + rt + immediate, with what it lacks as 0, and with rt complemented if it is negated.
+    /// rs + rt + immediate, with what it lacks as 0.
     Sum = 1,
     /// A branch if rs = rt, or if it is negated, unless rs = rt.
     Compare = 2,
     Store = 4,
     Syscall = 8,
-    Other = 16,
+    Difference = 64,
+Divide = 128,
+Other = 16,
     /// Written since it was last decoded. Most words that are written are never executed.
     Stale = 32,
 }
@@ -39,20 +41,26 @@ impl Tag {
 
     /// Makes the high byte 0 if the cell is `player`'s, so that one test checks class and owner.
     #[inline(always)]
-    pub fn seen_by(self, player: u8) -> Self {
-        Self(self.0 ^ u16::from(player) << 8)
-    }
+    pub fn seen_by(self, player: u8) -> SeenTag { SeenTag(u32::from(self.0) ^ u32::from(player) << 8) }
 
-    #[inline(always)]
-    pub fn is(self, class: Class) -> bool {
-        self.0 & (0xff00 | class as u16) == 0
-    }
+    
 
     /// A player's ID, or 0.
     #[inline(always)]
     pub fn owner(self) -> u8 {
         (self.0 >> 8) as u8
     }
+}
+
+/// A tag as one player sees it.
+#[derive(Clone, Copy)]
+pub(super) struct SeenTag(u32);
+
+impl SeenTag {
+pub const FOREIGN: Self = Self(0xffff);
+
+#[inline(always)]
+pub fn is(self, class: Class) -> bool { self.0 & (0xff00 | class as u32) == 0 }
 }
 
 #[derive(Clone, Copy)]
@@ -103,7 +111,8 @@ impl Cell {
         let distance = |offset: i32| size.min((address + 1).wrapping_add_signed(offset)).wrapping_sub(address).wrapping_mul(size_of::<Self>() as u32);
         let (class, destination, rs, rt, immediate) = match operation {
             Add | Addu => (Class::Sum, word.rd(), rs, rt, 0),
-            Sub | Subu => (Class::Sum, word.rd(), rs, rt, 1),
+            Sub | Subu => (Class::Difference, word.rd(), rs, rt, 0),
+Divu => (Class::Divide, 0, rs, rt, 0),
             Addi | Addiu => (Class::Sum, rt, rs, 0, sx),
             Mfhi => (Class::Sum, word.rd(), HI, 0, 0),
             Mflo => (Class::Sum, word.rd(), LO, 0, 0),
@@ -124,7 +133,7 @@ impl Cell {
             destination: if destination == 0 { DISCARD } else { destination as u8 },
             rs: rs as u8,
             rt: rt as u8,
-            negation: -i8::from(matches!(operation, Sub | Subu | Bne)),
+            negation: -i8::from(operation == Bne),
             operation, padding: 0, immediate, word, };
     }
 

@@ -2,7 +2,7 @@
 
 use ferromars_asm::rvm::{Operation, Word};
 
-use super::cell::{Cell, Class, HI, LO, Tag};
+use super::cell::{Cell, Class, HI, LO, SeenTag};
 use super::ring::{NO_SOCKET, Process};
 use super::{Rvm, Shared};
 
@@ -11,8 +11,7 @@ use super::{Rvm, Shared};
 pub(super) struct Fetched {
     pub process: *mut Process,
     cell: *mut Cell,
-    /// The cell's tag, as the player sees it.
-    tag: Tag,
+    tag: SeenTag,
 }
 
 impl Fetched {
@@ -33,7 +32,7 @@ impl Fetched {
     #[inline(always)]
     pub fn notice_write(&mut self, cell: *mut Cell) {
         if cell == self.cell {
-            self.tag = Tag::HALT;
+            self.tag = SeenTag::FOREIGN;
         }
     }
 }
@@ -96,7 +95,7 @@ unsafe fn execute<const NETWORK: bool>(
         }
 
         if tag.is(Class::Sum) {
-            set!(get!(rs).wrapping_add(get!(rt) ^ cell.negation as u32).wrapping_add(cell.immediate));
+            set!(get!(rs).wrapping_add(get!(rt)).wrapping_add(cell.immediate));
         } else if tag.is(Class::Compare) {
             branch!(i8::from(get!(rs) != get!(rt)) + cell.negation == 0);
         } else if tag.is(Class::Store) {
@@ -111,7 +110,12 @@ unsafe fn execute<const NETWORK: bool>(
                 2 => rvms[here].memory.size(),
                 _ => rare_system_call::<NETWORK>(rvms, here, player, process, shared.players)?,
             };
-        } else if tag.is(Class::Other) {
+        } else if tag.is(Class::Difference) {
+set!(get!(rs).wrapping_sub(get!(rt)));
+} else if tag.is(Class::Divide) {
+let (rs, rt) = (get!(rs), get!(rt));
+(process.registers[HI], process.registers[LO]) = (rs.checked_rem(rt).unwrap_or(0), rs.checked_div(rt).unwrap_or(0));
+} else if tag.is(Class::Other) {
             match cell.operation {
         Sll => set!(get!(rt).wrapping_shl(cell.immediate)),
         Srl => set!(get!(rt).wrapping_shr(cell.immediate)),
@@ -141,8 +145,7 @@ unsafe fn execute<const NETWORK: bool>(
             let product = i64::from(get!(rs) as i32) * i64::from(get!(rt) as i32);
             (process.registers[HI], process.registers[LO]) = ((product >> 32) as u32, product as u32);
         }
-        Divu if get!(rt) == 0 => (process.registers[HI], process.registers[LO]) = (0, 0),
-        Divu => (process.registers[HI], process.registers[LO]) = (get!(rs) % get!(rt), get!(rs) / get!(rt)),
+        
 
         Jr => process.pc = rvms[here].memory.locate(get!(rs)),
         Bltz => branch!((get!(rs) as i32) < 0),
@@ -178,7 +181,7 @@ unsafe fn execute<const NETWORK: bool>(
         }
         Hlt => return None,
         // These have classes of their own.
-        Add | Addu | Sub | Subu | Addi | Addiu | Mfhi | Mflo | Mfpc | Beq | Bne | J | Sw | Syscall => return None,
+        Add | Addu | Sub | Subu | Addi | Addiu | Mfhi | Mflo | Mfpc | Beq | Bne | J | Sw | Syscall | Divu => return None,
             }
         } else if tag.is(Class::Stale) {
             let memory = &rvms[here].memory;
