@@ -39,25 +39,47 @@ fn play(contest: &Contest, warriors: &[&Warrior]) -> u64 {
 }
 
 fn mars_engines(criterion: &mut Criterion) {
-    let kinds = [("imp", "chain"), ("stone", "hammer"), ("paper", "foil"), ("scanner", "compass"), ("clear", "furnace"), ("pspace", "alloy")];
+    let kinds = [
+        ("imp", "chain"),
+        ("stone", "hammer"),
+        ("paper", "foil"),
+        ("scanner", "compass"),
+        ("clear", "furnace"),
+        ("pspace", "alloy"),
+    ];
     for (kind, name) in kinds {
         let mut group = criterion.benchmark_group(format!("mars/{kind}"));
         for engine in ENGINES {
             let contest = contest(standard(), 20).with_engine(engine);
             let warrior = load(&contest, &format!("94/{name}.red"));
             group.throughput(Throughput::Elements(play(&contest, &[&warrior; 2])));
-            group.bench_function(format!("{engine:?}"), |bencher| bencher.iter(|| play(&contest, &[&warrior; 2])));
+            group.bench_function(format!("{engine:?}"), |bencher| {
+                bencher.iter(|| play(&contest, &[&warrior; 2]))
+            });
         }
     }
 }
 
 fn rvm_engines(criterion: &mut Criterion) {
-    for (kind, name, rvms) in [("bomber", "mortar", None), ("scanner", "radar", None), ("copier", "nomad", None), ("forker", "hydra", None), ("worm", "worm", Some(3))] {
+    for (kind, name, rvms) in [
+        ("bomber", "mortar", None),
+        ("scanner", "radar", None),
+        ("copier", "nomad", None),
+        ("forker", "hydra", None),
+        ("worm", "worm", Some(3)),
+    ] {
         let mut rules = rvm::RulesBuilder::default();
         rules.rvms = rvms;
         let contest = contest(Rules::Rvm(rules.build().unwrap()), 10);
-        let (warrior, Arena::Rvm(machine)) = (load(&contest, &format!("rvm/{name}.war")), contest.arena()) else { unreachable!() };
-        let step_through = || (0..contest.rounds()).for_each(|round| machine.game(&[&warrior; 2], round).unwrap().finish(&mut |_| {}));
+        let (warrior, Arena::Rvm(machine)) =
+            (load(&contest, &format!("rvm/{name}.war")), contest.arena())
+        else {
+            unreachable!()
+        };
+        let step_through = || {
+            (0..contest.rounds())
+                .for_each(|round| machine.game(&[&warrior; 2], round).unwrap().finish(&mut |_| {}))
+        };
         let mut group = criterion.benchmark_group(format!("rvm/{kind}"));
         group.throughput(Throughput::Elements(play(&contest, &[&warrior; 2])));
         group.bench_function("Stepping", |bencher| bencher.iter(step_through));
@@ -70,27 +92,44 @@ fn round_set_up(criterion: &mut Criterion) {
     const ROUNDS: u32 = 1000;
     let (mut mars_rules, mut rvm_rules) = (mars::Rules::default(), rvm::Rules::default());
     (mars_rules.cycles, rvm_rules.ticks) = (1, 1);
-    let on_mars = ENGINES.map(|engine| (format!("{engine:?}"), contest(Rules::Mars(mars_rules), ROUNDS).with_engine(engine), "94/foil.red"));
+    let on_mars = ENGINES.map(|engine| {
+        (
+            format!("{engine:?}"),
+            contest(Rules::Mars(mars_rules), ROUNDS).with_engine(engine),
+            "94/foil.red",
+        )
+    });
     let mut group = criterion.benchmark_group("set-up");
     group.throughput(Throughput::Elements(ROUNDS.into()));
-    for (name, contest, path) in on_mars.into_iter().chain([("Rvm".into(), contest(Rules::Rvm(rvm_rules), ROUNDS), "rvm/mortar.war")]) {
+    for (name, contest, path) in on_mars.into_iter().chain([(
+        "Rvm".into(),
+        contest(Rules::Rvm(rvm_rules), ROUNDS),
+        "rvm/mortar.war",
+    )]) {
         let warrior = load(&contest, path);
         group.bench_function(name, |bencher| bencher.iter(|| play(&contest, &[&warrior; 2])));
     }
 }
 
 fn assemblers(criterion: &mut Criterion) {
-    for (rules, path) in [(standard(), "94/spark.red"), (Rules::Rvm(rvm::Rules::default()), "rvm/worm.war")] {
+    for (rules, path) in
+        [(standard(), "94/spark.red"), (Rules::Rvm(rvm::Rules::default()), "rvm/worm.war")]
+    {
         let contest = contest(rules, 1);
         let (loader, warrior) = (contest.loader(), load(&contest, path));
-        criterion.bench_function(&format!("assemble/{}", loader.language()), |bencher| bencher.iter(|| loader.assemble(black_box(source(path)))));
-        criterion.bench_function(&format!("disassemble/{}", loader.language()), |bencher| bencher.iter(|| black_box(&warrior).to_source()));
+        criterion.bench_function(&format!("assemble/{}", loader.language()), |bencher| {
+            bencher.iter(|| loader.assemble(black_box(source(path))))
+        });
+        criterion.bench_function(&format!("disassemble/{}", loader.language()), |bencher| {
+            bencher.iter(|| black_box(&warrior).to_source())
+        });
     }
 }
 
 fn tournaments(criterion: &mut Criterion) {
     let contest = contest(standard(), 10);
-    let corpus: Vec<_> = ferromars_corpus::STANDARD.iter().map(|file| load(&contest, file.path)).collect();
+    let corpus: Vec<_> =
+        ferromars_corpus::STANDARD.iter().map(|file| load(&contest, file.path)).collect();
     let warriors: Vec<_> = corpus.iter().collect();
     let pairs = contest.round_robin(&warriors);
     for (name, threads) in [("one thread", 1), ("all threads", 0)] {
@@ -101,7 +140,10 @@ fn tournaments(criterion: &mut Criterion) {
 }
 
 fn main() {
-    let quick = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
+    let quick = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_secs(2));
     let mut criterion = quick.configure_from_args();
     for benchmark in [mars_engines, rvm_engines, round_set_up, assemblers, tournaments] {
         benchmark(&mut criterion);

@@ -11,7 +11,12 @@ use crate::Operation;
 use crate::wrapped::{partner, unique_name};
 
 unsafe extern "C" {
-    fn semtimedop(id: i32, operations: *mut libc::sembuf, count: usize, timeout: *const libc::timespec) -> i32;
+    fn semtimedop(
+        id: i32,
+        operations: *mut libc::sembuf,
+        count: usize,
+        timeout: *const libc::timespec,
+    ) -> i32;
 }
 
 fn write_byte(pipe: &impl AsRawFd) {
@@ -45,7 +50,10 @@ impl Semaphore {
         let change = |sem_op| libc::sembuf { sem_num: 0, sem_op, sem_flg: libc::SEM_UNDO as _ };
         // SAFETY: the arguments outlive the calls.
         unsafe {
-            assert_eq!(semtimedop(self.0, &mut change(-1), 1, &libc::timespec { tv_sec: 5, tv_nsec: 0 }), 0);
+            assert_eq!(
+                semtimedop(self.0, &mut change(-1), 1, &libc::timespec { tv_sec: 5, tv_nsec: 0 }),
+                0
+            );
             work();
             libc::semop(self.0, &mut change(1), 1);
         }
@@ -93,15 +101,22 @@ pub fn queue() -> Operation {
         let name = format!("/{}", unique_name(purpose));
         let (mailbox, name) = (Mailbox::create(&name).unwrap(), CString::new(name).unwrap());
         // SAFETY: the queue exists, so the call gives a new descriptor.
-        (mailbox, unsafe { OwnedFd::from_raw_fd(libc::mq_open(name.as_ptr(), libc::O_RDWR | libc::O_NONBLOCK)) })
+        (mailbox, unsafe {
+            OwnedFd::from_raw_fd(libc::mq_open(name.as_ptr(), libc::O_RDWR | libc::O_NONBLOCK))
+        })
     };
-    // SAFETY: the message is as long as is claimed.
-    let send = |queue: &OwnedFd| assert_eq!(unsafe { libc::mq_send(queue.as_raw_fd(), c"ping".as_ptr(), 4, 0) }, 0);
+    let send = |queue: &OwnedFd| {
+        // SAFETY: the message is as long as is claimed.
+        assert_eq!(unsafe { libc::mq_send(queue.as_raw_fd(), c"ping".as_ptr(), 4, 0) }, 0)
+    };
     let receive = |queue: &OwnedFd| {
         let mut buffer = [0; Mailbox::MESSAGE_SIZE];
         wait_readable(queue.as_raw_fd());
         // SAFETY: the buffer is as long as is claimed.
-        assert_eq!(unsafe { libc::mq_receive(queue.as_raw_fd(), buffer.as_mut_ptr(), buffer.len(), ptr::null_mut()) }, 4);
+        let length = unsafe {
+            libc::mq_receive(queue.as_raw_fd(), buffer.as_mut_ptr(), buffer.len(), ptr::null_mut())
+        };
+        assert_eq!(length, 4);
     };
     let (ask, answer) = (open("ask"), open("answer"));
     let echo = partner(|| {
@@ -119,9 +134,14 @@ pub fn queue() -> Operation {
 /// The system calls of a move: lock, check the other's claim, store, unlock and signal.
 pub fn wake_up() -> Operation {
     let segment = Segment::open_or_create(&format!("/{}", unique_name("board"))).unwrap();
-    let file = std::fs::File::options().read(true).write(true).open(format!("/dev/shm/{}", unique_name("board"))).unwrap();
+    let file = std::fs::File::options()
+        .read(true)
+        .write(true)
+        .open(format!("/dev/shm/{}", unique_name("board")))
+        .unwrap();
     segment.unlink().and_then(|()| segment.reset(4096)).and_then(|()| segment.claim(0)).unwrap();
-    let (mut board, semaphore, signals) = (segment.map().unwrap(), Semaphore::new(), Signals::block([Signal::SIGUSR1]).unwrap());
+    let (mut board, semaphore, signals) =
+        (segment.map().unwrap(), Semaphore::new(), Signals::block([Signal::SIGUSR1]).unwrap());
     let (has_woken, woke) = io::pipe().unwrap();
     let other = partner(|| {
         wait_readable(signals.as_fd().as_raw_fd());
@@ -132,13 +152,27 @@ pub fn wake_up() -> Operation {
     Box::new(move || {
         let _alive = (&other, &segment);
         semaphore.holding(|| {
-            let mut claim = libc::flock { l_type: libc::F_WRLCK as _, l_whence: 0, l_start: 0, l_len: 1, l_pid: 0 };
+            let mut claim = libc::flock {
+                l_type: libc::F_WRLCK as _,
+                l_whence: 0,
+                l_start: 0,
+                l_len: 1,
+                l_pid: 0,
+            };
             // SAFETY: the structure outlives the call.
             unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_GETLK, &raw mut claim) };
             board.write(7, &1u8);
         });
         // SAFETY: the details may be null.
-        unsafe { libc::syscall(libc::SYS_pidfd_send_signal, process.as_fd().as_raw_fd(), libc::SIGUSR1, ptr::null::<u8>(), 0) };
+        unsafe {
+            libc::syscall(
+                libc::SYS_pidfd_send_signal,
+                process.as_fd().as_raw_fd(),
+                libc::SIGUSR1,
+                ptr::null::<u8>(),
+                0,
+            )
+        };
         read::<1>(has_woken.as_raw_fd());
     })
 }

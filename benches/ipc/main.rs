@@ -25,13 +25,17 @@ fn main() {
         ("queue round trip", wrapped::queue, bare::queue),
         ("move to wake-up", wrapped::wake_up, bare::wake_up),
     ];
-    let quick = criterion::Criterion::default().warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
+    let quick = criterion::Criterion::default()
+        .warm_up_time(Duration::from_millis(300))
+        .measurement_time(Duration::from_secs(1));
     let mut criterion = quick.configure_from_args();
     for (name, wrapped, bare) in pairs {
         let mut was_chosen = false;
         for (side, prepare) in [("wrapped", wrapped), ("libc", bare)] {
             let mut operation = None;
-            criterion.bench_function(&format!("{name}/{side}"), |bencher| bencher.iter(operation.get_or_insert_with(prepare)));
+            criterion.bench_function(&format!("{name}/{side}"), |bencher| {
+                bencher.iter(operation.get_or_insert_with(prepare))
+            });
             was_chosen |= operation.is_some();
         }
         let time = |prepare: Prepare| {
@@ -48,7 +52,11 @@ fn main() {
             let mut turns: Vec<_> = (0..101).map(|_| (time(wrapped), time(bare))).collect();
             turns.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
             let (wrapped, bare) = turns[turns.len() / 2];
-            println!("{name}, in turns: {:.2} µs, {:.3} of libc's time\n", wrapped * 1e6, wrapped / bare);
+            println!(
+                "{name}, in turns: {:.2} µs, {:.3} of libc's time\n",
+                wrapped * 1e6,
+                wrapped / bare
+            );
         }
     }
     criterion.final_summary();

@@ -17,7 +17,12 @@ pub fn unique_name(purpose: &str) -> String {
 
 /// A process that repeats `work` until it is dropped.
 pub fn partner(mut work: impl FnMut()) -> Child {
-    Child::fork(|| loop { work() }).unwrap()
+    Child::fork(|| {
+        loop {
+            work()
+        }
+    })
+    .unwrap()
 }
 
 pub fn fork() -> Operation {
@@ -25,7 +30,8 @@ pub fn fork() -> Operation {
 }
 
 pub fn pipe() -> Operation {
-    let ((mut ask, mut asked), (mut answer, mut answered)) = (sys::pipe::<u8>().unwrap(), sys::pipe::<u8>().unwrap());
+    let ((mut ask, mut asked), (mut answer, mut answered)) =
+        (sys::pipe::<u8>().unwrap(), sys::pipe::<u8>().unwrap());
     let echo = partner(move || answer.send(asked.receive().unwrap().unwrap()).unwrap());
     Box::new(move || {
         let _alive = &echo;
@@ -36,7 +42,8 @@ pub fn pipe() -> Operation {
 
 pub fn semaphore(is_contended: bool) -> Operation {
     let semaphore = Semaphore::create().unwrap();
-    let take_and_give = |semaphore: &Semaphore| assert!(semaphore.lock(Duration::from_secs(5)).unwrap().is_some());
+    let take_and_give =
+        |semaphore: &Semaphore| assert!(semaphore.lock(Duration::from_secs(5)).unwrap().is_some());
     let held = (is_contended.then(|| partner(|| take_and_give(&semaphore))), semaphore);
     Box::new(move || take_and_give(&{ &held }.1))
 }
@@ -82,7 +89,8 @@ pub fn wake_up() -> Operation {
     let mut player = Player::join(&name, &map).unwrap();
     has_woken.receive().unwrap();
     // Of two opposite steps, neither is then blocked.
-    let way = (0..4).find(|&way| player.step(Direction::ALL[way]).unwrap() != Step::Blocked).unwrap();
+    let way =
+        (0..4).find(|&way| player.step(Direction::ALL[way]).unwrap() != Step::Blocked).unwrap();
     has_woken.receive().unwrap();
     let (mut ways, mut held) = ([3 - way, way].into_iter().cycle(), (other, player, signals));
     Box::new(move || {

@@ -6,6 +6,8 @@ mod failure;
 mod options;
 mod output;
 mod settings;
+mod stepper;
+mod viewer;
 
 use std::ffi::OsString;
 use std::path::Path;

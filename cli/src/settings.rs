@@ -58,8 +58,8 @@ pub fn preferred_engine() -> Result<mars::Engine> {
     match std::env::var("FERROMARS_ENGINE").unwrap_or_default().as_str() {
         "" | "auto" => Ok(mars::Engine::Auto),
         "stepping" => Ok(mars::Engine::Stepping),
-"table" => Ok(mars::Engine::Table),
-"native" => Ok(mars::Engine::Native),
+        "table" => Ok(mars::Engine::Table),
+        "native" => Ok(mars::Engine::Native),
         _ => Err(usage("FERROMARS_ENGINE must be auto, stepping, table or native")),
     }
 }

@@ -168,7 +168,7 @@ fn side(cells: u16) -> std::num::NonZeroU16 {
 }
 
 fn text_of(screen: &Screen) -> String {
-    screen.rows(0, u16::MAX).collect::<Vec<_>>().join("\n")
+    screen.rows(0, u16::MAX).map(|row| row.trim_end().to_owned()).collect::<Vec<_>>().join("\n")
 }
 
 impl Drop for Session {

@@ -41,12 +41,20 @@ struct Workload {
 fn fixed_workloads() -> Vec<Workload> {
     let workload = |name, rounds, rules: RuleOptions, files: &str| Workload {
         name,
-        options: MatchOptions { rounds: Some(Rounds::Count(rounds)), rules, ..MatchOptions::default() },
-        seats: files.split_whitespace().map(|file| Seat { path: corpus_path(&format!("94/{file}.red")), name: None }).collect(),
+        options: MatchOptions {
+            rounds: Some(Rounds::Count(rounds)),
+            rules,
+            ..MatchOptions::default()
+        },
+        seats: files
+            .split_whitespace()
+            .map(|file| Seat { path: corpus_path(&format!("94/{file}.red")), name: None })
+            .collect(),
         is_melee: name == "melee",
     };
     let preset = |name: &str| RuleOptions { rules: Some(name.into()), ..RuleOptions::default() };
-    let rvm = |rvms| RuleOptions { machine: Some(MachineName::Rvm), rvms, ..RuleOptions::default() };
+    let rvm =
+        |rvms| RuleOptions { machine: Some(MachineName::Rvm), rvms, ..RuleOptions::default() };
     let eight = "chain compass foil furnace hammer leaf lodestone spark";
     vec![
         workload("duel", 40, preset("94"), eight),
@@ -80,7 +88,8 @@ pub fn run(Arguments { paths, run, matches }: &Arguments) -> Result<()> {
         seats => vec![Workload { name: "given", options: matches.clone(), seats, is_melee: false }],
     };
     let mut results = Sha256::new();
-    let workloads = workloads.iter().map(|workload| time(workload, &mut results)).collect::<Result<_>>()?;
+    let workloads =
+        workloads.iter().map(|workload| time(workload, &mut results)).collect::<Result<_>>()?;
     let signature = results.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
     BenchReport { workloads, signature }.print(run.format)
 }
@@ -95,23 +104,38 @@ impl Monitor for Counter {
 }
 
 /// Plays a workload, and adds the outcome of its every round to `results`.
-fn time(Workload { name, options, seats, is_melee }: &Workload, results: &mut Sha256) -> Result<Timing> {
+fn time(
+    Workload { name, options, seats, is_melee }: &Workload,
+    results: &mut Sha256,
+) -> Result<Timing> {
     let settings = Settings::new(options, seats, if *is_melee { seats.len() } else { 2 })?;
     let Field { entrants, .. } = Field::load(&settings, seats);
     if entrants.len() < 2 {
-        bail!("a benchmark needs two warriors that suit the rules, but there are {}", entrants.len());
+        bail!(
+            "a benchmark needs two warriors that suit the rules, but there are {}",
+            entrants.len()
+        );
     }
-    let (contest, warriors, counter) = (&settings.contest, entrants::warriors(&entrants), Counter::default());
+    let (contest, warriors, counter) =
+        (&settings.contest, entrants::warriors(&entrants), Counter::default());
     let (schedule, start) = (contest.schedule().monitored(&counter), Instant::now());
     let matches: Result<Vec<Outcomes>, _> = match is_melee {
         true => schedule.battle(&warriors).map(|outcomes| vec![outcomes]),
-        false => schedule.duels(&warriors, &contest.round_robin(&warriors)).map(|duels| duels.into_iter().map(|duel| duel.outcomes).collect()),
+        false => schedule
+            .duels(&warriors, &contest.round_robin(&warriors))
+            .map(|duels| duels.into_iter().map(|duel| duel.outcomes).collect()),
     };
     let seconds = start.elapsed().as_secs_f64();
     let matches = matches.map_err(|error| entrants::blame(error, &entrants))?;
     matches.iter().for_each(|outcomes| results.update(outcomes.as_bytes()));
     let rounds = matches.len() as u64 * u64::from(contest.rounds());
-    Ok(Timing { name, machine: contest.rules().language().to_string(), instructions: counter.0.into_inner(), seconds, rounds })
+    Ok(Timing {
+        name,
+        machine: contest.rules().language().to_string(),
+        instructions: counter.0.into_inner(),
+        seconds,
+        rounds,
+    })
 }
 
 impl Report for BenchReport {
@@ -120,9 +144,17 @@ impl Report for BenchReport {
     }
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut table = Table::new(&["Workload", "Machine", ">Instructions", ">Seconds", ">Million instr./s", ">Rounds/s"]);
+        let mut table = Table::new(&[
+            "Workload",
+            "Machine",
+            ">Instructions",
+            ">Seconds",
+            ">Million instr./s",
+            ">Rounds/s",
+        ]);
         for Timing { name, machine, instructions, seconds, rounds } in &self.workloads {
-            let [millions, rounds] = [*instructions as f64 / 1e6, *rounds as f64].map(|count| format!("{:.0}", count / seconds));
+            let [millions, rounds] = [*instructions as f64 / 1e6, *rounds as f64]
+                .map(|count| format!("{:.0}", count / seconds));
             table.row(&[name, machine, instructions, &format!("{seconds:.3}"), &millions, &rounds]);
         }
         writeln!(out, "{table}\n\nsignature {}", self.signature)

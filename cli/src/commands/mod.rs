@@ -6,6 +6,7 @@ mod bench;
 mod disasm;
 pub mod pmars;
 mod tournament;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -19,13 +20,15 @@ pub enum Command {
     Battle(battle::Arguments),
     /// Rank warriors by a round robin; with no path, the built-in corpus
     Tournament(tournament::Arguments),
+    /// See a battle, and debug it forwards and backwards
+    Watch(watch::Arguments),
     /// Assemble a warrior, or check that warriors assemble
     Asm(asm::Arguments),
     /// Print source that assembles to the same image
     Disasm(disasm::Arguments),
     /// Time fixed workloads, and print a signature of their results
-Bench(bench::Arguments),
-/// Act as pMARS 0.9.4, with its options and its output
+    Bench(bench::Arguments),
+    /// Act as pMARS 0.9.4, with its options and its output
     Pmars {
         /// See `ferromars pmars --help`
         #[arg(allow_hyphen_values = true)]
@@ -38,10 +41,11 @@ impl Command {
         match self {
             Self::Battle(arguments) => battle::run(&arguments),
             Self::Tournament(arguments) => tournament::run(&arguments),
+            Self::Watch(arguments) => return watch::run(&arguments),
             Self::Asm(arguments) => asm::run(&arguments),
             Self::Disasm(arguments) => disasm::run(&arguments),
             Self::Bench(arguments) => bench::run(&arguments),
-Self::Pmars { arguments } => return Ok(pmars::run(&arguments)),
+            Self::Pmars { arguments } => return Ok(pmars::run(&arguments)),
         }
         .map(|()| ExitCode::SUCCESS)
     }

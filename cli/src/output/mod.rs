@@ -10,7 +10,7 @@ mod table;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
-pub use data::{Header, Identity};
+pub use data::{Header, Identity, write_json};
 pub use progress::Progress;
 use serde::Serialize;
 pub use table::{Table, counted, with_margin};

@@ -154,3 +154,15 @@ fn a_closed_pipe_is_a_quiet_exit() {
         assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
     }
 }
+
+#[test]
+fn a_trace_has_a_line_for_each_instruction() {
+    let sandbox = Sandbox::new();
+    let mut printed = String::new();
+    for files in ["loop.red dud.red --rounds 2", "rvm/radar.war --rvms 2 --rounds 1 --cycles 2"] {
+        for format in ["table", "json", "csv"] {
+            printed += &sandbox.ok(&format!("battle {files} --trace --format {format}"));
+        }
+    }
+    assert_snapshot!(printed);
+}

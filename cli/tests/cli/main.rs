@@ -2,6 +2,9 @@
 
 mod asm;
 mod battle;
+mod bench;
 mod pmars;
 mod sandbox;
 mod tournament;
+#[cfg(unix)]
+mod watch;

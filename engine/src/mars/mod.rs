@@ -30,10 +30,10 @@ pub enum Engine {
     Auto,
     /// The plain machine that the others are tested against.
     Stepping,
-/// Handlers that are dispatched through a table.
-Table,
-/// Code made for the duel, even if the duel is too short to repay that.
-Native,
+    /// Handlers that are dispatched through a table.
+    Table,
+    /// Code made for the duel, even if the duel is too short to repay that.
+    Native,
 }
 
 /// The MARS, with its rules and its way of placing warriors.
@@ -136,7 +136,8 @@ impl Machine for Mars {
             });
         };
         if self.engine != Engine::Stepping && fast::can_play(&self.rules, programs.len()) {
-            let mut fast = fast::Match::new(&self.rules, &programs, self.engine, (first..rounds.end).len());
+            let mut fast =
+                fast::Match::new(&self.rules, &programs, self.engine, (first..rounds.end).len());
             play_all(&mut |_, survivors| fast.play(dealer.deal(), survivors));
         } else {
             let mut battle = Battle::new(self.rules, &programs, dealer);

@@ -47,13 +47,16 @@ impl Pspace {
     }
 
     /// The first two seats' banks, and their cells 0, for native code.
-#[cfg(all(target_arch = "x86_64", unix))]
-pub fn duel_pointers(&mut self) -> ([*mut u32; 2], [*mut u32; 2]) {
-let (cells, results) = (self.cells.as_mut_ptr(), self.results.as_mut_ptr());
-([0, 1].map(|seat| cells.wrapping_add(self.bank_of_seat[seat] * self.size as usize)), [0, 1].map(|seat| results.wrapping_add(seat)))
-}
+    #[cfg(all(target_arch = "x86_64", unix))]
+    pub fn duel_pointers(&mut self) -> ([*mut u32; 2], [*mut u32; 2]) {
+        let (cells, results) = (self.cells.as_mut_ptr(), self.results.as_mut_ptr());
+        (
+            [0, 1].map(|seat| cells.wrapping_add(self.bank_of_seat[seat] * self.size as usize)),
+            [0, 1].map(|seat| results.wrapping_add(seat)),
+        )
+    }
 
-/// Tells each warrior how the round ended: 0 if it died, and otherwise how many survived.
+    /// Tells each warrior how the round ended: 0 if it died, and otherwise how many survived.
     pub fn record(&mut self, survivors: &[bool], core_size: u32) {
         // A core can be as small as the number of warriors, and no field may reach its size.
         let count = survivors.iter().filter(|&&survived| survived).count() as u32;

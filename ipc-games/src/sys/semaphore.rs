@@ -106,11 +106,8 @@ impl Semaphore {
     pub fn lock(&self, patience: Duration) -> io::Result<Option<Guard>> {
         let timeout = TimeSpec::from_duration(patience);
         // SAFETY: both pointers are to values that outlive the call.
-        match restarting(|| {
-            Errno::result(unsafe {
-                semtimedop(self.number(), &mut undoable(-1), 1, timeout.as_ref())
-            })
-        }) {
+        let take = || unsafe { semtimedop(self.number(), &mut undoable(-1), 1, timeout.as_ref()) };
+        match restarting(|| Errno::result(take())) {
             Ok(_) => Ok(Some(Guard(self.number()))),
             Err(Errno::EAGAIN) => Ok(None),
             Err(error) => Err(error.into()),

@@ -2,6 +2,7 @@
 
 mod detail;
 mod report;
+mod trace;
 
 use std::sync::Mutex;
 
@@ -24,6 +25,9 @@ pub struct Arguments {
     /// List every round: where the warriors stood, how long it took, and who won
     #[arg(long)]
     detail: bool,
+    /// Print a line for each instruction executed, instead of the results
+    #[arg(long, conflicts_with = "detail")]
+    trace: bool,
     #[command(flatten)]
     run: RunOptions,
     #[command(flatten)]
@@ -37,6 +41,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let settings = Settings::new(&arguments.matches, seats, seats.len())?;
     let entrants = entrants::load_seats(&settings, seats)?;
+    if arguments.trace {
+        return trace::print(&settings.contest, &entrants, arguments.run.format);
+    }
     arguments.run.start_threads()?;
     let (contest, warriors) = (&settings.contest, entrants::warriors(&entrants));
     let progress = Progress::new(1, contest.rounds());

@@ -37,7 +37,10 @@ const LONGEST_RUN: usize = 1024;
 
 pub(super) fn can_play(rules: &Rules, warriors: usize) -> bool {
     let Rules { core_size, read_limit, write_limit, .. } = *rules;
-    warriors >= 2 && core_size <= u16::MAX.into() && read_limit == core_size && write_limit == core_size
+    warriors >= 2
+        && core_size <= u16::MAX.into()
+        && read_limit == core_size
+        && write_limit == core_size
 }
 
 /// A core, and a way of running steps in it.
@@ -67,7 +70,7 @@ impl Match {
     pub fn new(rules: &Rules, programs: &[&Program], engine: Engine, rounds: usize) -> Self {
         let referee = Referee::new(rules, programs);
         #[cfg(not(all(target_arch = "x86_64", unix)))]
-let _ = (engine, rounds);
+        let _ = (engine, rounds);
         Self {
             table: Table::new(rules, &referee.kinds),
             #[cfg(all(target_arch = "x86_64", unix))]
@@ -108,7 +111,9 @@ impl Referee {
         assert!(can_play(rules, programs.len()));
         assert!(programs.iter().all(|program| program.core_size() == rules.core_size));
         let mut kinds = Kinds::new();
-        let pack = |program: &&Program| program.code().iter().map(|&instruction| Cell::pack(instruction, &mut kinds)).collect();
+        let pack = |program: &&Program| {
+            program.code().iter().map(|&instruction| Cell::pack(instruction, &mut kinds)).collect()
+        };
         Self {
             rules: *rules,
             programs: programs.iter().map(pack).collect(),
@@ -128,14 +133,18 @@ impl Referee {
     fn play(&mut self, executor: &mut impl Executor, deal: &Deal, survivors: &mut [bool]) -> u64 {
         executor.load(&self.programs, &deal.positions);
         let seats = (deal.first_mover..self.programs.len()).chain(0..deal.first_mover);
-        let start = |seat: usize| ((deal.positions[seat] + self.starts[seat]) % self.rules.core_size) as u16;
+        let start = |seat: usize| {
+            ((deal.positions[seat] + self.starts[seat]) % self.rules.core_size) as u16
+        };
         self.queues.reset(seats.map(|seat| (seat, start(seat))));
         survivors.fill(true);
         let (mut budget, before) = (full_budget(&self.rules, self.programs.len()), self.executed);
         while budget > 0 {
             // Runs vary in length, so that samples do not fall in step with a warrior's loop.
             self.runs += 1;
-            let steps = budget.min(LONGEST_RUN as u64 - (self.runs.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)) as usize;
+            let steps = budget
+                .min(LONGEST_RUN as u64 - (self.runs.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58))
+                as usize;
             self.queues.make_room(steps);
             // SAFETY: `load` and `reset` establish invariants 1 and 2, and every step keeps them.
             // The round ends when fewer than two are alive.
@@ -160,7 +169,8 @@ impl Referee {
     }
 
     fn sample(&mut self, executor: &impl Executor) {
-        for (lane, &address) in self.queues.lanes.iter().zip(&self.queues.slots[self.queues.head..]) {
+        for (lane, &address) in self.queues.lanes.iter().zip(&self.queues.slots[self.queues.head..])
+        {
             if let Some(counts) = self.samples.get_mut(lane.seat) {
                 let count = &mut counts[usize::from(executor.cell(address.into()).kind)];
                 *count = count.saturating_add(1);
@@ -174,7 +184,8 @@ impl Referee {
             return true;
         }
         // No instruction makes a new kind, so a core with no lethal cell never gets one.
-        let mut addresses = (self.last_lethal..self.rules.core_size as usize).chain(0..self.last_lethal);
+        let mut addresses =
+            (self.last_lethal..self.rules.core_size as usize).chain(0..self.last_lethal);
         let found = addresses.find(|&address| self.kinds[executor.cell(address).kind].is_lethal());
         self.last_lethal = found.unwrap_or(0);
         found.is_none()

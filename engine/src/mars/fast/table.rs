@@ -8,11 +8,11 @@ use std::ptr;
 use ferromars_asm::mars::{Mode, Modifier, Opcode};
 
 use super::Executor;
-use crate::mars::Rules;
 use super::cell::{Cell, Core, cold};
 use super::execute::{Flow, execute};
 use super::kind::{Kind, Kinds};
 use super::queues::Queues;
+use crate::mars::Rules;
 use crate::mars::pspace::Pspace;
 
 /// Runs steps until one reaches the stop or kills a warrior, and gives the new head.

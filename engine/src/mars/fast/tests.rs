@@ -61,25 +61,44 @@ fn random_match() -> impl Strategy<Value = (Rules, Vec<Program>, u64)> {
 }
 
 /// Plays a round, and gives the instructions executed and the core that they leave.
-fn play(fast: &mut Match, engine: Engine, deal: &Deal, survivors: &mut [bool]) -> (u64, Vec<Instruction>) {
+fn play(
+    fast: &mut Match,
+    engine: Engine,
+    deal: &Deal,
+    survivors: &mut [bool],
+) -> (u64, Vec<Instruction>) {
     let executed = fast.play(deal, survivors);
     let executor: &dyn Executor = match engine {
         #[cfg(all(target_arch = "x86_64", unix))]
-        Engine::Native if survivors.len() == 2 && fast.referee.rules.core_size <= 65533 => fast.compiler.native.as_ref().unwrap(),
+        Engine::Native if survivors.len() == 2 && fast.referee.rules.core_size <= 65533 => {
+            fast.compiler.native.as_ref().unwrap()
+        }
         _ => &fast.table,
     };
     let unpack = |Cell { fields, kind }| {
-        let (kind::Kind { opcode, modifier, a_mode, b_mode }, [a, b]) = (fast.referee.kinds[kind], fields.map(u32::from));
+        let (kind::Kind { opcode, modifier, a_mode, b_mode }, [a, b]) =
+            (fast.referee.kinds[kind], fields.map(u32::from));
         Instruction { opcode, modifier, a_mode, b_mode, a, b }
     };
-    (executed, (0..fast.referee.rules.core_size as usize).map(|address| unpack(executor.cell(address))).collect())
+    (
+        executed,
+        (0..fast.referee.rules.core_size as usize)
+            .map(|address| unpack(executor.cell(address)))
+            .collect(),
+    )
 }
 
-fn compare(rules: Rules, programs: &[Program], seed: u64, early_ties: bool) -> Result<(), TestCaseError> {
+fn compare(
+    rules: Rules,
+    programs: &[Program],
+    seed: u64,
+    early_ties: bool,
+) -> Result<(), TestCaseError> {
     let programs: Vec<_> = programs.iter().collect();
     let mut dealer = Dealer::new(Placement::Shuffled(seed), &rules, &programs);
     let mut battle = Battle::new(rules, &programs, dealer.clone());
-    let mut matches = [Engine::Table, Engine::Native].map(|engine| (engine, Match::new(&rules, &programs, engine, ROUNDS)));
+    let mut matches = [Engine::Table, Engine::Native]
+        .map(|engine| (engine, Match::new(&rules, &programs, engine, ROUNDS)));
     let mut survivors = vec![false; programs.len()];
     for _ in 0..ROUNDS {
         let deal = dealer.deal();
@@ -87,7 +106,10 @@ fn compare(rules: Rules, programs: &[Program], seed: u64, early_ties: bool) -> R
         for (engine, fast) in &mut matches {
             fast.referee.early_ties &= early_ties;
             let (executed, core) = play(fast, *engine, deal, &mut survivors);
-            prop_assert!(survivors.iter().copied().eq((0..programs.len()).map(|seat| battle.is_alive(seat))), "{engine:?}");
+            prop_assert!(
+                survivors.iter().copied().eq((0..programs.len()).map(|seat| battle.is_alive(seat))),
+                "{engine:?}"
+            );
             if early_ties {
                 continue;
             }
@@ -96,8 +118,14 @@ fn compare(rules: Rules, programs: &[Program], seed: u64, early_ties: bool) -> R
             for seat in 0..programs.len() {
                 let turn = queues.lanes.iter().position(|lane| lane.seat == seat);
                 let processes = turn.into_iter().flat_map(|turn| queues.processes(turn));
-                prop_assert!(battle.processes(seat).eq(processes.map(|at| u32::from(at) % rules.core_size)), "{engine:?}");
-                prop_assert!(battle.pspace(seat).eq((0..rules.pspace).map(|cell| pspace.load(seat, cell))), "{engine:?}");
+                prop_assert!(
+                    battle.processes(seat).eq(processes.map(|at| u32::from(at) % rules.core_size)),
+                    "{engine:?}"
+                );
+                prop_assert!(
+                    battle.pspace(seat).eq((0..rules.pspace).map(|cell| pspace.load(seat, cell))),
+                    "{engine:?}"
+                );
             }
         }
         battle.next_round();

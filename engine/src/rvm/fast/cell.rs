@@ -20,8 +20,8 @@ pub(super) enum Class {
     Store = 4,
     Syscall = 8,
     Difference = 64,
-Divide = 128,
-Other = 16,
+    Divide = 128,
+    Other = 16,
     /// Written since it was last decoded. Most words that are written are never executed.
     Stale = 32,
 }
@@ -41,9 +41,9 @@ impl Tag {
 
     /// Makes the high byte 0 if the cell is `player`'s, so that one test checks class and owner.
     #[inline(always)]
-    pub fn seen_by(self, player: u8) -> SeenTag { SeenTag(u32::from(self.0) ^ u32::from(player) << 8) }
-
-    
+    pub fn seen_by(self, player: u8) -> SeenTag {
+        SeenTag(u32::from(self.0) ^ u32::from(player) << 8)
+    }
 
     /// A player's ID, or 0.
     #[inline(always)]
@@ -57,10 +57,12 @@ impl Tag {
 pub(super) struct SeenTag(u32);
 
 impl SeenTag {
-pub const FOREIGN: Self = Self(0xffff);
+    pub const FOREIGN: Self = Self(0xffff);
 
-#[inline(always)]
-pub fn is(self, class: Class) -> bool { self.0 & (0xff00 | class as u32) == 0 }
+    #[inline(always)]
+    pub fn is(self, class: Class) -> bool {
+        self.0 & (0xff00 | class as u32) == 0
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -73,8 +75,8 @@ pub(super) struct Cell {
     /// -1 if it is negated, and otherwise 0.
     pub negation: i8,
     pub operation: Operation,
-/// With no gap in a cell, writing one takes fewer stores.
-padding: u8,
+    /// With no gap in a cell, writing one takes fewer stores.
+    padding: u8,
     /// Extended as its operation needs. For a branch, the bytes from this cell to its target.
     pub immediate: u32,
     pub word: Word,
@@ -89,14 +91,20 @@ impl Cell {
         rs: 0,
         rt: 0,
         negation: 0,
-        operation: Operation::Hlt, padding: 0, immediate: 0,
+        operation: Operation::Hlt,
+        padding: 0,
+        immediate: 0,
         word: Word::HLT,
     };
 
     /// A word that has just been written. Word 0 needs no decoding: it is a sum that is discarded.
     #[inline(always)]
     pub fn written(word: Word, owner: u8) -> Self {
-        let tag = std::hint::select_unpredictable(word.0 == 0, Tag::new(Class::Sum, owner), Tag::new(Class::Stale, owner));
+        let tag = std::hint::select_unpredictable(
+            word.0 == 0,
+            Tag::new(Class::Sum, owner),
+            Tag::new(Class::Stale, owner),
+        );
         Self { tag, word, ..Self::UNOWNED }
     }
 
@@ -108,11 +116,15 @@ impl Cell {
         // An illegal word has the same effect as `hlt`.
         let operation = word.operation().unwrap_or(Hlt);
         let (rs, rt, sx) = (word.rs(), word.rt(), word.signed() as u32);
-        let distance = |offset: i32| size.min((address + 1).wrapping_add_signed(offset)).wrapping_sub(address).wrapping_mul(size_of::<Self>() as u32);
+        let distance = |offset: i32| {
+            size.min((address + 1).wrapping_add_signed(offset))
+                .wrapping_sub(address)
+                .wrapping_mul(size_of::<Self>() as u32)
+        };
         let (class, destination, rs, rt, immediate) = match operation {
             Add | Addu => (Class::Sum, word.rd(), rs, rt, 0),
             Sub | Subu => (Class::Difference, word.rd(), rs, rt, 0),
-Divu => (Class::Divide, 0, rs, rt, 0),
+            Divu => (Class::Divide, 0, rs, rt, 0),
             Addi | Addiu => (Class::Sum, rt, rs, 0, sx),
             Mfhi => (Class::Sum, word.rd(), HI, 0, 0),
             Mflo => (Class::Sum, word.rd(), LO, 0, 0),
@@ -134,7 +146,11 @@ Divu => (Class::Divide, 0, rs, rt, 0),
             rs: rs as u8,
             rt: rt as u8,
             negation: -i8::from(operation == Bne),
-            operation, padding: 0, immediate, word, };
+            operation,
+            padding: 0,
+            immediate,
+            word,
+        };
     }
 
     #[inline(always)]

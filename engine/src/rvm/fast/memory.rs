@@ -6,8 +6,9 @@ use super::IDS;
 use super::cell::Cell;
 
 pub(super) struct Memory {
-    /// Processes point into these, so they are reached only through raw pointers. One more cell
-    /// follows memory: it is never owned, and stands for every address out of range.
+    /// Processes point into these, so they are reached only through raw pointers. Two more cells
+    /// follow memory, and are never owned. The first stands for every address out of range, and the
+    /// second lets a process there be fetched ahead like any other.
     cells: Vec<Cell>,
     size: u32,
     /// By owner, so the first counts the unowned cells.
@@ -16,13 +17,15 @@ pub(super) struct Memory {
 
 impl Memory {
     pub fn new(size: u32) -> Self {
-        Self { cells: vec![Cell::UNOWNED; size as usize + 1], size, scores: [0; IDS] }
+        Self { cells: vec![Cell::UNOWNED; size as usize + 2], size, scores: [0; IDS] }
     }
 
     /// Makes it ready for a game. No process may point into it.
     pub fn clear(&mut self) {
         // A new memory has no count yet, and is already clear.
-if self.scores[0] > 0 { self.cells.fill(Cell::UNOWNED); }
+        if self.scores[0] > 0 {
+            self.cells.fill(Cell::UNOWNED);
+        }
         self.scores.fill(0);
         self.scores[0] = self.size + 1;
     }

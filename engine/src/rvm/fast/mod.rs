@@ -6,7 +6,7 @@
 //! 2. The pool never moves or frees a process while the game exists.
 //! 3. A group takes a turn only while it has a process.
 //! 4. A cell's register numbers are below [`cell::REGISTERS`].
-//! 5. A process's `PC` points at a cell of its RVM's memory, or at the one that follows it.
+//! 5. A process's `PC` points at a cell of its RVM's memory, or at one that follows it.
 #![allow(unsafe_code)]
 
 mod cell;
@@ -42,7 +42,8 @@ struct Rvm {
 }
 
 impl Rvm {
-    #[inline(always)] fn is_runnable(&self, player: u8) -> bool {
+    #[inline(always)]
+    fn is_runnable(&self, player: u8) -> bool {
         self.groups[usize::from(player)].len() > 0 && self.memory.score(player) > 0
     }
 }
@@ -63,7 +64,12 @@ impl Shared {
         if group.len() < self.process_limit {
             // SAFETY: every ring of the game draws on this one pool.
             unsafe {
-                group.push(&mut self.pool, process::pid(rvm.created, address, self.rvm_count), rvm.memory.locate(pc)) };
+                group.push(
+                    &mut self.pool,
+                    process::pid(rvm.created, address, self.rvm_count),
+                    rvm.memory.locate(pc),
+                )
+            };
             rvm.created = rvm.created.wrapping_add(1);
         }
     }
@@ -150,8 +156,7 @@ impl Game {
                 if self.rvms[0].is_runnable(player) {
                     turns += 1;
                     // SAFETY: the group is runnable.
-                    let stopped_a_group =
-                        unsafe { self.take_turn::<false>(0, player) };
+                    let stopped_a_group = unsafe { self.take_turn::<false>(0, player) };
                     if stopped_a_group && self.is_decided() {
                         return turns;
                     }
@@ -161,66 +166,88 @@ impl Game {
         turns
     }
 
-/// Gives whether some group stopped being runnable.
-///
-/// # Safety
-/// The group must have a process.
-#[inline(always)]
-unsafe fn take_turn<const NETWORK: bool>(&mut self, here: usize, player: u8) -> bool {
-let id = usize::from(player);
-// SAFETY: the caller gives invariant 3, and only the turn itself follows its fetch.
-unsafe {
-let turn = Fetched::after(self.rvms[here].groups[id].cursor(), player);
-self.rvms[here].groups[id].advance(turn.process);
-match turn::take::<NETWORK>(&mut self.rvms, here, player, turn, &mut self.shared, |_| {}) {
-Turn::Done => false,
-Turn::TookLastCell => true,
-Turn::Halted => {
-self.rvms[here].groups[id].halt(&mut self.shared.pool, turn.process);
-self.rvms[here].groups[id].len() == 0
-}
-}
-}
-}
-
-/// Gives each of two players its own copy of the dispatch, and fetches each turn a turn early.
-#[inline(never)]
-fn run_duel(rvm: &mut Rvm, shared: &mut Shared, ticks: u64) -> u64 {
-let rvms = std::slice::from_mut(rvm);
-// SAFETY: both groups start with a process.
-let [mut first, mut second] = [1, 2].map(|player| unsafe { Fetched::after(rvms[0].groups[usize::from(player)].cursor(), player) });
-let mut turns_left = 2 * ticks;
-macro_rules! play {
-    ($player:literal, $own:ident, $other:ident) => {
-        // SAFETY: the game ends as soon as a group is not runnable. With no network, only
-        // a group's own turns change it.
+    /// Gives whether some group stopped being runnable.
+    ///
+    /// # Safety
+    /// The group must have a process.
+    #[inline(always)]
+    unsafe fn take_turn<const NETWORK: bool>(&mut self, here: usize, player: u8) -> bool {
+        let id = usize::from(player);
+        // SAFETY: the caller gives invariant 3, and only the turn itself follows its fetch.
         unsafe {
-            let end = turn::take::<false>(rvms, 0, $player, $own, shared, |cell| $other.notice_write(cell));
-            let (group, mut cursor) = (&mut rvms[0].groups[$player], $own.process);
-            turns_left -= 1;
-            if let Turn::Halted = end {
-                cursor = group.halt(&mut shared.pool, cursor);
-                if group.len() == 0 {
-                    break;
+            let turn = Fetched::after(self.rvms[here].groups[id].cursor(), player);
+            self.rvms[here].groups[id].advance(turn.process);
+            turn.step_pc();
+            match turn::take::<NETWORK>(
+                &mut self.rvms,
+                here,
+                player,
+                turn,
+                &mut self.shared,
+                |_| {},
+            ) {
+                Turn::Computed | Turn::Done => false,
+                Turn::TookLastCell => true,
+                Turn::Halted => {
+                    self.rvms[here].groups[id].halt(&mut self.shared.pool, turn.process);
+                    self.rvms[here].groups[id].len() == 0
                 }
             }
-            $own = Fetched::after(cursor, $player);
-            if let Turn::TookLastCell = end {
-                break;
-            }
         }
-    };
-}
-while turns_left > 0 {
-play!(1, first, second);
-play!(2, second, first);
-}
-for (group, turn) in rvms[0].groups[1..].iter_mut().zip([first, second]).filter(|(group, _)| group.len() > 0) {
-// SAFETY: the process is live, since its group is not empty.
-group.advance(unsafe { (*turn.process).previous });
-}
-2 * ticks - turns_left
-}
+    }
+
+    /// Gives each of two players its own copy of the dispatch, and fetches each turn a turn early.
+    #[inline(never)]
+    fn run_duel(rvm: &mut Rvm, shared: &mut Shared, ticks: u64) -> u64 {
+        let rvms = std::slice::from_mut(rvm);
+        // SAFETY: both groups start with a process.
+        let [mut first, mut second] = [1, 2].map(|player| unsafe {
+            Fetched::after(rvms[0].groups[usize::from(player)].cursor(), player)
+        });
+        let mut turns_left = 2 * ticks;
+        macro_rules! play {
+            ($player:literal, $own:ident, $other:ident) => {
+                // SAFETY: the game ends as soon as a group is not runnable. With no network, only
+                // a group's own turns change it.
+                unsafe {
+                    $own.step_pc();
+                    // Fetched before the turn's stores, it need not wait for their addresses.
+                    let upcoming = Fetched::after($own.process, $player);
+                    let end = turn::take::<false>(rvms, 0, $player, $own, shared, |cell| {
+                        $other.notice_write(cell)
+                    });
+                    turns_left -= 1;
+                    match end {
+                        Turn::Computed => $own = upcoming,
+                        Turn::Done => $own = Fetched::after($own.process, $player),
+                        Turn::TookLastCell => {
+                            $own = Fetched::after($own.process, $player);
+                            break;
+                        }
+                        Turn::Halted => {
+                            let group = &mut rvms[0].groups[$player];
+                            let cursor = group.halt(&mut shared.pool, $own.process);
+                            if group.len() == 0 {
+                                break;
+                            }
+                            $own = Fetched::after(cursor, $player);
+                        }
+                    }
+                }
+            };
+        }
+        while turns_left > 0 {
+            play!(1, first, second);
+            play!(2, second, first);
+        }
+        for (group, turn) in
+            rvms[0].groups[1..].iter_mut().zip([first, second]).filter(|(group, _)| group.len() > 0)
+        {
+            // SAFETY: the process is live, since its group is not empty.
+            group.advance(unsafe { (*turn.process).previous });
+        }
+        2 * ticks - turns_left
+    }
 
     fn run_network(&mut self) -> u64 {
         let mut turns = 0;
@@ -240,7 +267,8 @@ group.advance(unsafe { (*turn.process).previous });
                         stopped_a_group |= rvm.memory.write(player, address, word) == Some(true);
                     }
                 }
-                for player in (0..self.shared.players).map(|index| index + 1) { if self.rvms[address].is_runnable(player) {
+                for player in (0..self.shared.players).map(|index| index + 1) {
+                    if self.rvms[address].is_runnable(player) {
                         turns += 1;
                         // SAFETY: the group is runnable.
                         stopped_a_group |= unsafe { self.take_turn::<true>(address, player) };

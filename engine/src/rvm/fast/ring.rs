@@ -10,9 +10,10 @@ pub(super) struct Process {
     /// The next younger process, or the oldest. In the pool, the next free one.
     pub next: *mut Process,
     pub previous: *mut Process,
-pub pc: *mut Cell,
+    pub pc: *mut Cell,
     pub pid: u32,
-    pub socket: u32, pub registers: [u32; REGISTERS],
+    pub socket: u32,
+    pub registers: [u32; REGISTERS],
 }
 
 impl Process {
@@ -21,7 +22,8 @@ impl Process {
         previous: ptr::null_mut(),
         pc: ptr::null_mut(),
         pid: 0,
-        socket: NO_SOCKET, registers: [0; REGISTERS],
+        socket: NO_SOCKET,
+        registers: [0; REGISTERS],
     };
 }
 
@@ -108,7 +110,8 @@ impl Ring {
                 self.rewound = true;
             } else {
                 let oldest = std::mem::replace(&mut (*self.youngest).next, child);
-((*child).next, (*child).previous, (*oldest).previous) = (oldest, self.youngest, child);
+                ((*child).next, (*child).previous, (*oldest).previous) =
+                    (oldest, self.youngest, child);
             }
         }
         if self.rewound {
@@ -118,34 +121,36 @@ impl Ring {
         self.len += 1;
     }
 
-/// The process before the one whose turn is next.
-#[inline(always)]
-pub fn cursor(&self) -> *mut Process { self.cursor }
+    /// The process before the one whose turn is next.
+    #[inline(always)]
+    pub fn cursor(&self) -> *mut Process {
+        self.cursor
+    }
 
-/// Records that `process` has had its turn. Between the turns of one group, only a remote fork
-/// looks at the cursor, so without a network this may be left until the game ends.
-#[inline(always)]
-pub fn advance(&mut self, process: *mut Process) {
-(self.cursor, self.rewound) = (process, false);
-}
+    /// Records that `process` has had its turn. Between the turns of one group, only a remote fork
+    /// looks at the cursor, so without a network this may be left until the game ends.
+    #[inline(always)]
+    pub fn advance(&mut self, process: *mut Process) {
+        (self.cursor, self.rewound) = (process, false);
+    }
 
-/// Removes a process of this ring, whose turn it is, and gives the new cursor.
-#[inline(always)]
-pub unsafe fn halt(&mut self, pool: &mut Pool, halted: *mut Process) -> *mut Process {
-// SAFETY: invariant 1. If it is its own neighbour, the last write is the one that counts.
-let previous = unsafe {
-let Process { previous, next, .. } = *halted;
-((*previous).next, (*next).previous) = (next, previous);
-(*halted).next = std::mem::replace(&mut pool.free, halted);
-previous
-};
-(self.cursor, self.rewound) = (previous, previous == self.youngest);
-if halted == self.youngest {
-self.youngest = previous;
-}
-self.len -= 1;
-previous
-}
+    /// Removes a process of this ring, whose turn it is, and gives the new cursor.
+    #[inline(always)]
+    pub unsafe fn halt(&mut self, pool: &mut Pool, halted: *mut Process) -> *mut Process {
+        // SAFETY: invariant 1. If it is its own neighbour, the last write is the one that counts.
+        let previous = unsafe {
+            let Process { previous, next, .. } = *halted;
+            ((*previous).next, (*next).previous) = (next, previous);
+            (*halted).next = std::mem::replace(&mut pool.free, halted);
+            previous
+        };
+        (self.cursor, self.rewound) = (previous, previous == self.youngest);
+        if halted == self.youngest {
+            self.youngest = previous;
+        }
+        self.len -= 1;
+        previous
+    }
 
     /// The processes, in the order in which they will run.
     #[cfg(test)]

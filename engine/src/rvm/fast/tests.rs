@@ -94,10 +94,10 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
         let id = |seat: usize| stepping.player_id(seat) as u8;
         for (ours, theirs) in fast.rvms.iter_mut().zip(stepping.rvms()) {
             for (address, cell) in (0..).zip(theirs.memory()) {
-                
                 // SAFETY: `get` gives only cells of this memory.
-let packed = unsafe { *ours.memory.get(address).unwrap() };
-prop_assert_eq!((packed.word, packed.tag.owner()),
+                let packed = unsafe { *ours.memory.get(address).unwrap() };
+                prop_assert_eq!(
+                    (packed.word, packed.tag.owner()),
                     (cell.word, cell.owner.map_or(0, |seat| id(seat.into())))
                 );
             }
@@ -110,18 +110,33 @@ prop_assert_eq!((packed.word, packed.tag.owner()),
             );
             for seat in 0..programs.len() {
                 let unpack = |process: &ring::Process| {
-                    let ring::Process { pid, pc, registers: [registers @ .., hi, lo, _], socket, .. } = *process;
-                    rvm::Process { pid, pc: ours.memory.address_of(pc), registers,
+                    let ring::Process {
+                        pid,
+                        pc,
+                        registers: [registers @ .., hi, lo, _],
+                        socket,
+                        ..
+                    } = *process;
+                    rvm::Process {
+                        pid,
+                        pc: ours.memory.address_of(pc),
+                        registers,
                         hi,
                         lo,
                         socket: (socket != ring::NO_SOCKET).then_some(socket as usize),
                     }
                 };
                 // The fast form does not tell addresses out of range apart.
-let in_range = |process: &rvm::Process| rvm::Process { pc: process.pc.min(ours.memory.size()), ..process.clone() };
-let processes: Vec<_> =
+                let in_range = |process: &rvm::Process| rvm::Process {
+                    pc: process.pc.min(ours.memory.size()),
+                    ..process.clone()
+                };
+                let processes: Vec<_> =
                     ours.groups[usize::from(id(seat))].iter().map(unpack).collect();
-                prop_assert_eq!(processes, theirs.processes(seat).map(in_range).collect::<Vec<_>>());
+                prop_assert_eq!(
+                    processes,
+                    theirs.processes(seat).map(in_range).collect::<Vec<_>>()
+                );
                 prop_assert_eq!(ours.memory.score(id(seat)), theirs.score(seat));
             }
         }

@@ -94,8 +94,10 @@ fn footer(view: &View) -> String {
     let keys = match view.dialog {
         _ if view.is_held_up => "a stopped player is holding up the game  Q quit",
         Some(Dialog::Picker(_)) => "type a number  Backspace cancel",
-        Some(Dialog::Prompt(Audience::One(slot, _), _)) => &format!("Enter send to Player {}  Esc cancel", slot + 1),
-Some(Dialog::Prompt(Audience::Everyone, _)) => "Enter send to everyone  Esc cancel",
+        Some(Dialog::Prompt(Audience::One(slot, _), _)) => {
+            &format!("Enter send to Player {}  Esc cancel", slot + 1)
+        }
+        Some(Dialog::Prompt(Audience::Everyone, _)) => "Enter send to everyone  Esc cancel",
         _ => "hjkl/arrows move  m message  b broadcast  Q quit",
     };
     let gold = if view.snapshot.state.carrier() == Some(view.slot) { " with the gold" } else { "" };
@@ -122,7 +124,13 @@ fn paint_dialog(dialog: &Dialog, screen: &mut Buffer) {
             let wrapped = textwrap::wrap(text, usize::from(area.width - 4))
                 .into_iter()
                 .take(usize::from(area.height - 3));
-            ("", wrapped.chain([DISMISS.into()]).map(|line| Line::raw(format!(" {line} ")).centered()).collect())
+            (
+                "",
+                wrapped
+                    .chain([DISMISS.into()])
+                    .map(|line| Line::raw(format!(" {line} ")).centered())
+                    .collect(),
+            )
         }
         &Dialog::Picker(bits) => (
             "Player?",
@@ -157,6 +165,8 @@ fn paint_dialog(dialog: &Dialog, screen: &mut Buffer) {
     )
     .intersection(area);
     // A double line stands out from the walls.
-Clear.render(place, screen);
-    Paragraph::new(lines).block(Block::bordered().border_type(BorderType::Double).title(title)).render(place, screen);
+    Clear.render(place, screen);
+    Paragraph::new(lines)
+        .block(Block::bordered().border_type(BorderType::Double).title(title))
+        .render(place, screen);
 }

@@ -5,9 +5,9 @@ use std::mem::offset_of;
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
 
+use super::Frame;
 use super::instruction::Turn;
 use super::tree::{Leaf, Shape, Tree};
-use super::Frame;
 use crate::mars::Rules;
 
 pub(super) type Code = VecAssembler<X64Relocation>;
@@ -44,7 +44,8 @@ pub(super) fn rank_offset(seat: usize) -> i32 {
 pub(super) fn emit(rules: &Rules, trees: &[Tree; 2]) -> Option<Vec<u8>> {
     let nodes = trees[0].nodes.len() + trees[1].nodes.len();
     let mut code = Code::new_with_capacity(0, 128 * nodes, 0, 0, 2 * nodes, 0, 4 * nodes);
-    let labels = trees.each_ref().map(|tree| tree.nodes.iter().map(|_| code.new_dynamic_label()).collect());
+    let labels =
+        trees.each_ref().map(|tree| tree.nodes.iter().map(|_| code.new_dynamic_label()).collect());
     let exits = [(); 3].map(|()| code.new_dynamic_label());
     let reloads = [(); 2].map(|()| code.new_dynamic_label());
     let mut emitter = Emitter { code, rules, trees, labels, exits, reloads };
@@ -73,7 +74,8 @@ impl Emitter<'_> {
     }
 
     fn entry(&mut self) {
-        let [tails, pcs] = [offset_of!(Frame, tails), offset_of!(Frame, pcs)].map(|offset| offset as i32);
+        let [tails, pcs] =
+            [offset_of!(Frame, tails), offset_of!(Frame, pcs)].map(|offset| offset as i32);
         let size = self.rules.core_size as i32;
         x64!(self.code
             ; push rbx; push rbp; push r12; push r13; push r14; push r15
@@ -133,10 +135,13 @@ impl Emitter<'_> {
                     waiting.extend([rare, likely]);
                 }
                 Shape::Leaf(leaf) => {
-let tree = &self.trees[seat];
-let is_hot = tree.nodes[node].weight * HOT_SHARE > tree.nodes[tree.root()].weight;
-self.leaf(seat, leaf, is_hot);
-if is_hot { self.code.align(32, NOP); }
+                    let tree = &self.trees[seat];
+                    let is_hot =
+                        tree.nodes[node].weight * HOT_SHARE > tree.nodes[tree.root()].weight;
+                    self.leaf(seat, leaf, is_hot);
+                    if is_hot {
+                        self.code.align(32, NOP);
+                    }
                 }
             }
         }
@@ -156,7 +161,14 @@ if is_hot { self.code.align(32, NOP); }
                 x64!(self.code; jmp =>root);
             }
             Leaf::Execute(kind) => {
-                Turn { code: &mut self.code, rules: self.rules, seat, dead: self.exits[seat + 1], reload: self.reloads[seat] }.execute(kind);
+                Turn {
+                    code: &mut self.code,
+                    rules: self.rules,
+                    seat,
+                    dead: self.exits[seat + 1],
+                    reload: self.reloads[seat],
+                }
+                .execute(kind);
                 self.end_turn(seat, is_hot);
             }
         }

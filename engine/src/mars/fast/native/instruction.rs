@@ -62,15 +62,32 @@ impl Turn<'_> {
         let reads_source = !matches!(opcode, Dat | Nop | Jmp | Spl | Jmz | Jmn | Djn);
         let reads_target = !matches!(opcode, Dat | Nop | Jmp | Spl | Mov | Ldp);
         // The rank has done its work, so its register is free.
-        let source = Operand { address: if kind.a_mode == Mode::Immediate { pc } else { RCX }, fields: [R14, R15] };
-        let target = Operand { address: if kind.b_mode == Mode::Immediate { pc } else { RBP }, fields: [RSI, RANK[self.seat]] };
-        for (operand, field) in [(source, A), (target, B)].into_iter().filter(|(operand, _)| operand.address != pc) {
+        let source = Operand {
+            address: if kind.a_mode == Mode::Immediate { pc } else { RCX },
+            fields: [R14, R15],
+        };
+        let target = Operand {
+            address: if kind.b_mode == Mode::Immediate { pc } else { RBP },
+            fields: [RSI, RANK[self.seat]],
+        };
+        for (operand, field) in
+            [(source, A), (target, B)].into_iter().filter(|(operand, _)| operand.address != pc)
+        {
             self.load(operand.address, pc, field);
         }
-        self.evaluate(kind.a_mode, source, pairs.iter().filter(|_| reads_source).map(|pair| pair.0));
-        self.evaluate(kind.b_mode, target, pairs.iter().filter(|_| reads_target).map(|pair| pair.1));
+        self.evaluate(
+            kind.a_mode,
+            source,
+            pairs.iter().filter(|_| reads_source).map(|pair| pair.0),
+        );
+        self.evaluate(
+            kind.b_mode,
+            target,
+            pairs.iter().filter(|_| reads_target).map(|pair| pair.1),
+        );
 
-        let values = || pairs.iter().map(|&(from, to)| (source.fields[from], target.fields[to], to));
+        let values =
+            || pairs.iter().map(|&(from, to)| (source.fields[from], target.fields[to], to));
         let (from, to) = (source.address, target.address);
         match opcode {
             Dat => self.die(),
@@ -78,7 +95,8 @@ impl Turn<'_> {
             Jmp => self.queue(from),
             Spl => {
                 // The child is written in any case, but the tail stops at the process limit.
-                let limit = STRIDE * (self.rules.processes.min(1 << 28) as i32 + 1) + 2 * self.seat as i32;
+                let limit =
+                    STRIDE * (self.rules.processes.min(1 << 28) as i32 + 1) + 2 * self.seat as i32;
                 x64!(self.code
                     ; lea eax, [Rq(pc) + 1]
                     ; mov [Rq(tail)], ax
@@ -107,7 +125,11 @@ impl Turn<'_> {
             }
             Add | Sub => {
                 for (a, b, field) in values() {
-                    if opcode == Add { self.negative_difference(a, from) } else { self.negative_difference(from, a) }
+                    if opcode == Add {
+                        self.negative_difference(a, from)
+                    } else {
+                        self.negative_difference(from, a)
+                    }
                     self.add_difference(b);
                     self.store(to, field, b);
                 }
@@ -118,7 +140,8 @@ impl Turn<'_> {
                     if opcode == Djn {
                         self.decrement(b);
                         // Only a post-increment can have changed the field since it was read.
-                        let is_stale = matches!(kind.b_mode, Mode::APostincrement | Mode::BPostincrement);
+                        let is_stale =
+                            matches!(kind.b_mode, Mode::APostincrement | Mode::BPostincrement);
                         if is_stale {
                             self.load(RAX, to, field);
                             self.decrement(RAX);
@@ -130,7 +153,11 @@ impl Turn<'_> {
                 }
                 self.merge(values().map(|(_, b, _)| b));
                 x64!(self.code; lea eax, [Rq(pc) + 1]);
-                if opcode == Jmz { x64!(self.code; cmovz eax, Rd(from)) } else { x64!(self.code; cmovnz eax, Rd(from)) }
+                if opcode == Jmz {
+                    x64!(self.code; cmovz eax, Rd(from))
+                } else {
+                    x64!(self.code; cmovnz eax, Rd(from))
+                }
                 self.queue(RAX);
             }
             Cmp | Seq | Sne => {
@@ -179,8 +206,18 @@ impl Turn<'_> {
     }
 
     /// Turns the operand's number, which is in its address register, into its address.
-    fn evaluate(&mut self, mode: Mode, Operand { address, fields }: Operand, wanted: impl Iterator<Item = usize>) {
-        let field = if matches!(mode, Mode::AIndirect | Mode::APredecrement | Mode::APostincrement) { A } else { B };
+    fn evaluate(
+        &mut self,
+        mode: Mode,
+        Operand { address, fields }: Operand,
+        wanted: impl Iterator<Item = usize>,
+    ) {
+        let field = if matches!(mode, Mode::AIndirect | Mode::APredecrement | Mode::APostincrement)
+        {
+            A
+        } else {
+            B
+        };
         match mode {
             Mode::Immediate | Mode::Direct => {}
             Mode::AIndirect | Mode::BIndirect => self.load(address, address, field),
@@ -200,7 +237,13 @@ impl Turn<'_> {
         }
     }
 
-    fn multiply_or_divide(&mut self, opcode: Opcode, values: impl Iterator<Item = (u8, u8, usize)> + Clone, from: u8, to: u8) {
+    fn multiply_or_divide(
+        &mut self,
+        opcode: Opcode,
+        values: impl Iterator<Item = (u8, u8, usize)> + Clone,
+        from: u8,
+        to: u8,
+    ) {
         let (size, [dies, done]) = (self.size(), [(); 2].map(|()| self.code.new_dynamic_label()));
         for (a, b, field) in values.clone() {
             let unwritten = self.code.new_dynamic_label();
@@ -228,7 +271,8 @@ impl Turn<'_> {
 
     /// Points `rax` at the p-space cell with this number.
     fn locate_in_pspace(&mut self, number: u8, spare: u8) {
-        let [bank, result] = [offset_of!(Frame, banks), offset_of!(Frame, results)].map(|offset| (offset + 8 * self.seat) as i32);
+        let [bank, result] = [offset_of!(Frame, banks), offset_of!(Frame, results)]
+            .map(|offset| (offset + 8 * self.seat) as i32);
         x64!(self.code
             ; mov eax, Rd(number)
             ; xor edx, edx
@@ -289,7 +333,11 @@ impl Turn<'_> {
     fn skip_if_zero(&mut self, is_zero: bool) {
         let pc = PC[self.seat];
         x64!(self.code; lea eax, [Rq(pc) + 1]; lea edx, [Rq(pc) + 2]);
-        if is_zero { x64!(self.code; cmovz eax, edx) } else { x64!(self.code; cmovnz eax, edx) }
+        if is_zero {
+            x64!(self.code; cmovz eax, edx)
+        } else {
+            x64!(self.code; cmovnz eax, edx)
+        }
         self.queue(RAX);
     }
 

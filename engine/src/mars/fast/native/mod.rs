@@ -9,6 +9,8 @@
 //!    them, so `pc + 1` needs no wrapping.
 //! 4. The code's pages are writable while it is copied in, and then executable; never both.
 
+#![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
+
 mod emit;
 mod instruction;
 mod tree;
@@ -39,9 +41,16 @@ pub(super) struct Compiler {
 
 impl Compiler {
     pub fn new(engine: Engine, rounds: usize, referee: &Referee) -> Self {
-        let fits = referee.programs.len() == 2 && referee.rules.core_size as usize + SENTINELS.len() <= 1 << 16;
+        let fits = referee.programs.len() == 2
+            && referee.rules.core_size as usize + SENTINELS.len() <= 1 << 16;
         let next_review = if fits && engine != Engine::Table { 0 } else { u64::MAX };
-        Self { native: None, is_forced: engine == Engine::Native, rounds_played: 0, rounds: rounds as u64, next_review }
+        Self {
+            native: None,
+            is_forced: engine == Engine::Native,
+            rounds_played: 0,
+            rounds: rounds as u64,
+            next_review,
+        }
     }
 
     pub fn for_next_round(&mut self, referee: &mut Referee) -> Option<&mut Native> {
@@ -59,12 +68,12 @@ impl Compiler {
     fn will_repay(&self, referee: &Referee) -> bool {
         // What making code costs, in the steps that it takes to gain that much time back.
         let cost = 10_000 + 500 * referee.kinds.as_slice().len() as u64;
-        let steps_to_come = (referee.executed / self.rounds_played.max(1)).saturating_mul(self.rounds.saturating_sub(self.rounds_played));
+        let steps_to_come = (referee.executed / self.rounds_played.max(1))
+            .saturating_mul(self.rounds.saturating_sub(self.rounds_played));
         // A better tree gains far less than the first one did.
         steps_to_come > if self.native.is_some() { 8 * cost } else { cost }
     }
 }
-
 
 /// What the code reads on entry, and writes back on exit.
 #[repr(C)]
@@ -109,7 +118,8 @@ impl Native {
         let size = rules.core_size as usize;
         let mut core = vec![0; size];
         core.extend(SENTINELS.map(|leaf| pack(trees.each_ref().map(|tree| tree.rank_of(leaf)))));
-        let ranks = (0..count).map(|kind| pack(trees.each_ref().map(|tree| tree.ranks[kind]))).collect();
+        let ranks =
+            (0..count).map(|kind| pack(trees.each_ref().map(|tree| tree.ranks[kind]))).collect();
         Some(Self { code, core, size, ranks, kinds: by_rank })
     }
 }
@@ -124,7 +134,10 @@ impl Executor for Native {
         }
         for (code, &position) in programs.iter().zip(positions) {
             for (cell, address) in code.iter().zip(position as usize..) {
-                let [a, b] = cell.fields.map(|field| address + usize::from(field)).map(|sum| sum.checked_sub(size).unwrap_or(sum) as u64);
+                let [a, b] = cell
+                    .fields
+                    .map(|field| address + usize::from(field))
+                    .map(|sum| sum.checked_sub(size).unwrap_or(sum) as u64);
                 core[address] = a | b << 16 | self.ranks[usize::from(cell.kind)];
             }
         }
@@ -154,7 +167,9 @@ impl Executor for Native {
         };
         // SAFETY: `emit` starts the code with a function of this type, which keeps the invariants
         // and touches only the core, the room in the queues, and p-space.
-        unsafe { transmute::<*const u8, extern "sysv64" fn(&mut Frame)>(self.code.as_ptr())(&mut frame) };
+        unsafe {
+            transmute::<*const u8, extern "sysv64" fn(&mut Frame)>(self.code.as_ptr())(&mut frame)
+        };
         for lane in &mut queues.lanes {
             lane.tail = (frame.tails[lane.seat].addr() - slots.addr()) / size_of::<u16>();
         }
@@ -166,7 +181,11 @@ impl Executor for Native {
     #[inline(always)]
     fn cell(&self, address: usize) -> Cell {
         let address = address.checked_sub(self.size).unwrap_or(address);
-        let [a, b, rank] = [0, 16, 32].map(|shift| usize::from((self.core[address] >> shift) as u16));
-        Cell { fields: [a, b].map(|field| ((field + self.size - address) % self.size) as u16), kind: self.kinds[rank] }
+        let [a, b, rank] =
+            [0, 16, 32].map(|shift| usize::from((self.core[address] >> shift) as u16));
+        Cell {
+            fields: [a, b].map(|field| ((field + self.size - address) % self.size) as u16),
+            kind: self.kinds[rank],
+        }
     }
 }

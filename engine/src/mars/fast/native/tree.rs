@@ -46,25 +46,44 @@ impl Tree {
         let mut weights: Vec<_> = samples.iter().map(|&count| 1 + 64 * u64::from(count)).collect();
         code.iter().for_each(|cell| weights[usize::from(cell.kind)] |= 16);
 
-        let leaf = |leaf, weight, rank_count| Node { shape: Shape::Leaf(leaf), weight, first_rank: 0, rank_count };
+        let leaf = |leaf, weight, rank_count| Node {
+            shape: Shape::Leaf(leaf),
+            weight,
+            first_rank: 0,
+            rank_count,
+        };
         let mut nodes = vec![leaf(Leaf::Wrap, 8, 1), leaf(Leaf::Exit, 1, 1)];
         let mut places = Vec::with_capacity(weights.len());
         for (kind, weight) in kinds.as_slice().iter().zip(weights) {
             let folded = Leaf::Execute(kind.folded());
-            let index = nodes.iter().position(|node| matches!(node.shape, Shape::Leaf(its) if its == folded)).unwrap_or_else(|| {
-                nodes.push(leaf(folded, 0, 0));
-                nodes.len() - 1
-            });
+            let index = nodes
+                .iter()
+                .position(|node| matches!(node.shape, Shape::Leaf(its) if its == folded))
+                .unwrap_or_else(|| {
+                    nodes.push(leaf(folded, 0, 0));
+                    nodes.len() - 1
+                });
             places.push((index, nodes[index].rank_count));
             nodes[index].weight += weight;
             nodes[index].rank_count += 1;
         }
 
-        let mut roots: BinaryHeap<_> = nodes.iter().enumerate().map(|(index, node)| Reverse((node.weight, index))).collect();
-        while let (Some(Reverse((_, rare))), Some(Reverse((_, likely)))) = (roots.pop(), roots.pop()) {
-            let (weight, rank_count) = (nodes[rare].weight + nodes[likely].weight, nodes[rare].rank_count + nodes[likely].rank_count);
+        let mut roots: BinaryHeap<_> =
+            nodes.iter().enumerate().map(|(index, node)| Reverse((node.weight, index))).collect();
+        while let (Some(Reverse((_, rare))), Some(Reverse((_, likely)))) =
+            (roots.pop(), roots.pop())
+        {
+            let (weight, rank_count) = (
+                nodes[rare].weight + nodes[likely].weight,
+                nodes[rare].rank_count + nodes[likely].rank_count,
+            );
             roots.push(Reverse((weight, nodes.len())));
-            nodes.push(Node { shape: Shape::Fork(likely, rare), weight, first_rank: 0, rank_count });
+            nodes.push(Node {
+                shape: Shape::Fork(likely, rare),
+                weight,
+                first_rank: 0,
+                rank_count,
+            });
         }
         for index in (0..nodes.len()).rev() {
             if let Node { shape: Shape::Fork(likely, rare), first_rank, .. } = nodes[index] {
@@ -72,7 +91,13 @@ impl Tree {
                 nodes[rare].first_rank = first_rank + nodes[likely].rank_count;
             }
         }
-        Self { ranks: places.into_iter().map(|(index, offset)| nodes[index].first_rank + offset).collect(), nodes }
+        Self {
+            ranks: places
+                .into_iter()
+                .map(|(index, offset)| nodes[index].first_rank + offset)
+                .collect(),
+            nodes,
+        }
     }
 
     pub fn root(&self) -> usize {

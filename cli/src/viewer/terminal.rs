@@ -1,0 +1,155 @@
+//! The viewer's event loop, and giving the terminal back however that ends.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Instant;
+use std::{mem, panic, thread};
+
+use anyhow::Result;
+use ratatui::Terminal;
+use ratatui::backend::CrosstermBackend;
+use ratatui::crossterm::event::{
+    self, DisableMouseCapture, Event, KeyCode, KeyEventKind, KeyModifiers,
+};
+use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use ratatui::crossterm::{cursor, execute};
+
+use super::Viewer;
+
+enum Input {
+    Terminal(Event),
+    /// Leave, with this exit code.
+    End(u8),
+}
+
+/// The terminal, in raw mode on its alternate screen, until this is dropped or something panics.
+struct Screen(mem::ManuallyDrop<Terminal<CrosstermBackend<io::Stdout>>>);
+
+impl Screen {
+    fn enter() -> io::Result<Self> {
+        static HOOK: std::sync::Once = std::sync::Once::new();
+        HOOK.call_once(|| {
+            let report = panic::take_hook();
+            panic::set_hook(Box::new(move |details| {
+                restore();
+                report(details);
+            }));
+        });
+        // Ratatui's own clean-up panics if the terminal has hung up, so it is never run.
+        let screen =
+            Self(mem::ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?));
+        terminal::enable_raw_mode()?;
+        // Only clicks and the wheel are asked for, so that moving the mouse wakes nothing.
+        io::stdout().write_all(b"\x1b[?1000h\x1b[?1006h")?;
+        execute!(io::stdout(), EnterAlternateScreen, terminal::Clear(terminal::ClearType::All))?;
+        Ok(screen)
+    }
+}
+
+fn restore() {
+    if terminal::is_raw_mode_enabled().unwrap_or(false) {
+        // After a hangup there is no terminal left to restore.
+        _ = execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
+        _ = terminal::disable_raw_mode();
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+#[cfg(unix)]
+fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    thread::spawn(move || {
+        let Some(signal) = signals.forever().next() else { return };
+        _ = inputs.send(Input::End(128 + signal as u8));
+        // The loop may be in the middle of replaying many rounds.
+        thread::sleep(std::time::Duration::from_secs(1));
+        restore();
+        std::process::exit(128 + signal);
+    });
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn forward_signals(_inputs: Sender<Input>) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
+    let (sender, inputs) = mpsc::channel();
+    forward_signals(sender.clone())?;
+    let mut screen = Screen::enter()?;
+    thread::spawn(move || {
+        while sender.send(event::read().map_or(Input::End(1), Input::Terminal)).is_ok() {}
+    });
+    let mut last_advance = Instant::now();
+    loop {
+        screen.0.draw(|frame| viewer.draw(frame.buffer_mut()))?;
+        let first = match viewer.idle_time() {
+            None => inputs
+                .recv()
+                .map_err(RecvTimeoutError::from)
+                .inspect(|_| last_advance = Instant::now()),
+            Some(patience) => inputs.recv_timeout(patience),
+        };
+        for input in first.into_iter().chain(inputs.try_iter()) {
+            match input {
+                Input::End(code) => return Ok(ExitCode::from(code)),
+                Input::Terminal(Event::Key(key)) if key.kind == KeyEventKind::Release => {}
+                Input::Terminal(Event::Key(key))
+                    if key.modifiers.contains(KeyModifiers::CONTROL) =>
+                {
+                    match key.code {
+                        KeyCode::Char('c') => return Ok(ExitCode::from(130)),
+                        #[cfg(unix)]
+                        KeyCode::Char('z') => {
+                            drop(screen);
+                            signal_hook::low_level::raise(signal_hook::consts::SIGSTOP)?;
+                            screen = Screen::enter()?;
+                        }
+                        _ => {}
+                    }
+                }
+                Input::Terminal(Event::Key(key)) if !viewer.press(key.code) => {
+                    return Ok(ExitCode::SUCCESS);
+                }
+                Input::Terminal(Event::Mouse(event)) => viewer.click(event),
+                Input::Terminal(_) => {}
+            }
+            // A jump is made before the next key that was typed ahead.
+            viewer.advance(std::time::Duration::ZERO);
+        }
+        viewer.advance(mem::replace(&mut last_advance, Instant::now()).elapsed());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_panic_restores_the_terminal_and_is_seen() {
+    const CHILD: &str = "FERROMARS_TEST_PANIC";
+    if std::env::var_os(CHILD).is_some() {
+        let _screen = Screen::enter().unwrap();
+        panic!("on purpose");
+    }
+    let program = std::env::current_exe().unwrap();
+    let arguments = ["a_panic_restores_the_terminal", "--nocapture"];
+    let variables = [(CHILD, "1"), ("RUST_BACKTRACE", "0")];
+    let mut session = ferromars_testkit::Session::start(
+        program.to_str().unwrap(),
+        &arguments,
+        ".".as_ref(),
+        &variables,
+        (100, 40),
+    );
+    assert!(!session.wait_for_exit().success() && session.is_restored());
+    assert!(
+        session.text().contains("on purpose")
+            && session.output().windows(8).any(|bytes| bytes == b"\x1b[?1049h")
+    );
+}
