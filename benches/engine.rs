@@ -131,7 +131,7 @@ fn tournaments(criterion: &mut Criterion) {
     let corpus: Vec<_> =
         ferromars_corpus::STANDARD.iter().map(|file| load(&contest, file.path)).collect();
     let warriors: Vec<_> = corpus.iter().collect();
-    let pairs = contest.round_robin(&warriors);
+    let pairs = contest.round_robin(&warriors).unwrap();
     for (name, threads) in [("one thread", 1), ("all threads", 0)] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let play = || pool.install(|| contest.schedule().duels(&warriors, &pairs));

@@ -16,6 +16,7 @@ use crate::settings::Settings;
 /// Written before a path, this names a file of the built-in corpus.
 const CORPUS_PREFIX: &str = "corpus:";
 
+#[derive(Clone)]
 pub struct Entrant {
     /// Its path, as reports give it.
     pub file: String,
@@ -58,15 +59,24 @@ pub fn load_quietly(loader: &Loader, path: &Path) -> Result<Assembly, ferromars_
 
 /// Loads one file, and shows all that there is to say about it.
 pub fn load(loader: &Loader, path: &Path) -> Result<Assembly> {
-    let loaded = load_quietly(loader, path);
+    shown(path, load_quietly(loader, path))
+}
+
+/// Shows the diagnostics of a file that was loaded.
+pub fn shown(path: &Path, loaded: Result<Assembly, ferromars_asm::LoadError>) -> Result<Assembly> {
     messages::diagnostics(&file_name(path), &loaded);
     loaded.map_err(|_| anyhow!("could not load {}", file_name(path)))
 }
 
-/// Loads the warriors of one match. Every file's errors are shown before it fails.
+/// Loads the warriors of one match.
 pub fn load_seats(settings: &Settings, seats: &[Seat]) -> Result<Vec<Entrant>> {
+    load_each(seats, |index| settings.loader_for(index, seats.len()))
+}
+
+/// Loads files that must all load. Every one's errors are shown before it fails.
+pub fn load_each(seats: &[Seat], loader_for: impl Fn(usize) -> Loader) -> Result<Vec<Entrant>> {
     let load_seat = |(index, seat): (usize, &Seat)| {
-        let warrior = load(&settings.loader_for(index, seats.len()), &seat.path)?.warrior;
+        let warrior = load(&loader_for(index), &seat.path)?.warrior;
         Ok(Entrant { file: file_name(&seat.path), warrior: seat.rename(warrior) })
     };
     let loaded: Vec<Result<_>> = seats.iter().enumerate().map(load_seat).collect();
@@ -74,6 +84,9 @@ pub fn load_seats(settings: &Settings, seats: &[Seat]) -> Result<Vec<Entrant>> {
 }
 
 impl Seat {
+    pub fn unnamed(paths: &[PathBuf]) -> Vec<Self> {
+        paths.iter().map(|path| Self { path: path.clone(), name: None }).collect()
+    }
     pub fn rename(&self, warrior: Warrior) -> Warrior {
         let Some(name) = &self.name else { return warrior };
         let author = warrior.author().to_vec();
@@ -155,6 +168,15 @@ impl Field {
             }
         }
         field
+    }
+
+    /// The opponents of a benchmark. `-D` is meant for the candidates, so it does not reach these.
+    pub fn opponents(settings: &Settings, seats: &[Seat]) -> Result<Self> {
+        let field = Self::load(&Settings::with_definitions(settings.contest.clone(), &[])?, seats);
+        if field.entrants.is_empty() {
+            bail!("there is no opponent that suits the rules");
+        }
+        Ok(field)
     }
 
     fn corpus(settings: &Settings) -> Self {

@@ -3,10 +3,13 @@
 mod commands;
 mod entrants;
 mod failure;
+mod hill;
+mod matches;
 mod options;
 mod output;
 mod settings;
 mod stepper;
+mod store;
 mod viewer;
 
 use std::ffi::OsString;

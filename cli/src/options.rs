@@ -116,6 +116,16 @@ impl RunOptions {
     }
 }
 
+#[derive(Args)]
+pub struct KeepOptions {
+    /// Keep every match in this store, and replay none that is there
+    #[arg(long, value_name = "FILE")]
+    pub db: Option<PathBuf>,
+    /// Also write a page with the standings and a heat map
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
+
 /// The warriors of one match, in the order in which they were typed.
 #[derive(Clone)]
 pub struct Seats(pub Vec<Seat>);

@@ -69,6 +69,8 @@ impl Contest {
     /// Checks that the choices suit each other, and matches of `seats` warriors.
     pub fn new(rules: Rules, rounds: Rounds, seed: Seed, seats: usize) -> Result<Self, Error> {
         const USUAL_ROUNDS: u32 = 200;
+        // A margin of error takes 16 bytes for each round.
+        const MOST_ROUNDS: u32 = 20_000_000;
         let refuse = |reason: &str| Err(Error::Rules(reason.into()));
         let (arena, placements) = match (rules, seed) {
             (Rules::Mars(rules), _) => {
@@ -92,6 +94,9 @@ impl Contest {
             }
         };
         let rounds = match (rounds, placements) {
+            (Rounds::Count(count), _) if count > MOST_ROUNDS => {
+                return refuse("a match has at most 20,000,000 rounds");
+            }
             (Rounds::Count(0), _) => return refuse("a match needs at least one round"),
             (Rounds::Count(count), _) | (Rounds::All, Some(count)) => count,
             (Rounds::All, None) => {
@@ -157,15 +162,16 @@ impl Contest {
 
     /// Every pair of `warriors`, as indices. They are seated by digest, so that neither file names
     /// nor other entrants change a match; under a pMARS seed, in the order given.
-    pub fn round_robin(&self, warriors: &[&Warrior]) -> Vec<[usize; 2]> {
+    pub fn round_robin(&self, warriors: &[&Warrior]) -> Result<Vec<[usize; 2]>, Error> {
+        self.schedule().check_room(warriors.len() * warriors.len().saturating_sub(1) / 2)?;
         let digests: Vec<_> = warriors.iter().map(|warrior| warrior.digest()).collect();
         let keeps_order = matches!(self.seed, Seed::Pmars(_));
         let seated = |(a, b): (usize, usize)| {
             if keeps_order || digests[a] <= digests[b] { [a, b] } else { [b, a] }
         };
-        (0..warriors.len())
+        Ok((0..warriors.len())
             .flat_map(|a| (a + 1..warriors.len()).map(move |b| (a, b)))
             .map(seated)
-            .collect()
+            .collect())
     }
 }

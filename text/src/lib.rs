@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
@@ -33,13 +34,7 @@ pub fn read_from(stream: impl Read) -> io::Result<Vec<u8>> {
 ///
 /// Single-byte encodings are left alone, so that names keep the bytes their authors typed.
 pub fn normalize(bytes: &[u8]) -> Vec<u8> {
-    let mut text = match Encoding::for_bom(bytes).or_else(|| unmarked_utf16(bytes)) {
-        Some((encoding, mark)) if encoding == UTF_16LE || encoding == UTF_16BE => {
-            encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned().into_bytes()
-        }
-        Some((_, mark)) => bytes[mark..].to_vec(),
-        None => bytes.to_vec(),
-    };
+    let mut text = unwrap(bytes).0;
     let padding = text.iter().rev().take_while(|byte| b"\x1a\r\n\0".contains(byte)).count();
     let content = text.len() - padding;
     if let Some(end) = text[content..].iter().position(|&byte| byte == CTRL_Z) {
@@ -57,6 +52,35 @@ pub fn normalize(bytes: &[u8]) -> Vec<u8> {
         }
     }
     text
+}
+
+/// The text within a file; and its byte-order mark's length, and its encoding if that is UTF-16.
+fn unwrap(bytes: &[u8]) -> (Vec<u8>, usize, Option<&'static Encoding>) {
+    match Encoding::for_bom(bytes).or_else(|| unmarked_utf16(bytes)) {
+        Some((encoding, mark)) if encoding == UTF_16LE || encoding == UTF_16BE => (
+            encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned().into_bytes(),
+            mark,
+            Some(encoding),
+        ),
+        Some((_, mark)) => (bytes[mark..].to_vec(), mark, None),
+        None => (bytes.to_vec(), 0, None),
+    }
+}
+
+/// Replaces some ranges of a file's [normalized](normalize) text, and leaves the rest of the file
+/// as it was saved. It panics if the ranges overlap, or reach past the text.
+pub fn edit(bytes: &[u8], mut changes: Vec<(Range<usize>, String)>) -> Vec<u8> {
+    let (mut text, mark, utf16) = unwrap(bytes);
+    changes.sort_by_key(|(range, _)| range.start);
+    assert!(changes.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start));
+    for (range, replacement) in changes.into_iter().rev() {
+        text.splice(range, replacement.into_bytes());
+    }
+    if let Some(encoding) = utf16 {
+        let to_bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        text = String::from_utf8_lossy(&text).encode_utf16().flat_map(to_bytes).collect();
+    }
+    [&bytes[..mark], &text].concat()
 }
 
 /// Recognises UTF-16 without a mark by the zero half of its ASCII characters.

@@ -50,8 +50,7 @@ fn write_image(warrior: &Warrior, image: &Path, source: &Path) -> Result<()> {
 }
 
 fn check(paths: &[PathBuf], options: &MatchOptions) -> Result<()> {
-    let named: Vec<_> = paths.iter().map(|path| Seat { path: path.clone(), name: None }).collect();
-    let files = entrants::search(&named, options)?;
+    let files = entrants::search(&Seat::unnamed(paths), options)?;
     let settings = Settings::new(options, &files, 2)?;
     let passes = |Seat { path, .. }: &&Seat| {
         let Ok(assembly) = entrants::load(settings.loader(), path) else { return false };

@@ -90,7 +90,7 @@ pub fn run(Arguments { paths, run, matches }: &Arguments) -> Result<()> {
     let mut results = Sha256::new();
     let workloads =
         workloads.iter().map(|workload| time(workload, &mut results)).collect::<Result<_>>()?;
-    let signature = results.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+    let signature = hex::encode(&results.finalize()[..8]);
     BenchReport { workloads, signature }.print(run.format)
 }
 
@@ -122,7 +122,7 @@ fn time(
     let matches: Result<Vec<Outcomes>, _> = match is_melee {
         true => schedule.battle(&warriors).map(|outcomes| vec![outcomes]),
         false => schedule
-            .duels(&warriors, &contest.round_robin(&warriors))
+            .duels(&warriors, &contest.round_robin(&warriors)?)
             .map(|duels| duels.into_iter().map(|duel| duel.outcomes).collect()),
     };
     let seconds = start.elapsed().as_secs_f64();

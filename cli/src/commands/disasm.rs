@@ -1,14 +1,13 @@
 //! `ferromars disasm`
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use ferromars_asm::{Loader, Warrior, mars, text};
+use anyhow::Result;
+use ferromars_asm::{Loader, Warrior, mars};
 
-use crate::entrants::{self, file_name};
+use crate::entrants;
 use crate::options::{MatchOptions, RuleOptions};
-use crate::output::{self, messages};
+use crate::output;
 use crate::settings::Settings;
 
 #[derive(clap::Args)]
@@ -34,11 +33,6 @@ pub fn run(Arguments { path, rules }: &Arguments) -> Result<()> {
         Ok(program) if is_free => Ok(Warrior::Mars(program).into()),
         _ => loader.load_bytes(path, &bytes),
     };
-    messages::diagnostics(&file_name(path), &loaded);
-    let mut warrior = loaded.map_err(|_| anyhow!("could not load {}", file_name(path)))?.warrior;
-    if io::stdout().is_terminal() {
-        let (name, author) = (text::printable(warrior.name()), text::printable(warrior.author()));
-        warrior = warrior.named(name.as_bytes(), author.as_bytes());
-    }
+    let warrior = output::safe_on_a_terminal(entrants::shown(path, loaded)?.warrior);
     output::print(|out| out.write_all(&warrior.to_source()))
 }

@@ -4,8 +4,11 @@ mod asm;
 mod battle;
 mod bench;
 mod disasm;
+mod hill;
 pub mod pmars;
+mod score;
 mod tournament;
+mod tune;
 mod watch;
 
 use std::ffi::OsString;
@@ -20,6 +23,13 @@ pub enum Command {
     Battle(battle::Arguments),
     /// Rank warriors by a round robin; with no path, the built-in corpus
     Tournament(tournament::Arguments),
+    /// Score warriors against a benchmark, with a margin of error
+    Score(score::Arguments),
+    /// Search for the best values of a warrior's constants
+    Tune(tune::Arguments),
+    /// Keep a king-of-the-hill
+    #[command(subcommand)]
+    Hill(hill::Command),
     /// See a battle, and debug it forwards and backwards
     Watch(watch::Arguments),
     /// Assemble a warrior, or check that warriors assemble
@@ -41,6 +51,9 @@ impl Command {
         match self {
             Self::Battle(arguments) => battle::run(&arguments),
             Self::Tournament(arguments) => tournament::run(&arguments),
+            Self::Score(arguments) => score::run(&arguments),
+            Self::Tune(arguments) => tune::run(&arguments),
+            Self::Hill(command) => hill::run(&command),
             Self::Watch(arguments) => return watch::run(&arguments),
             Self::Asm(arguments) => asm::run(&arguments),
             Self::Disasm(arguments) => disasm::run(&arguments),

@@ -3,9 +3,10 @@
 use anyhow::{Result, bail};
 
 use crate::entrants::{self, Field};
-use crate::options::{MatchOptions, RunOptions, Seats};
+use crate::matches;
+use crate::options::{KeepOptions, MatchOptions, RunOptions, Seats};
 use crate::output::standings::RoundRobin;
-use crate::output::{Header, Progress, Report};
+use crate::output::{Header, Report, html};
 use crate::settings::Settings;
 
 #[derive(clap::Args)]
@@ -16,12 +17,15 @@ pub struct Arguments {
     #[command(flatten)]
     run: RunOptions,
     #[command(flatten)]
+    keep: KeepOptions,
+    #[command(flatten)]
     matches: MatchOptions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let seats = entrants::search(&arguments.paths.0, &arguments.matches)?;
     let settings = Settings::new(&arguments.matches, &seats, 2)?;
+    arguments.keep.check(&seats)?;
     arguments.run.start_threads()?;
     let Field { entrants, skipped } = Field::load(&settings, &seats);
     if entrants.len() < 2 {
@@ -30,13 +34,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             entrants.len()
         );
     }
-    let (contest, warriors) = (&settings.contest, entrants::warriors(&entrants));
-    let pairs = contest.round_robin(&warriors);
-    let progress = Progress::new(pairs.len(), contest.rounds());
-    let duels = contest.schedule().monitored(&progress).duels(&warriors, &pairs);
-    drop((progress, pairs));
-    let duels = duels.map_err(|error| entrants::blame(error, &entrants))?;
-    let ranking = contest.schedule().standings(&warriors, &duels).ranking();
-    RoundRobin::new(Header::new(contest), &entrants, &ranking, &duels, &skipped)
-        .print(arguments.run.format)
+    let played = matches::round_robin(&settings.contest, &entrants, arguments.keep.db.as_deref())?;
+    let report = RoundRobin::new(Header::new(&settings.contest), &entrants, &played, &skipped);
+    let written = arguments
+        .keep
+        .html
+        .as_deref()
+        .map_or(Ok(()), |page| html::write_round_robin(page, "Tournament", &report, &played));
+    // Results that took hours are printed even if the page cannot be written.
+    report.print(arguments.run.format).and(written)
 }

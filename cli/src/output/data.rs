@@ -14,8 +14,8 @@ use crate::entrants::Entrant;
 /// The settings of a run. It displays as a line for people.
 #[derive(Serialize)]
 pub struct Header {
-    machine: String,
-    rules: Value,
+    pub machine: String,
+    pub rules: Value,
     rounds: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     seed: Option<u64>,
@@ -43,6 +43,11 @@ impl Header {
             pmars_seed,
             summary,
         }
+    }
+
+    /// Challengers must not learn a hill's seed, or they could tune to its placements.
+    pub fn without_seed(self) -> Self {
+        Self { seed: None, ..self }
     }
 }
 

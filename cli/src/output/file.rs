@@ -2,7 +2,7 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use ferromars_asm::Language;
@@ -17,8 +17,8 @@ pub fn check_destination(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()>
         bail!("cannot write {name}: it is a folder");
     }
     folder_of(path).metadata().with_context(|| format!("cannot write {name}"))?;
-    let Ok(real) = path.canonicalize() else { return Ok(()) };
-    if inputs.iter().any(|input| input.as_ref().canonicalize().is_ok_and(|input| input == real)) {
+    let real = resolve(path);
+    if real.is_some() && inputs.iter().any(|input| resolve(input.as_ref()) == real) {
         bail!("{name} is an input of this run, so it is not overwritten");
     }
     Ok(())
@@ -33,6 +33,13 @@ pub fn check_spares_sources(path: &Path) -> Result<()> {
         bail!("{} is a warrior's source, so it is not overwritten", file_name(path));
     }
     Ok(())
+}
+
+/// The one name of a file, which need not exist yet.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    path.canonicalize()
+        .ok()
+        .or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)))
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -2,15 +2,17 @@
 
 mod data;
 pub mod file;
+pub mod html;
 pub mod messages;
 mod progress;
 pub mod standings;
 mod table;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::{Context, Result};
 pub use data::{Header, Identity, write_json};
+use ferromars_asm::{Warrior, text};
 pub use progress::Progress;
 use serde::Serialize;
 pub use table::{Table, counted, with_margin};
@@ -32,6 +34,15 @@ pub trait Report: Serialize {
             Format::Csv => data::write_csv(out, self.rows()),
         })
     }
+}
+
+/// Output that other programs read keeps names as they are, unless it goes to a terminal.
+pub fn safe_on_a_terminal(warrior: Warrior) -> Warrior {
+    if !io::stdout().is_terminal() {
+        return warrior;
+    }
+    let [name, author] = [warrior.name(), warrior.author()].map(text::printable);
+    warrior.named(name.as_bytes(), author.as_bytes())
 }
 
 /// Writes to standard output, and fails if not all of it gets there.

@@ -1,5 +1,6 @@
 //! The report of a round robin.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use ferromars_engine::Tally;
@@ -8,6 +9,7 @@ use serde::Serialize;
 
 use super::{Header, Identity, Report, Table, counted, with_margin};
 use crate::entrants::{Entrant, Skipped};
+use crate::matches::Played;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Results {
@@ -52,6 +54,8 @@ pub struct Standing {
     pub identity: Identity,
     #[serde(flatten)]
     pub scored: Scored,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub age: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -75,14 +79,14 @@ impl<'a> RoundRobin<'a> {
     pub fn new(
         header: Header,
         entrants: &'a [Entrant],
-        ranking: &[(usize, Score)],
-        duels: &[Duel],
+        Played { duels, ranking }: &Played,
         skipped: &'a [Skipped],
     ) -> Self {
         let standing = |(&(index, score), rank): (&(usize, Score), usize)| Standing {
             rank,
             identity: (&entrants[index]).into(),
             scored: score.into(),
+            age: None,
         };
         let played = |duel: &Duel| {
             let [a, b] = duel.seats.map(|index| entrants[index].file.as_str());
@@ -103,22 +107,7 @@ impl Report for RoundRobin<'_> {
     }
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut table =
-            Table::new(&[">#", "Name", "Author", ">Score", ">Win%", ">Tie%", ">Loss%", "File"]);
-        for Standing { rank, identity, scored } in &self.standings {
-            let [wins, ties, losses] = scored.results.shares();
-            let (name, author) = (Table::clipped(&identity.name), Table::clipped(&identity.author));
-            table.row(&[
-                rank,
-                &name,
-                &author,
-                &with_margin(scored.score, scored.margin),
-                &wins,
-                &ties,
-                &losses,
-                &identity.file,
-            ]);
-        }
+        let table = table(&self.standings);
         let (warriors, matches) =
             (counted(self.standings.len(), "warrior"), counted(self.matches.len(), "match"));
         writeln!(out, "{warriors}, {matches}: {}\n\n{table}", self.header)?;
@@ -127,4 +116,30 @@ impl Report for RoundRobin<'_> {
         }
         Ok(())
     }
+}
+
+pub fn table<'a>(standings: impl IntoIterator<Item = &'a Standing>) -> Table {
+    let mut standings = standings.into_iter().peekable();
+    let last = if standings.peek().is_some_and(|first| first.age.is_some()) {
+        [">Age", "File"].as_slice()
+    } else {
+        &["File"]
+    };
+    let mut table = Table::new(
+        &[&[">#", "Name", "Author", ">Score", ">Win%", ">Tie%", ">Loss%"], last].concat(),
+    );
+    for Standing { rank, identity, scored, age } in standings {
+        let [wins, ties, losses] = scored.results.shares();
+        let (name, author, score) = (
+            Table::clipped(&identity.name),
+            Table::clipped(&identity.author),
+            with_margin(scored.score, scored.margin),
+        );
+        let mut cells: Vec<&dyn Display> =
+            vec![rank, &name, &author, &score, &wins, &ties, &losses];
+        cells.extend(age.as_ref().map(|age| age as &dyn Display));
+        cells.push(&identity.file);
+        table.row(&cells);
+    }
+    table
 }

@@ -3,8 +3,12 @@
 mod asm;
 mod battle;
 mod bench;
+mod hill;
 mod pmars;
 mod sandbox;
+mod score;
+mod store;
 mod tournament;
+mod tune;
 #[cfg(unix)]
 mod watch;

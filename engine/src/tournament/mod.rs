@@ -5,6 +5,8 @@
 mod schedule;
 mod standings;
 mod statistics;
+mod tuning;
 
 pub use schedule::{Duel, Monitor, Schedule};
 pub use standings::{Score, Standings};
+pub use tuning::{Budget, Tuned, Variants};

@@ -90,15 +90,7 @@ impl<'a> Schedule<'a> {
 
     /// Plays a duel for each pair of indices into `warriors`, and gives them in the same order.
     pub fn duels(&self, warriors: &[&Warrior], pairs: &[[usize; 2]]) -> Result<Vec<Duel>, Error> {
-        /// The rounds that may be kept at once, which take 2 GiB.
-        const MOST_ROUNDS: usize = 1 << 33;
-        const ROUNDS_PER_EMPTY_DUEL: usize = 400;
-        if pairs.len().saturating_mul(self.rounds.len() + ROUNDS_PER_EMPTY_DUEL) > MOST_ROUNDS {
-            let (matches, rounds) = (pairs.len(), self.rounds.len());
-            return Err(Error::Rules(format!(
-                "the results of {matches} matches of {rounds} rounds pass the limit of 2 GiB"
-            )));
-        }
+        self.check_room(pairs.len())?;
         if pairs.iter().flatten().any(|&index| index >= warriors.len()) {
             return Err(Error::Rules("a pair names a warrior that is not in the list".into()));
         }
@@ -112,6 +104,34 @@ impl<'a> Schedule<'a> {
             Err(other) => Err(other),
         };
         pairs.par_iter().with_max_len(1 + pairs.len() / 4096).map(duel).collect()
+    }
+
+    /// Plays each candidate, seated first, against each opponent in turn. The duels' seats are
+    /// indices into the list that comes with them: the candidates, and then the opponents.
+    pub fn gauntlet<'w>(
+        &self,
+        candidates: &[&'w Warrior],
+        opponents: &[&'w Warrior],
+    ) -> Result<(Vec<&'w Warrior>, Vec<Duel>), Error> {
+        let warriors = [candidates, opponents].concat();
+        self.check_room(candidates.len().saturating_mul(opponents.len()))?;
+        let others = candidates.len()..warriors.len();
+        let pairs: Vec<_> =
+            (0..candidates.len()).flat_map(|a| others.clone().map(move |b| [a, b])).collect();
+        self.duels(&warriors, &pairs).map(|duels| (warriors, duels))
+    }
+
+    /// Checks that the results of this many duels can be kept in memory.
+    pub fn check_room(&self, duels: usize) -> Result<(), Error> {
+        const MOST_BYTES: usize = 1 << 31;
+        const BYTES_PER_EMPTY_DUEL: usize = 100;
+        let rounds = self.rounds.len();
+        if duels.saturating_mul(rounds / 4 + BYTES_PER_EMPTY_DUEL) > MOST_BYTES {
+            return Err(Error::Rules(format!(
+                "the results of {duels} matches of {rounds} rounds pass the limit of 2 GiB"
+            )));
+        }
+        Ok(())
     }
 
     /// Plays one of `matches` matches, in pieces if they are too few to keep every thread busy.

@@ -5,12 +5,12 @@ mod listing;
 mod results;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use ferromars_asm::mars::{self, Assembler, Dialect, Formula, Program, Rules};
-use ferromars_asm::{Assembly, Loader, Warrior, text};
+use ferromars_asm::{Assembly, Loader, Warrior};
 use ferromars_engine::mars::{Mars, Placement};
 use ferromars_engine::tournament::Schedule;
 
@@ -120,11 +120,10 @@ impl Run {
             });
             let assembly = match input {
                 Input::File(path) => entrants::load(&loader, path)?,
-                Input::Stdin => {
-                    let loaded = loader.assemble(&piped.next().unwrap_or_default());
-                    messages::diagnostics("<stdin>", &loaded);
-                    loaded.map_err(|_| anyhow!("could not assemble standard input"))?
-                }
+                Input::Stdin => entrants::shown(
+                    "<stdin>".as_ref(),
+                    loader.assemble(&piped.next().unwrap_or_default()),
+                )?,
             };
             programs.push(self.list(assembly)?);
         }
@@ -136,14 +135,10 @@ impl Run {
         if verbose {
             write_listing(&mut io::stderr().lock(), &assembly)?;
         }
-        let Warrior::Mars(mut program) = assembly.warrior else {
+        let Warrior::Mars(program) = output::safe_on_a_terminal(assembly.warrior) else {
             bail!("pMARS reads only Redcode")
         };
-        if io::stdout().is_terminal() {
-            let (name, author) =
-                (text::printable(program.name()), text::printable(program.author()));
-            program = program.named(name.as_bytes(), author.as_bytes());
-        }
+
         if !brief {
             let write = if load_files { listing::write_load_file } else { listing::write };
             output::print(|out| write(out, &program, icws88))?;

@@ -1,0 +1,122 @@
+//! `tune`.
+
+use insta::assert_snapshot;
+
+use crate::sandbox::Sandbox;
+
+const STONE: &str = "\u{feff};name Stone\r\n;assert step % 5 == 0\r\nstep equ 5 ; the stride\r\nfirst equ 0+1\r\nadd #step, 3\r\nmov 2, @2\r\njmp -2\r\ndat 0, first\r\n";
+const TUNE: &str = "tune stone.red --rules nano --vary step=0..79 --vary first=-4..1:5";
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("stone.red", STONE);
+    sandbox
+}
+
+#[test]
+fn output_formats() {
+    let sandbox = sandbox();
+    assert_snapshot!(
+        ["table", "json", "csv"]
+            .map(|format| sandbox.ok(&format!("{TUNE} --format {format}")))
+            .concat()
+    );
+}
+
+#[test]
+fn it_finds_the_best_and_writes_only_its_values() {
+    let sandbox = sandbox();
+    let score = |file: &str| {
+        sandbox.json(&format!("score {file} --rules nano"))["warriors"][0]["score"]
+            .as_f64()
+            .unwrap()
+    };
+    let every = (0..80).step_by(5).flat_map(|step| {
+        [-4, 1].map(|first| score(&format!("stone.red -D step={step} -D first={first}")))
+    });
+    let report = sandbox.json(&format!("{TUNE} --budget 12000 -o best.red"));
+    assert_eq!(report["best"]["score"], every.fold(0.0, f64::max));
+    assert!(
+        report["best"]["margin"] == 0.0
+            && report["best"]["score"] == score("best.red")
+            && report["dropped"] == 128
+    );
+    let values = &report["best"]["values"];
+    let expected = STONE
+        .replace("equ 5", &format!("equ {}", values["step"]))
+        .replace("0+1", &values["first"].to_string());
+    assert_eq!(String::from_utf8(sandbox.read("best.red")).unwrap(), expected);
+}
+
+#[test]
+fn a_budget_is_kept_and_threads_change_nothing() {
+    let sandbox = sandbox();
+    for budget in [16, 100, 999, 5000] {
+        let [one, many] =
+            [1, 3].map(|jobs| sandbox.json(&format!("{TUNE} --budget {budget} --jobs {jobs}")));
+        assert!(one == many && one["rounds_played"].as_u64().unwrap() <= budget, "{one}");
+    }
+    assert_eq!(sandbox.json(&format!("{TUNE} --budget 0.2s"))["interrupted"], false);
+}
+
+#[test]
+fn the_winner_is_scored_on_other_placements() {
+    let sandbox = Sandbox::new();
+    let tuned = sandbox.json("tune tiny/tack.red --rules tiny --vary step=312..312 --rounds 30")["best"]["score"].as_f64().unwrap();
+    let score = |rounds| {
+        sandbox.json(&format!("score tiny/tack.red --rules tiny --rounds {rounds}"))["warriors"][0]
+            ["score"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!((tuned - (2.0 * score(60) - score(30))).abs() < 1e-9 && tuned != score(30));
+}
+
+#[test]
+fn mistakes_are_named() {
+    let sandbox = sandbox();
+    for (arguments, code, cause) in [
+        ("stone.red --vary stpe=1..9", 1, "no one-line EQU named `stpe`; it has first, step"),
+        ("stone.red --vary step=1..4", 1, "none of the 4 choices"),
+        ("stone.red --vary step=5..5 -o stone.red", 1, "is an input"),
+        ("stone.red --vary step=9..1", 2, "LO at most HI"),
+        ("stone.red --vary step=1..9 step=2..3", 2, "varied twice"),
+        ("stone.red --vary step=5..5 --budget 3", 2, "at least"),
+        ("rvm/radar.war --vary step=1..9", 2, "only Redcode"),
+    ] {
+        sandbox.fails(&format!("tune {arguments}"), code, &[cause]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_reports_the_best_so_far() {
+    let sandbox = sandbox();
+    let arguments = [
+        "tune",
+        "stone.red",
+        "--rules",
+        "tiny",
+        "--vary",
+        "step=0..799",
+        "first=0..799",
+        "--budget",
+        "1h",
+        "-o",
+        "best.red",
+    ];
+    let mut session = ferromars_testkit::Session::start(
+        crate::sandbox::BINARY,
+        &arguments,
+        &sandbox.path(""),
+        &[],
+        (100, 24),
+    );
+    session.wait_for("best so far");
+    session.send("\x03");
+    assert!(
+        session.wait_for_exit().success()
+            && session.text().contains("Best so far: step=")
+            && sandbox.path("best.red").exists()
+    );
+}
