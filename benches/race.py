@@ -42,7 +42,9 @@ class Race:
         self.files = sorted(str(path) for path in found if path.suffix.lower() in (".red", ".rc"))
         if len(self.files) < max(2, options.seats):
             sys.exit(f"there are too few warriors in {options.warriors}")
-        rules = self.ask("battle", self.files[0], "--rules", options.rules, "--rounds", "1")["rules"]
+        rules = self.ask("battle", self.files[0], "--rules", options.rules, "--rounds", "1")[
+            "rules"
+        ]
         self.length: int = rules["length"]
         keys = {"-s": "core_size", "-c": "cycles", "-p": "processes", "-d": "distance"}
         self.flags = [word for flag, key in keys.items() for word in (flag, str(rules[key]))]
@@ -94,13 +96,22 @@ class Race:
         for name in list(programs)[1:]:
             print(f"{totals[name] / totals['ferromars']:.2f}x {name}")
         if options.rvm:
-            ours, theirs = (totals[f"{name} steps"] / totals[name] for name in ("rvm", "exhaust-ma"))
+            ours, theirs = (
+                totals[f"{name} steps"] / totals[name] for name in ("rvm", "exhaust-ma")
+            )
             print(f"RVM: {ours:.0f} million instructions/s, {ours / theirs:.2f}x exhaust-ma's rate")
 
     def race_rvm(self, files: list[str], totals: Counter[str]) -> None:
         """The RVM takes its turn after each match. The stepping MARS counts exhaust-ma's steps."""
         options = self.options
-        same_match = ["--rules", options.rules, "--rounds", str(options.rounds), "--pmars-seed", SEED]
+        same_match = [
+            "--rules",
+            options.rules,
+            "--rounds",
+            str(options.rounds),
+            "--pmars-seed",
+            SEED,
+        ]
         replay = self.ask("bench", *files, *same_match, engine="stepping")["workloads"][0]
         totals["exhaust-ma steps"] += replay["instructions"]
         command = [self.ferromars, "bench", *options.rvm, "--format", "json"]
@@ -130,7 +141,9 @@ class Race:
         os.sched_setaffinity(0, self.cores)
         options = self.options
         arguments = ["--rules", options.rules, "--rounds", str(options.rounds)]
-        files = random.Random(options.seed).sample(self.files, min(options.matches, len(self.files)))
+        files = random.Random(options.seed).sample(
+            self.files, min(options.matches, len(self.files))
+        )
 
         def wall_time(jobs: int) -> float:
             start = time.perf_counter()
@@ -159,7 +172,9 @@ def main() -> None:
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--seats", type=int, default=2, help="warriors in a match")
     kind.add_argument("--pspace", action="store_true", help="draw only warriors that use p-space")
-    kind.add_argument("--rvm", nargs="+", metavar="PATH", help="also time these programs' round robin")
+    kind.add_argument(
+        "--rvm", nargs="+", metavar="PATH", help="also time these programs' round robin"
+    )
     kind.add_argument("--round-robin", action="store_true", help="play all pairs and placements")
     kind.add_argument("--scaling", action="store_true", help="time all cores against one")
     options = parser.parse_args()

@@ -1,0 +1,38 @@
+"""A fast, exact Core War engine, for ICWS'94 Redcode and for DCoreWars.
+
+>>> import ferromars
+>>> imp, dud = ferromars.assemble("mov 0, 1"), ferromars.assemble("dat 0, 0")
+>>> ferromars.battle([imp, dud], rounds=10).wins.tolist()
+[10, 0]
+"""
+
+from ._cluster import VersionError
+from ._loading import AssemblyError, AssemblyWarning, assemble, corpus, load, load_all
+from ._matches import battle, score, score_batch, tournament
+from ._native import VERSION
+from ._results import Batch, Battle, Score, Statistics, Tournament
+from ._rules import Rules
+from ._warrior import Instruction, Warrior
+
+__version__ = VERSION
+__all__ = [
+    "AssemblyError",
+    "AssemblyWarning",
+    "Batch",
+    "Battle",
+    "Instruction",
+    "Rules",
+    "Score",
+    "Statistics",
+    "Tournament",
+    "VersionError",
+    "Warrior",
+    "assemble",
+    "battle",
+    "corpus",
+    "load",
+    "load_all",
+    "score",
+    "score_batch",
+    "tournament",
+]

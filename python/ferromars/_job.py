@@ -1,0 +1,46 @@
+"""All that is needed to play some matches, here or on another machine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._rules import Rounds, Rules, contest
+from ._warrior import Warrior, unwrap
+
+Lineups = NDArray[np.uint32]
+"""For each match, the index of the warrior in each seat."""
+
+Played = tuple[NDArray[np.uint8], NDArray[np.uint8]]
+"""A row of packed outcomes for each match, and one of packed statistics."""
+
+
+@dataclass(frozen=True)
+class Job:
+    warriors: list[Warrior]
+    rules: Rules
+    rounds: Rounds
+    seed: int
+    pmars_seed: int | None
+    seats: int
+    wants_statistics: bool = False
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "contest"}
+
+    @cached_property
+    def contest(self) -> _native.Contest:
+        return contest(self.rules, self.rounds, self.seed, self.pmars_seed, self.seats)
+
+    def play(self, lineups: Lineups, jobs: int) -> Played:
+        programs, packed = unwrap(self.warriors), lineups.astype("<u4").tobytes()
+        outcomes, statistics = self.contest.play(programs, packed, self.wants_statistics, jobs)
+        return _rows(outcomes, len(lineups)), _rows(statistics, len(lineups))
+
+
+def _rows(packed: bytes, count: int) -> NDArray[np.uint8]:
+    return np.frombuffer(packed, np.uint8).reshape(count, len(packed) // max(count, 1))

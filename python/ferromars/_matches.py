@@ -1,0 +1,166 @@
+"""Battles, scores and tournaments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from . import _cluster
+from ._job import Job, Lineups
+from ._loading import corpus
+from ._results import Batch, Battle, Counts, Floats, Score, Statistics, Tournament
+from ._rules import Rounds, Rules, as_rules
+from ._warrior import Warrior, unwrap
+
+
+class _Run:
+    """Some matches, played."""
+
+    def __init__(self, job: Job, lineups: Lineups, jobs: int | None, client: Any) -> None:
+        self.job, self.lineups, self.jobs = job, lineups, jobs or 0
+        self.rounds = job.contest.rounds()
+        job.contest.admit(unwrap(job.warriors), len(lineups))
+        if client is None or not len(lineups):
+            self.outcomes, self.packed_statistics = job.play(lineups, self.jobs)
+        else:
+            self.outcomes, self.packed_statistics = _cluster.play(client, job, lineups)
+
+    def tallies(self) -> Counts:
+        """Wins, ties, losses and points, each by match and seat."""
+        packed = np.frombuffer(self.job.contest.tallies(self.outcomes.tobytes()), "<i8")
+        return np.moveaxis(packed.reshape(-1, self.job.seats, 4), -1, 0).copy()
+
+    def margins(self, count: int) -> Floats:
+        pairs, outcomes = self.lineups.astype("<u4").tobytes(), self.outcomes.tobytes()
+        programs = unwrap(self.job.warriors)
+        return np.array(self.job.contest.margins(programs, pairs, outcomes, count, self.jobs))
+
+    def statistics(self, *shape: int) -> Statistics | None:
+        if not self.job.wants_statistics:
+            return None
+        numbers = self.packed_statistics.reshape(-1).view("<i8")
+        numbers = numbers.reshape(*shape, self.rounds, self.job.seats, 4)
+        return Statistics(*np.moveaxis(numbers, -1, 0).copy())
+
+
+def _rules_for(rules: Rules | str | None, warriors: list[Warrior]) -> Rules:
+    """The rules that are given, or else the first preset for the warriors' machine and core."""
+    if strangers := [item for item in warriors if not isinstance(item, Warrior)]:
+        raise TypeError(f"{strangers[0]!r} is not a Warrior: use assemble or load")
+    if rules is not None or not warriors:
+        return as_rules(rules or "94")
+    size = warriors[0].core_size
+    if size is None:
+        return Rules("rvm")
+    presets = (Rules(name) for name in Rules.PRESETS if name != "rvm")
+    return next((preset for preset in presets if preset.core_size == size), Rules())
+
+
+def battle(
+    warriors: Iterable[Warrior],
+    rules: Rules | str | None = None,
+    *,
+    rounds: Rounds = None,
+    seed: int = 1,
+    pmars_seed: int | None = None,
+    statistics: bool = False,
+    jobs: int | None = None,
+) -> Battle:
+    """Plays one match, seated in the order given: a solo run, a duel or a melee.
+
+    These arguments are common to all that play:
+
+    - `rules`: by default, the first preset that has the warriors' machine and core size.
+    - `rounds`: a number, or `"all"`; by default 200, or all where there are fewer.
+    - `seed`, or `pmars_seed` to place warriors as `pmars -F` does.
+    - `statistics`: also replay every round on the stepping machine, to see what each warrior did.
+    - `jobs`: threads; by default, one for each core. The GIL is released, and Ctrl-C stops them.
+    """
+    seated = list(warriors)
+    job = Job(seated, _rules_for(rules, seated), rounds, seed, pmars_seed, len(seated), statistics)
+    run = _Run(job, np.arange(len(seated), dtype=np.uint32)[np.newaxis], jobs, None)
+    bits = np.unpackbits(run.outcomes[0], count=run.rounds * job.seats, bitorder="little")
+    wins, ties, losses, points = run.tallies()[:, 0]
+    scored = bits.reshape(run.rounds, job.seats).astype(bool)
+    return Battle(run.rounds, wins, ties, losses, points, scored, run.statistics())
+
+
+def score(
+    warrior: Warrior,
+    against: Iterable[Warrior] | None = None,
+    rules: Rules | str | None = None,
+    *,
+    rounds: Rounds = None,
+    seed: int = 1,
+    pmars_seed: int | None = None,
+    jobs: int | None = None,
+) -> Score:
+    """Scores a warrior against a benchmark, by default the built-in corpus. See `battle`."""
+    batch = score_batch(
+        [warrior], against, rules, rounds=rounds, seed=seed, pmars_seed=pmars_seed, jobs=jobs
+    )
+    value, margin = float(batch.scores[0]), float(batch.margins[0])
+    return Score(batch.rounds, value, margin, batch.wins[0], batch.ties[0], batch.losses[0])
+
+
+def score_batch(
+    candidates: Iterable[Warrior],
+    against: Iterable[Warrior] | None = None,
+    rules: Rules | str | None = None,
+    *,
+    rounds: Rounds = None,
+    seed: int = 1,
+    pmars_seed: int | None = None,
+    melee: bool = False,
+    statistics: bool = False,
+    jobs: int | None = None,
+    client: Any = None,
+) -> Batch:
+    """Scores many candidates at once, all on the same placements. See `battle`.
+
+    With `melee`, each fights all the opponents in one match. With a `dask.distributed` `client`,
+    the matches are played on its cluster, with the same result.
+    """
+    own = list(candidates)
+    theirs = None if against is None else list(against)
+    rules = _rules_for(rules, own + (theirs or []))
+    theirs = corpus(rules) if theirs is None else theirs
+    if not theirs:
+        raise ValueError("there is no opponent")
+    others = len(own) + np.arange(len(theirs)).reshape((1, -1) if melee else (-1, 1))
+    shape = (len(own), len(others))
+    firsts = np.repeat(np.arange(len(own)), len(others))[:, np.newaxis]
+    lineups = np.hstack([firsts, np.tile(others, (len(own), 1))]).astype(np.uint32)
+    job = Job(own + theirs, rules, rounds, seed, pmars_seed, lineups.shape[1], statistics)
+    run = _Run(job, lineups, jobs, client)
+    wins, ties, losses, points = run.tallies()[:, :, 0].reshape(4, *shape)
+    scores = 100.0 * points.sum(axis=1) / (run.rounds * len(others))
+    margins = np.full(len(own), np.nan) if melee else run.margins(len(own))
+    return Batch(run.rounds, scores, margins, wins, ties, losses, run.statistics(*shape))
+
+
+def tournament(
+    warriors: Iterable[Warrior] | None = None,
+    rules: Rules | str | None = None,
+    *,
+    rounds: Rounds = None,
+    seed: int = 1,
+    pmars_seed: int | None = None,
+    jobs: int | None = None,
+    client: Any = None,
+) -> Tournament:
+    """Plays a round robin, by default of the built-in corpus. See `battle` and `score_batch`."""
+    field = corpus(rules or "94") if warriors is None else list(warriors)
+    count = len(field)
+    if count < 2:
+        raise ValueError("a tournament needs two warriors")
+    job = Job(field, _rules_for(rules, field), rounds, seed, pmars_seed, 2)
+    pairs = np.frombuffer(job.contest.round_robin(unwrap(field)), "<u4").reshape(-1, 2)
+    run = _Run(job, pairs, jobs, client)
+    matrices = np.zeros((4, count, count), np.int64)
+    matrices[:, pairs, pairs[:, ::-1]] = run.tallies()
+    wins, ties, losses, points = matrices
+    scores = 100.0 * points.sum(axis=1) / (run.rounds * (count - 1))
+    return Tournament(run.rounds, field, scores, run.margins(count), wins, ties, losses)

@@ -1,0 +1,93 @@
+"""What matches give. A score is points per 100 rounds, averaged over opponents.
+
+A margin is half the width of a score's 95% confidence interval. It is 0 only if the score is
+exact, and NaN after a single round.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._warrior import Warrior
+
+Counts = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    """What each warrior did in each round. Each array's last two axes are round and seat."""
+
+    death_cycle: Counts
+    """The cycle, or tick, in which it died; -1 if it survived."""
+    spawned: Counts
+    """The processes that it added."""
+    executed: Counts
+    """The distinct cells that it executed."""
+    written: Counts
+    """The distinct cells that it wrote, incremented or decremented."""
+
+
+@dataclass(frozen=True, eq=False)
+class Battle:
+    """One match. The counts are by seat."""
+
+    rounds: int
+    wins: Counts
+    ties: Counts
+    losses: Counts
+    points: Counts
+    scored: NDArray[np.bool_]
+    """By round and seat, whether the warrior won or shared a tie."""
+    statistics: Statistics | None
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One warrior against a benchmark. The counts are by opponent."""
+
+    rounds: int
+    score: float
+    margin: float
+    wins: Counts
+    ties: Counts
+    losses: Counts
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Many candidates against a benchmark.
+
+    The counts and the statistics are by candidate and then by match: one for each opponent, or
+    one melee. The candidate has seat 0.
+    """
+
+    rounds: int
+    scores: Floats
+    margins: Floats
+    """NaN for melees."""
+    wins: Counts
+    ties: Counts
+    losses: Counts
+    statistics: Statistics | None
+
+
+@dataclass(frozen=True, eq=False)
+class Tournament:
+    """A round robin. All is in the order given: `wins[i, j]` is of warrior i against warrior j."""
+
+    rounds: int
+    warriors: list[Warrior]
+    scores: Floats
+    margins: Floats
+    wins: Counts
+    ties: Counts
+    losses: Counts
+
+    @property
+    def ranking(self) -> NDArray[np.intp]:
+        """The warriors' indices, best first. Equals keep their order."""
+        return np.argsort(-self.scores, kind="stable")

@@ -1,0 +1,27 @@
+//! The native half of the Python package. It deals in plain values and packed bytes; the Python
+//! half gives them names, shapes and documentation.
+
+mod contest;
+mod program;
+mod rules;
+mod statistics;
+mod work;
+
+use std::fmt::Display;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+fn value_error(error: impl Display) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("PRESETS", rules::presets())?;
+    module.add_class::<contest::Contest>()?;
+    module.add_class::<program::Program>()?;
+    module.add_function(wrap_pyfunction!(rules::resolve_rules, module)?)?;
+    module.add_function(wrap_pyfunction!(program::find_files, module)?)
+}
