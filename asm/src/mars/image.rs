@@ -1,4 +1,4 @@
-//! The `.rci` format, which docs/images.md describes.
+//! The `.rci` format, which docs/formats.md describes.
 
 use super::{Instruction, Mode, Modifier, Opcode, Program};
 use crate::LoadError;

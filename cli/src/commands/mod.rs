@@ -5,6 +5,7 @@ mod battle;
 mod bench;
 mod disasm;
 mod hill;
+mod manual;
 pub mod pmars;
 mod score;
 mod tournament;
@@ -38,6 +39,10 @@ pub enum Command {
     Disasm(disasm::Arguments),
     /// Time fixed workloads, and print a signature of their results
     Bench(bench::Arguments),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
     /// Act as pMARS 0.9.4, with its options and its output
     Pmars {
         /// See `ferromars pmars --help`
@@ -58,6 +63,8 @@ impl Command {
             Self::Asm(arguments) => asm::run(&arguments),
             Self::Disasm(arguments) => disasm::run(&arguments),
             Self::Bench(arguments) => bench::run(&arguments),
+            Self::Completions { shell } => manual::completions(shell),
+            Self::Man => manual::man_page(),
             Self::Pmars { arguments } => return Ok(pmars::run(&arguments)),
         }
         .map(|()| ExitCode::SUCCESS)

@@ -4,10 +4,12 @@ mod asm;
 mod battle;
 mod bench;
 mod hill;
+mod manual;
 mod pmars;
 mod sandbox;
 mod score;
 mod store;
+mod strangers;
 mod tournament;
 mod tune;
 #[cfg(unix)]

@@ -1,0 +1,51 @@
+//! `ferromars completions` and `ferromars man`
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use clap::{Command, CommandFactory};
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+use crate::{Cli, output};
+
+pub fn completions(shell: Shell) -> Result<()> {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "ferromars", &mut script);
+    output::print(|out| out.write_all(&script))
+}
+
+/// One page, with a section for each command.
+pub fn man_page() -> Result<()> {
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
+    let page = Man::new(command.clone());
+    output::print(|out| {
+        page.render_title(out)?;
+        page.render_name_section(out)?;
+        page.render_synopsis_section(out)?;
+        page.render_description_section(out)?;
+        writeln!(
+            out,
+            ".SH EXIT STATUS\n0 when done, 1 after bad input or a failed run, and 2 after bad usage."
+        )?;
+        command.get_subcommands().try_for_each(|subcommand| section(out, subcommand))
+    })
+}
+
+fn section(out: &mut dyn Write, command: &Command) -> io::Result<()> {
+    if command.has_subcommands() {
+        return command.get_subcommands().try_for_each(|subcommand| section(out, subcommand));
+    }
+    let (page, mut text) = (Man::new(command.clone()), Vec::new());
+    page.render_description_section(&mut text)?;
+    page.render_synopsis_section(&mut text)?;
+    page.render_options_section(&mut text)?;
+    let title = command.get_bin_name().unwrap_or(command.get_name()).to_uppercase();
+    write!(
+        out,
+        ".SH {title}\n{}",
+        String::from_utf8_lossy(&text).replace(".SH DESCRIPTION\n", "").replace(".SH ", ".SS ")
+    )
+}

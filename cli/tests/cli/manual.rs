@@ -1,0 +1,108 @@
+//! The manual, and the commands that it shows.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::sandbox::{BINARY, Sandbox};
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name)).unwrap()
+}
+
+/// Follows a page as a reader would. A block marked with a file's name is saved as that file. In a
+/// `console` block, each command must print exactly the lines that follow it.
+#[cfg(unix)]
+fn follow(name: &str) -> usize {
+    let (sandbox, text, mut commands) = (Sandbox::new(), page(name), 0);
+    for block in text.split("```").skip(1).step_by(2) {
+        let (info, body) = block.split_once('\n').unwrap();
+        let examples: Vec<_> = match info.split_once(' ') {
+            Some((_, file)) => {
+                sandbox.write(file, body);
+                continue;
+            }
+            None if info == "console" => body[2..]
+                .split_inclusive("\n$ ")
+                .map(|example| example.trim_end_matches("$ "))
+                .map(|example| example.split_once('\n').unwrap())
+                .map(|(command, output)| (command, Some(output)))
+                .collect(),
+            None if info == "sh" => body.lines().map(|command| (command, None)).collect(),
+            None => Vec::new(),
+        };
+        for (command, expected) in examples {
+            let command =
+                command.split(" #").next().unwrap().replace("cargo run --release --", "ferromars");
+            let Some(arguments) = command.strip_prefix("ferromars ") else { continue };
+            commands += 1;
+            if arguments.starts_with("watch") {
+                let mut session = ferromars_testkit::Session::start(
+                    BINARY,
+                    &arguments.split_whitespace().collect::<Vec<_>>(),
+                    &sandbox.path(""),
+                    &[],
+                    (80, 24),
+                );
+                session.wait_for("q quit");
+                session.send("q");
+                assert!(session.wait_for_exit().success());
+                continue;
+            }
+            let output = Command::new("sh")
+                .args(["-c", &format!("\"$0\" {arguments}"), BINARY])
+                .current_dir(sandbox.path(""))
+                .output()
+                .unwrap();
+            assert!(
+                output.status.success(),
+                "{name}: {command}: {}",
+                String::from_utf8_lossy(&output.stderr)
+            );
+            expected.into_iter().for_each(|expected| {
+                assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "{name}: {command}")
+            });
+        }
+    }
+    commands
+}
+
+#[cfg(unix)]
+#[test]
+fn the_readme_s_commands_work() {
+    assert!(follow("README.md") >= 3);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_examples_print_what_the_pages_show() {
+    for name in ["docs/tutorial.md", "docs/commands.md", "docs/dcorewars.md"] {
+        assert!(follow(name) >= 3, "{name}");
+    }
+}
+
+#[test]
+fn the_manual_lists_every_dcorewars_instruction() {
+    let text = page("docs/dcorewars.md");
+    for operation in ferromars_asm::rvm::Operation::ALL {
+        assert!(
+            [' ', '`']
+                .iter()
+                .any(|after| text.contains(&format!("| `{}{after}", operation.mnemonic()))),
+            "{operation:?}"
+        );
+    }
+}
+
+#[test]
+fn completions_and_the_man_page_cover_the_commands() {
+    let sandbox = Sandbox::new();
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(sandbox.ok(&format!("completions {shell}")).contains("pmars-seed"));
+    }
+    let man = sandbox.ok("man");
+    assert!(
+        [".TH ferromars 1", ".SH FERROMARS HILL SUBMIT", "\\-\\-vary"]
+            .iter()
+            .all(|part| man.contains(part))
+    );
+}

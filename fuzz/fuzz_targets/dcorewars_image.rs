@@ -1,0 +1,8 @@
+#![no_main]
+
+use ferromars_asm::Loader;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ferromars_fuzz::check(
+    &Loader::Rvm,
+    Loader::Rvm.read_image(bytes)
+));

@@ -1,0 +1,43 @@
+#![no_main]
+
+use ferromars_asm::Warrior;
+use ferromars_asm::mars::{Instruction, Mode, Modifier, Opcode, Program};
+use ferromars_engine::mars::{Engine, Mars, Placement, Rules, RulesBuilder};
+use ferromars_engine::tournament::Schedule;
+
+const LENGTH: usize = 6;
+
+fn warrior(bytes: &[u8], size: u32) -> Warrior {
+    let field = |byte: u8| i32::from(byte as i8).rem_euclid(size as i32) as u32;
+    let instruction = |&[opcode, modes, a, b]: &[u8; 4]| Instruction {
+        opcode: Opcode::ALL[usize::from(opcode) % 19],
+        modifier: Modifier::ALL[usize::from(opcode / 19) % 7],
+        a_mode: Mode::ALL[usize::from(modes % 8)],
+        b_mode: Mode::ALL[usize::from(modes / 8 % 8)],
+        a: field(a),
+        b: field(b),
+    };
+    let program =
+        Program::new(size, bytes.as_chunks().0.iter().map(instruction).collect(), 0).unwrap();
+    Warrior::Mars(program.with_pin(
+        bytes.get(1).filter(|&&modes| modes >= 128).map(|&modes| (modes / 64 % 2).into()),
+    ))
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Some((&[size, cycles, processes, seed], code)) = bytes.split_first_chunk() else { return };
+    let mut rules = RulesBuilder::default();
+    (rules.core_size, rules.length) = (Some(24 + u32::from(size)), Some(LENGTH as u32));
+    (rules.cycles, rules.processes) =
+        (Some(1 + 5 * u64::from(cycles)), Some(1 + u32::from(processes)));
+    let rules = rules.build(Rules::default()).unwrap();
+    let warriors: Vec<_> =
+        code.chunks(4 * LENGTH).take(4).map(|bytes| warrior(bytes, rules.core_size)).collect();
+    let [stepping, table, native] =
+        [Engine::Stepping, Engine::Table, Engine::Native].map(|engine| {
+            let mars =
+                Mars::new(rules, Placement::Shuffled(seed.into())).unwrap().with_engine(engine);
+            Schedule::new(&mars, 0..4).battle(&warriors.iter().collect::<Vec<_>>())
+        });
+    assert!(stepping == table && stepping == native);
+});

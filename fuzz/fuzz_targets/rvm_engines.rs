@@ -1,0 +1,38 @@
+#![no_main]
+
+use std::ops::ControlFlow;
+
+use ferromars_asm::{Loader, Warrior};
+use ferromars_engine::Machine;
+use ferromars_engine::rvm::{DCoreWars, LoadMode, RulesBuilder};
+
+const WORDS: usize = 16;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Some((&[size, ticks, processes, network], code)) = bytes.split_first_chunk() else {
+        return;
+    };
+    let mut rules = RulesBuilder::default();
+    (rules.memory, rules.ticks) = (vec![16 + u32::from(size)], Some(1 + 2 * u64::from(ticks)));
+    rules.processes = Some(1 + u32::from(processes % 16));
+    if network >= 128 {
+        (rules.rvms, rules.speed, rules.buffer) =
+            (Some(2), vec![1, 1 + u32::from(network % 4)], vec![2]);
+        rules.load = (network >= 192).then_some(LoadMode::Scattered);
+    }
+    let machine = DCoreWars::new(rules.build().unwrap(), size.into()).unwrap();
+    let images =
+        code.chunks(4 * WORDS).take(3).filter_map(|image| Loader::Rvm.read_image(image).ok());
+    let owned: Vec<Warrior> = images.map(|assembly| assembly.warrior).collect();
+    let (warriors, mut round) = (owned.iter().collect::<Vec<_>>(), 0);
+    _ = machine.play(&warriors, 0..3, &mut |fast| {
+        let mut game = machine.game(&warriors, round).unwrap();
+        game.finish(&mut |_| {});
+        assert_eq!(
+            (fast.scorers, fast.reason, fast.instructions),
+            (&game.ending().scorers[..], Some(game.ending().reason), game.steps())
+        );
+        round += 1;
+        ControlFlow::Continue(())
+    });
+});
