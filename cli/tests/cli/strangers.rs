@@ -97,6 +97,7 @@ fn hostile_sources_meet_a_limit() {
         (format!("e0 equ 1\n{}dat e59", doubling("+")), "statement grows past"),
         (format!("dat e59\ne0 equ\n{}", doubling(" ")), "expansion takes more"),
         (format!("e0 equ\n{}e59", doubling("\nequ ")), "expansion takes more"),
+        ("mvo mvv mxv jpm\n".repeat(30_000), "expansion takes more"),
         ("again equ again\nagain".into(), "uses itself"),
         (
             format!("dat e299\ne0 equ 1\n{}", chain(&|n| format!("e{n} equ e{}\n", n - 1))),

@@ -1,0 +1,113 @@
+//! Saying what is wrong with a line on which no opcode was found. Any unknown word is a label, so a
+//! mistyped opcode shows only by what follows it.
+
+use super::Expander;
+use crate::diagnostic::{Fault, closest};
+use crate::mars::Opcode;
+use crate::mars::assembler::Context;
+use crate::mars::assembler::symbols::Symbol;
+use crate::mars::assembler::token::{Keyword, Kind, Name, Token};
+use crate::source::Span;
+
+/// What looking for a mistyped opcode costs, in steps of expansion.
+const GUESSING_WORK: usize = 500;
+
+impl Expander<'_, '_> {
+    /// The first label from `first_label` on that looks like a mistyped opcode.
+    fn mistyped_opcode(&self, first_label: usize) -> Option<(usize, &'static str)> {
+        const MOST_LABELS_EXAMINED: usize = 4;
+        let keywords = || {
+            Opcode::ALL
+                .iter()
+                .map(|opcode| opcode.name())
+                .chain(Keyword::DIRECTIVES.map(|(word, _)| word))
+        };
+        let labels = self.waiting.iter().enumerate().skip(first_label).take(MOST_LABELS_EXAMINED);
+        let guesses = labels.filter_map(|(index, &(name, _))| {
+            Some((index, closest(self.context.symbols.names.text(name), keywords())?))
+        });
+        guesses.min_by_key(|&(index, _)| {
+            self.context.symbols.names.text(self.waiting[index].0).len() != 3
+        })
+    }
+
+    /// Blames the word that was most likely meant as the opcode, and takes its place in the code.
+    pub(super) fn missing_opcode(&mut self, found: Token, first_label: usize) -> Fault {
+        let unexpected = found.unexpected("a label or an opcode", &self.context.symbols.names);
+        let is_stray =
+            matches!(found.kind, Kind::Sign(sign) if sign == ':' || !sign.is_ascii_graphic());
+        if self.waiting.len() == first_label || is_stray {
+            return match found.depth {
+                0 => unexpected,
+                _ => unexpected.help(
+                    "an EQU's name is replaced wherever it stands, so it cannot be defined again",
+                ),
+            };
+        }
+        let guess = self.mistyped_opcode(first_label);
+        let culprit =
+            guess.map_or((first_label + 1).min(self.waiting.len() - 1), |(index, _)| index);
+        let (name, span) = self.waiting[culprit];
+        self.waiting.truncate(culprit);
+        self.attach_labels();
+        self.address += 1;
+        let fault = Fault::new(
+            span,
+            format!("`{}` is not an opcode", self.context.symbols.names.text(name)),
+        );
+        self.context
+            .symbols
+            .charge(GUESSING_WORK, span)
+            .err()
+            .unwrap_or(fault.suggest(guess.map(|(_, opcode)| opcode)))
+    }
+
+    /// `jpm start` is two labels to pMARS.
+    pub(super) fn check_bare_labels(&mut self, first_label: usize) -> Result<(), Fault> {
+        let Some(&(_, last)) =
+            self.waiting.last().filter(|_| self.waiting.len() >= first_label + 2)
+        else {
+            return Ok(());
+        };
+        if let Some((index, opcode)) =
+            self.mistyped_opcode(first_label).filter(|&(index, _)| index + 1 < self.waiting.len())
+        {
+            let fault = Fault::new(
+                self.waiting[index].1,
+                "this line has no opcode, so all its words are labels",
+            );
+            self.context.reporter.warning(fault.suggest(Some(opcode)));
+        }
+        self.context.symbols.charge(GUESSING_WORK, last)
+    }
+
+    pub(super) fn reused(
+        &mut self,
+        name: Name,
+        span: Span,
+        first_label: usize,
+    ) -> Result<(), Fault> {
+        let Context { symbols, source, .. } = &*self.context;
+        let spelling = symbols.names.text(name);
+        let role = match symbols.get(name) {
+            Some(&Symbol::Label { span, .. }) => {
+                format!("a label, on line {}", source.line_of(span) + 1)
+            }
+            Some(Symbol::Counter(_)) => "a FOR counter".into(),
+            _ => {
+                return Err(Fault::new(
+                    span,
+                    format!("`{spelling}` is predefined, so it cannot be a label"),
+                ));
+            }
+        };
+        let fault = Fault::new(
+            span,
+            format!("`{spelling}` is already {role}, so the rest of this line is dropped"),
+        );
+        self.context
+            .reporter
+            .warning(fault.suggest(self.mistyped_opcode(first_label).map(|(_, opcode)| opcode)));
+        self.context.symbols.charge(GUESSING_WORK, span)
+    }
+}
