@@ -31,9 +31,6 @@ pub(super) enum Class {
 pub(super) struct Tag(u16);
 
 impl Tag {
-    /// Nobody's, and of no class, so it halts.
-    pub const HALT: Self = Self(0xff);
-
     #[inline(always)]
     const fn new(class: Class, owner: u8) -> Self {
         Self((owner as u16) << 8 | !(class as u8) as u16)
@@ -79,23 +76,29 @@ pub(super) struct Cell {
     padding: u8,
     /// Extended as its operation needs. For a branch, the bytes from this cell to its target.
     pub immediate: u32,
-    pub word: Word,
+    /// The word XOR `hlt`, so that an unowned cell is all zeros, which are the fastest to fill with.
+    encoded: u32,
 }
 
 const _: () = assert!(size_of::<Cell>() == 16);
 
 impl Cell {
     pub const UNOWNED: Self = Self {
-        tag: Tag::HALT,
-        destination: DISCARD,
+        tag: Tag(0),
+        destination: 0,
         rs: 0,
         rt: 0,
         negation: 0,
-        operation: Operation::Hlt,
+        operation: Operation::Sll,
         padding: 0,
         immediate: 0,
-        word: Word::HLT,
+        encoded: 0,
     };
+
+    #[inline(always)]
+    pub fn word(&self) -> Word {
+        Word(self.encoded ^ Word::HLT.0)
+    }
 
     /// A word that has just been written. Word 0 needs no decoding: it is a sum that is discarded.
     #[inline(always)]
@@ -105,14 +108,13 @@ impl Cell {
             Tag::new(Class::Sum, owner),
             Tag::new(Class::Stale, owner),
         );
-        Self { tag, word, ..Self::UNOWNED }
+        Self { tag, destination: DISCARD, encoded: word.0 ^ Word::HLT.0, ..Self::UNOWNED }
     }
 
     /// Decodes the cell at `address`, in a memory of `size`.
-    #[inline(never)]
     pub fn decode(&mut self, address: u32, size: u32) {
         use Operation::*;
-        let word = self.word;
+        let word = self.word();
         // An illegal word has the same effect as `hlt`.
         let operation = word.operation().unwrap_or(Hlt);
         let (rs, rt, sx) = (word.rs(), word.rt(), word.signed() as u32);
@@ -147,9 +149,8 @@ impl Cell {
             rt: rt as u8,
             negation: -i8::from(operation == Bne),
             operation,
-            padding: 0,
             immediate,
-            word,
+            ..*self
         };
     }
 

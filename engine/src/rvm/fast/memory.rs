@@ -6,9 +6,8 @@ use super::IDS;
 use super::cell::Cell;
 
 pub(super) struct Memory {
-    /// Processes point into these, so they are reached only through raw pointers. Two more cells
-    /// follow memory, and are never owned. The first stands for every address out of range, and the
-    /// second lets a process there be fetched ahead like any other.
+    /// Processes point into these, so they are reached only through raw pointers. One more cell
+    /// follows memory: it is never owned, and stands for every address out of range.
     cells: Vec<Cell>,
     size: u32,
     /// By owner, so the first counts the unowned cells.
@@ -17,14 +16,15 @@ pub(super) struct Memory {
 
 impl Memory {
     pub fn new(size: u32) -> Self {
-        Self { cells: vec![Cell::UNOWNED; size as usize + 2], size, scores: [0; IDS] }
+        Self { cells: vec![Cell::UNOWNED; size as usize + 1], size, scores: [0; IDS] }
     }
 
     /// Makes it ready for a game. No process may point into it.
     pub fn clear(&mut self) {
         // A new memory has no count yet, and is already clear.
         if self.scores[0] > 0 {
-            self.cells.fill(Cell::UNOWNED);
+            // SAFETY: this fills just the vector, and zeros are `Cell::UNOWNED`.
+            unsafe { self.cells.as_mut_ptr().write_bytes(0, self.cells.len()) };
         }
         self.scores.fill(0);
         self.scores[0] = self.size + 1;
@@ -45,6 +45,15 @@ impl Memory {
     #[inline(always)]
     pub fn address_of(&self, cell: *const Cell) -> u32 {
         ((cell.addr() - self.cells.as_ptr().addr()) / size_of::<Cell>()) as u32
+    }
+
+    /// # Safety
+    /// The cell must be one of this memory's.
+    #[cold]
+    #[inline(never)]
+    pub unsafe fn decode(&mut self, cell: *mut Cell) {
+        // SAFETY: the caller's promise.
+        unsafe { (*cell).decode(self.address_of(cell), self.size) }
     }
 
     /// The cell at `address`, unless that is out of range.

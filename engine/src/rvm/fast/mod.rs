@@ -6,7 +6,7 @@
 //! 2. The pool never moves or frees a process while the game exists.
 //! 3. A group takes a turn only while it has a process.
 //! 4. A cell's register numbers are below [`cell::REGISTERS`].
-//! 5. A process's `PC` points at a cell of its RVM's memory, or at one that follows it.
+//! 5. A process's `PC` points at a cell of its RVM's memory, or at the one that follows it.
 #![allow(unsafe_code)]
 
 mod cell;
@@ -175,22 +175,24 @@ impl Game {
         let id = usize::from(player);
         // SAFETY: the caller gives invariant 3, and only the turn itself follows its fetch.
         unsafe {
-            let turn = Fetched::after(self.rvms[here].groups[id].cursor(), player);
+            let mut turn = Fetched::after(self.rvms[here].groups[id].cursor(), player);
             self.rvms[here].groups[id].advance(turn.process);
-            turn.step_pc();
-            match turn::take::<NETWORK>(
-                &mut self.rvms,
-                here,
-                player,
-                turn,
-                &mut self.shared,
-                |_| {},
-            ) {
-                Turn::Computed | Turn::Done => false,
-                Turn::TookLastCell => true,
-                Turn::Halted => {
-                    self.rvms[here].groups[id].halt(&mut self.shared.pool, turn.process);
-                    self.rvms[here].groups[id].len() == 0
+            loop {
+                match turn::take::<NETWORK>(
+                    &mut self.rvms,
+                    here,
+                    player,
+                    turn,
+                    &mut self.shared,
+                    |_| {},
+                ) {
+                    Turn::Done => return false,
+                    Turn::Decoded => turn = turn.again(player),
+                    Turn::TookLastCell => return true,
+                    Turn::Halted => {
+                        self.rvms[here].groups[id].halt(&mut self.shared.pool, turn.process);
+                        return self.rvms[here].groups[id].len() == 0;
+                    }
                 }
             }
         }
@@ -204,49 +206,50 @@ impl Game {
         let [mut first, mut second] = [1, 2].map(|player| unsafe {
             Fetched::after(rvms[0].groups[usize::from(player)].cursor(), player)
         });
-        let mut turns_left = 2 * ticks;
-        macro_rules! play {
-            ($player:literal, $own:ident, $other:ident) => {
-                // SAFETY: the game ends as soon as a group is not runnable. With no network, only
-                // a group's own turns change it.
-                unsafe {
-                    $own.step_pc();
-                    // Fetched before the turn's stores, it need not wait for their addresses.
-                    let upcoming = Fetched::after($own.process, $player);
-                    let end = turn::take::<false>(rvms, 0, $player, $own, shared, |cell| {
-                        $other.notice_write(cell)
-                    });
-                    turns_left -= 1;
-                    match end {
-                        Turn::Computed => $own = upcoming,
-                        Turn::Done => $own = Fetched::after($own.process, $player),
-                        Turn::TookLastCell => {
-                            $own = Fetched::after($own.process, $player);
-                            break;
-                        }
-                        Turn::Halted => {
-                            let group = &mut rvms[0].groups[$player];
-                            let cursor = group.halt(&mut shared.pool, $own.process);
-                            if group.len() == 0 {
-                                break;
+        let mut ticks_left = ticks;
+        let unplayed = 'game: loop {
+            macro_rules! play {
+                ($player:literal, $own:ident, $other:ident) => {
+                    // SAFETY: the game ends as soon as a group is not runnable. With no network,
+                    // only a group's own turns change it.
+                    unsafe {
+                        let cursor = loop {
+                            let wrote = |cell| $other.notice_write(cell);
+                            match turn::take::<false>(rvms, 0, $player, $own, shared, wrote) {
+                                Turn::Done => break $own.process,
+                                Turn::Decoded => $own = $own.again($player),
+                                Turn::TookLastCell => {
+                                    $own = Fetched::after($own.process, $player);
+                                    break 'game 2 * ticks_left - $player;
+                                }
+                                Turn::Halted => {
+                                    let group = &mut rvms[0].groups[$player];
+                                    let cursor = group.halt(&mut shared.pool, $own.process);
+                                    if group.len() == 0 {
+                                        break 'game 2 * ticks_left - $player;
+                                    }
+                                    break cursor;
+                                }
                             }
-                            $own = Fetched::after(cursor, $player);
-                        }
+                        };
+                        $own = Fetched::after(cursor, $player);
                     }
-                }
-            };
-        }
-        while turns_left > 0 {
+                };
+            }
             play!(1, first, second);
             play!(2, second, first);
-        }
+            ticks_left -= 1;
+            if ticks_left == 0 {
+                break 0;
+            }
+        };
         for (group, turn) in
             rvms[0].groups[1..].iter_mut().zip([first, second]).filter(|(group, _)| group.len() > 0)
         {
             // SAFETY: the process is live, since its group is not empty.
             group.advance(unsafe { (*turn.process).previous });
         }
-        2 * ticks - turns_left
+        2 * ticks - unplayed
     }
 
     fn run_network(&mut self) -> u64 {

@@ -97,7 +97,7 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
                 // SAFETY: `get` gives only cells of this memory.
                 let packed = unsafe { *ours.memory.get(address).unwrap() };
                 prop_assert_eq!(
-                    (packed.word, packed.tag.owner()),
+                    (packed.word(), packed.tag.owner()),
                     (cell.word, cell.owner.map_or(0, |seat| id(seat.into())))
                 );
             }

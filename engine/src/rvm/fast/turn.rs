@@ -28,14 +28,14 @@ impl Fetched {
         }
     }
 
-    /// Moves the process's `PC` on, which must be done before its turn is taken.
+    /// The same turn, now that its cell is decoded.
     ///
     /// # Safety
-    /// The process must be live.
+    /// As for [`take`].
     #[inline(always)]
-    pub unsafe fn step_pc(self) {
-        // SAFETY: invariant 1. Invariant 5 survives, since the first cell after memory halts.
-        unsafe { (*self.process).pc = self.cell.wrapping_add(1) };
+    pub unsafe fn again(self, player: u8) -> Self {
+        // SAFETY: invariant 5.
+        Self { tag: unsafe { (*self.cell).tag.seen_by(player) }, ..self }
     }
 
     /// Takes account of another player's write, which makes the cell theirs.
@@ -49,12 +49,12 @@ impl Fetched {
 
 /// How a turn ends.
 pub(super) enum Turn {
-    /// The process changed only its registers.
-    Computed,
     Done,
     /// The process wrote over another player's last cell.
     TookLastCell,
     Halted,
+    /// The cell was stale, and the turn is still to be taken.
+    Decoded,
 }
 
 /// Takes a turn of `player` on RVM `here`, and tells `wrote` of any local write.
@@ -79,7 +79,7 @@ unsafe fn execute<const NETWORK: bool>(
     rvms: &mut [Rvm],
     here: usize,
     player: u8,
-    Fetched { process, cell: pc, mut tag }: Fetched,
+    Fetched { process, cell: pc, tag }: Fetched,
     shared: &mut Shared,
     wrote: impl FnOnce(*mut Cell),
 ) -> Option<Turn> {
@@ -87,140 +87,131 @@ unsafe fn execute<const NETWORK: bool>(
     // SAFETY: invariant 1. A fork changes a live process, but nothing uses this after one.
     let process = unsafe { &mut *process };
 
-    let mut computed = Turn::Computed;
-    loop {
-        // SAFETY: invariant 5. Nothing uses this after a write to memory.
-        let cell = unsafe { &*pc };
-        // Macros, so that each arm loads only what it uses.
-        macro_rules! get {
-            ($field:ident) => {
-                process.registers[cell.$field()]
-            };
-        }
-        macro_rules! set {
-            ($value:expr) => {
-                process.registers[cell.destination()] = $value
-            };
-        }
-        macro_rules! branch {
-            ($condition:expr) => {
-                if $condition {
-                    process.pc = pc.wrapping_byte_offset(cell.immediate as i32 as isize);
-                    return Some(Turn::Done);
-                }
-            };
-        }
-
-        if tag.is(Class::Sum) {
-            set!(get!(rs).wrapping_add(get!(rt)).wrapping_add(cell.immediate));
-        } else if tag.is(Class::Compare) {
-            branch!(i8::from(get!(rs) != get!(rt)) + cell.negation == 0);
-        } else if tag.is(Class::Store) {
-            let (address, word) = (get!(rs).wrapping_add(cell.immediate), Word(get!(rt)));
-            wrote(rvms[here].memory.get(address)?);
-            return Some(if rvms[here].memory.write(player, address, word)? {
-                Turn::TookLastCell
-            } else {
-                Turn::Done
-            });
-        } else if tag.is(Class::Syscall) {
-            process.registers[1] = match process.registers[1] {
-                1 => shared.random.draw(),
-                2 => rvms[here].memory.size(),
-                _ => rare_system_call::<NETWORK>(rvms, here, player, process, shared.players)?,
-            };
-        } else if tag.is(Class::Difference) {
-            set!(get!(rs).wrapping_sub(get!(rt)));
-        } else if tag.is(Class::Divide) {
-            let (rs, rt) = (get!(rs), get!(rt));
-            (process.registers[HI], process.registers[LO]) =
-                (rs.checked_rem(rt).unwrap_or(0), rs.checked_div(rt).unwrap_or(0));
-        } else if tag.is(Class::Other) {
-            match cell.operation {
-                Sll => set!(get!(rt).wrapping_shl(cell.immediate)),
-                Srl => set!(get!(rt).wrapping_shr(cell.immediate)),
-                Sra => set!((get!(rt) as i32).wrapping_shr(cell.immediate) as u32),
-                Sllv => set!(get!(rt).wrapping_shl(get!(rs))),
-                Srlv => set!(get!(rt).wrapping_shr(get!(rs))),
-                Srav => set!((get!(rt) as i32).wrapping_shr(get!(rs)) as u32),
-                And => set!(get!(rs) & get!(rt)),
-                Or => set!(get!(rs) | get!(rt)),
-                Xor => set!(get!(rs) ^ get!(rt)),
-                Nor => set!(!(get!(rs) | get!(rt))),
-                Slt => set!(((get!(rs) as i32) < get!(rt) as i32).into()),
-                Sltu => set!((get!(rs) < get!(rt)).into()),
-                Slti => set!(((get!(rs) as i32) < cell.immediate as i32).into()),
-                Sltiu => set!((get!(rs) < cell.immediate).into()),
-                Andi => set!(get!(rs) & cell.immediate),
-                Ori => set!(get!(rs) | cell.immediate),
-                Xori => set!(get!(rs) ^ cell.immediate),
-                Lw => {
-                    let source = rvms[here].memory.get(get!(rs).wrapping_add(cell.immediate))?;
-                    // SAFETY: `get` gives only cells of this memory.
-                    let word = unsafe { (*source).word };
-                    set!(word.0);
-                }
-
-                Mult => {
-                    let product = i64::from(get!(rs) as i32) * i64::from(get!(rt) as i32);
-                    (process.registers[HI], process.registers[LO]) =
-                        ((product >> 32) as u32, product as u32);
-                }
-
-                Jr => {
-                    process.pc = rvms[here].memory.locate(get!(rs));
-                    return Some(Turn::Done);
-                }
-                Bltz => branch!((get!(rs) as i32) < 0),
-                Bgez => branch!(get!(rs) as i32 >= 0),
-                Blez => branch!(get!(rs) as i32 <= 0),
-                Bgtz => branch!(get!(rs) as i32 > 0),
-
-                Frk => {
-                    let start = get!(rt);
-                    shared.create_process(&mut rvms[here], here, player, start);
-                    return Some(Turn::Done);
-                }
-                Open | Close | Rsw | Rfrk if !NETWORK => return None,
-                Open if process.socket != NO_SOCKET => return None,
-                Open => {
-                    let exists = (get!(rt) as usize) < rvms.len();
-                    process.socket = if exists { get!(rt) } else { NO_SOCKET };
-                    set!(exists.into());
-                }
-                Close => process.socket = NO_SOCKET,
-                Rsw => {
-                    let (value, address) = (Word(get!(rs)), get!(rt));
-                    let remote = rvms.get_mut(process.socket as usize)?;
-                    let is_sent = address < remote.memory.size()
-                        && remote.buffer.len() < remote.hardware.buffer as usize;
-                    if is_sent {
-                        remote.buffer.push((player, address, value));
-                    }
-                    set!(is_sent.into());
-                }
-                Rfrk => {
-                    let (there, pc) = (process.socket as usize, get!(rt));
-                    shared.create_process(rvms.get_mut(there)?, there, player, pc);
-                }
-                Hlt => return None,
-                // These have classes of their own.
-                Add | Addu | Sub | Subu | Addi | Addiu | Mfhi | Mflo | Mfpc | Beq | Bne | J
-                | Sw | Syscall | Divu => return None,
-            }
-        } else if tag.is(Class::Stale) {
-            let memory = &rvms[here].memory;
-            // SAFETY: invariant 5.
-            let stale = unsafe { &mut *pc };
-            stale.decode(memory.address_of(pc), memory.size());
-            tag = stale.tag.seen_by(player);
-            computed = Turn::Done;
-            continue;
-        } else {
-            return None;
-        }
-        return Some(computed);
+    // From the cell after memory this goes too far, but that cell halts the process.
+    process.pc = pc.wrapping_add(1);
+    // SAFETY: invariant 5. Nothing uses this after a write to memory.
+    let cell = unsafe { &*pc };
+    // Macros, so that each arm loads only what it uses.
+    macro_rules! get {
+        ($field:ident) => {
+            process.registers[cell.$field()]
+        };
     }
+    macro_rules! set {
+        ($value:expr) => {
+            process.registers[cell.destination()] = $value
+        };
+    }
+    macro_rules! branch {
+        ($condition:expr) => {
+            if $condition {
+                process.pc = pc.wrapping_byte_offset(cell.immediate as i32 as isize);
+            }
+        };
+    }
+
+    if tag.is(Class::Sum) {
+        set!(get!(rs).wrapping_add(get!(rt)).wrapping_add(cell.immediate));
+    } else if tag.is(Class::Compare) {
+        branch!(i8::from(get!(rs) != get!(rt)) + cell.negation == 0);
+    } else if tag.is(Class::Store) {
+        let (address, word) = (get!(rs).wrapping_add(cell.immediate), Word(get!(rt)));
+        wrote(rvms[here].memory.get(address)?);
+        return Some(if rvms[here].memory.write(player, address, word)? {
+            Turn::TookLastCell
+        } else {
+            Turn::Done
+        });
+    } else if tag.is(Class::Syscall) {
+        process.registers[1] = match process.registers[1] {
+            1 => shared.random.draw(),
+            2 => rvms[here].memory.size(),
+            _ => rare_system_call::<NETWORK>(rvms, here, player, process, shared.players)?,
+        };
+    } else if tag.is(Class::Difference) {
+        set!(get!(rs).wrapping_sub(get!(rt)));
+    } else if tag.is(Class::Divide) {
+        let (rs, rt) = (get!(rs), get!(rt));
+        (process.registers[HI], process.registers[LO]) =
+            (rs.checked_rem(rt).unwrap_or(0), rs.checked_div(rt).unwrap_or(0));
+    } else if tag.is(Class::Other) {
+        match cell.operation {
+            Sll => set!(get!(rt).wrapping_shl(cell.immediate)),
+            Srl => set!(get!(rt).wrapping_shr(cell.immediate)),
+            Sra => set!((get!(rt) as i32).wrapping_shr(cell.immediate) as u32),
+            Sllv => set!(get!(rt).wrapping_shl(get!(rs))),
+            Srlv => set!(get!(rt).wrapping_shr(get!(rs))),
+            Srav => set!((get!(rt) as i32).wrapping_shr(get!(rs)) as u32),
+            And => set!(get!(rs) & get!(rt)),
+            Or => set!(get!(rs) | get!(rt)),
+            Xor => set!(get!(rs) ^ get!(rt)),
+            Nor => set!(!(get!(rs) | get!(rt))),
+            Slt => set!(((get!(rs) as i32) < get!(rt) as i32).into()),
+            Sltu => set!((get!(rs) < get!(rt)).into()),
+            Slti => set!(((get!(rs) as i32) < cell.immediate as i32).into()),
+            Sltiu => set!((get!(rs) < cell.immediate).into()),
+            Andi => set!(get!(rs) & cell.immediate),
+            Ori => set!(get!(rs) | cell.immediate),
+            Xori => set!(get!(rs) ^ cell.immediate),
+            Lw => {
+                let source = rvms[here].memory.get(get!(rs).wrapping_add(cell.immediate))?;
+                // SAFETY: `get` gives only cells of this memory.
+                let word = unsafe { (*source).word() };
+                set!(word.0);
+            }
+
+            Mult => {
+                let product = i64::from(get!(rs) as i32) * i64::from(get!(rt) as i32);
+                (process.registers[HI], process.registers[LO]) =
+                    ((product >> 32) as u32, product as u32);
+            }
+
+            Jr => process.pc = rvms[here].memory.locate(get!(rs)),
+            Bltz => branch!((get!(rs) as i32) < 0),
+            Bgez => branch!(get!(rs) as i32 >= 0),
+            Blez => branch!(get!(rs) as i32 <= 0),
+            Bgtz => branch!(get!(rs) as i32 > 0),
+
+            Frk => {
+                let start = get!(rt);
+                shared.create_process(&mut rvms[here], here, player, start);
+            }
+            Open | Close | Rsw | Rfrk if !NETWORK => return None,
+            Open if process.socket != NO_SOCKET => return None,
+            Open => {
+                let exists = (get!(rt) as usize) < rvms.len();
+                process.socket = if exists { get!(rt) } else { NO_SOCKET };
+                set!(exists.into());
+            }
+            Close => process.socket = NO_SOCKET,
+            Rsw => {
+                let (value, address) = (Word(get!(rs)), get!(rt));
+                let remote = rvms.get_mut(process.socket as usize)?;
+                let is_sent = address < remote.memory.size()
+                    && remote.buffer.len() < remote.hardware.buffer as usize;
+                if is_sent {
+                    remote.buffer.push((player, address, value));
+                }
+                set!(is_sent.into());
+            }
+            Rfrk => {
+                let (there, pc) = (process.socket as usize, get!(rt));
+                shared.create_process(rvms.get_mut(there)?, there, player, pc);
+            }
+            Hlt => return None,
+            // These have classes of their own.
+            Add | Addu | Sub | Subu | Addi | Addiu | Mfhi | Mflo | Mfpc | Beq | Bne | J | Sw
+            | Syscall | Divu => return None,
+        }
+    } else if tag.is(Class::Stale) {
+        process.pc = pc;
+        // SAFETY: invariant 5.
+        unsafe { rvms[here].memory.decode(pc) };
+        return Some(Turn::Decoded);
+    } else {
+        return None;
+    }
+    Some(Turn::Done)
 }
 
 #[inline(never)]
