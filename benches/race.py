@@ -114,10 +114,9 @@ class Race:
         ]
         replay = self.ask("bench", *files, *same_match, engine="stepping")["workloads"][0]
         totals["exhaust-ma steps"] += replay["instructions"]
-        command = [self.ferromars, "bench", *options.rvm, "--format", "json"]
-        seconds, printed = min(timed(command) for _ in range(options.repeats))
-        totals["rvm"] += round(1e6 * seconds)
-        totals["rvm steps"] += json.loads(printed)["workloads"][0]["instructions"]
+        runs = [self.ask("bench", *options.rvm)["workloads"][0] for _ in range(options.repeats)]
+        totals["rvm"] += round(1e6 * min(run["seconds"] for run in runs))
+        totals["rvm steps"] += runs[0]["instructions"]
 
     def round_robin(self) -> None:
         """Every placement of every pair, against pMARS's time less that of its start-up."""

@@ -68,10 +68,14 @@ impl Drop for Semaphore {
 }
 
 pub fn fork() -> Operation {
-    // SAFETY: the child only exits.
+    // SAFETY: the child only asks to die with its parent, as a `Child` does, and exits.
     Box::new(|| unsafe {
+        let parent = libc::getpid();
         match libc::fork() {
-            0 => libc::_exit(0),
+            0 => {
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM);
+                libc::_exit((libc::getppid() != parent).into())
+            }
             child => assert!(child > 0 && libc::waitpid(child, ptr::null_mut(), 0) == child),
         }
     })

@@ -29,6 +29,7 @@ pub struct State {
     pub joins: u32,
     carrier: u32,
     winner: u32,
+    pieces: u32,
     /// Where each piece lies. The first is the real one.
     gold: [u32; MAX_GOLD],
 }
@@ -45,7 +46,7 @@ pub enum Step {
 impl State {
     pub(super) fn new(map: &Map, random: &mut Random) -> Self {
         let mut state =
-            Self { carrier: NOBODY, winner: NOBODY, gold: [GONE; MAX_GOLD], ..Self::zeroed() };
+            Self { carrier: NOBODY, winner: NOBODY, pieces: map.gold as u32, ..Self::zeroed() };
         let mut floor = map.walls.empty_squares();
         state.gold[..map.gold]
             .fill_with(|| random.take(&mut floor).map_or(GONE, |square| square as u32));
@@ -70,12 +71,15 @@ impl State {
         (self.winner != NOBODY).then_some(self.winner as usize)
     }
 
+    fn pieces(&self) -> impl Iterator<Item = &u32> {
+        self.gold.iter().take(self.pieces as usize)
+    }
+
     /// Each occupied square, and the flag that it gets.
     pub fn marks(&self) -> impl Iterator<Item = (usize, u8)> {
         let flags = [GOLD].into_iter().chain(std::iter::repeat(FOOLS_GOLD));
         let gold = self
-            .gold
-            .iter()
+            .pieces()
             .zip(flags)
             .filter(|&(&square, _)| square != GONE)
             .map(|(&square, flag)| (square as usize, flag));
@@ -117,7 +121,7 @@ impl State {
             _ => return Step::Blocked,
         };
         self.slots[slot].square = square;
-        let Some(piece) = self.gold.iter().position(|&place| place == square) else {
+        let Some(piece) = self.pieces().position(|&place| place == square) else {
             return Step::Moved;
         };
         self.gold[piece] = GONE;

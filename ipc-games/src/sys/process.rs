@@ -25,6 +25,8 @@ impl Child {
     /// Runs `body` in a new process, which exits with the code that it returns, and gets `SIGTERM`
     /// if its parent dies. The parent drops `body`, and with it all that was moved into it.
     ///
+    /// The child exits without flushing, so `body` must flush any part of a line that it prints.
+    ///
     /// It fails in a process with more than one thread, where a fork could copy a held lock.
     pub fn fork(body: impl FnOnce() -> u8) -> io::Result<Self> {
         // The folder's links are itself, its parent's entry, and one for each thread.
@@ -44,7 +46,7 @@ impl Child {
                     _ = nix::sys::signal::raise(Signal::SIGTERM);
                 }
                 let code = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or(PANICKED);
-                _ = io::stdout().flush();
+
                 // SAFETY: it only ends the process. Returning would run the parent's code twice.
                 unsafe { libc::_exit(code.into()) }
             }
