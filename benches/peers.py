@@ -14,7 +14,7 @@ EXHAUST_FILES = "sim asm pspace exhaust"
 
 def build() -> Path:
     """Gives the folder that holds `pmars-fast` and `exhaust-ma`, building any that is missing."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ferromars-peers"
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ferromars/race"
     cache.mkdir(parents=True, exist_ok=True)
     for name, builder in [("pmars-fast", build_pmars), ("exhaust-ma", build_exhaust)]:
         if not (cache / name).exists():
