@@ -84,6 +84,10 @@ impl Run {
         let programs = self.assemble_and_list()?;
         let warriors: Vec<_> = programs.iter().cloned().map(Warrior::Mars).collect();
         let rounds = if self.arguments.load_files { 0 } else { self.rounds };
+        if rounds > 1 {
+            // Scripts start this once for each match, so even one thread's start-up counts.
+            rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
+        }
         let outcomes =
             Schedule::new(&self.mars, 0..rounds).battle(&warriors.iter().collect::<Vec<_>>())?;
         let results = Results::new(

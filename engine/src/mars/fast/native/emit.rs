@@ -20,20 +20,27 @@ macro_rules! x64 {
 }
 pub(super) use x64;
 
-/// Each seat's registers: its tail, its next process, and the rank of that process's cell.
-pub(super) const TAIL: [u8; 2] = [8, 9];
+/// Each seat's registers: how many processes it has, the next one, and the rank of that one's cell.
+pub(super) const COUNT: [u8; 2] = [8, 9];
 pub(super) const PC: [u8; 2] = [10, 11];
 pub(super) const RANK: [u8; 2] = [12, 13];
 
 /// What is kept on the stack, as offsets from `rsp`.
-pub(super) const STOP: i32 = 0;
-pub(super) const ZERO: i32 = 8;
-pub(super) const LAST_ADDRESS: i32 = 12;
-pub(super) const FRAME: i32 = 16;
-const STACK: i32 = 24;
+const STOP: i32 = 0;
+pub(super) const FRAME: i32 = 8;
+const STACK: i32 = 16;
 
 /// The bytes from one of a seat's slots to its next.
 pub(super) const STRIDE: i32 = 4;
+
+/// The rare side of a branch, laid out of the way. It sets `register` to `base + offset`.
+pub(super) struct Detour {
+    pub start: DynamicLabel,
+    pub back: DynamicLabel,
+    pub register: u8,
+    pub base: u8,
+    pub offset: i32,
+}
 
 /// The offset in a cell of a seat's rank.
 pub(super) fn rank_offset(seat: usize) -> i32 {
@@ -43,12 +50,12 @@ pub(super) fn rank_offset(seat: usize) -> i32 {
 /// Gives a function that takes a [`Frame`], at offset 0.
 pub(super) fn emit(rules: &Rules, trees: &[Tree; 2]) -> Option<Vec<u8>> {
     let nodes = trees[0].nodes.len() + trees[1].nodes.len();
-    let mut code = Code::new_with_capacity(0, 128 * nodes, 0, 0, 2 * nodes, 0, 4 * nodes);
+    let mut code = Code::new_with_capacity(0, 128 * nodes, 0, 0, 4 * nodes, 0, 6 * nodes);
     let labels =
         trees.each_ref().map(|tree| tree.nodes.iter().map(|_| code.new_dynamic_label()).collect());
     let exits = [(); 3].map(|()| code.new_dynamic_label());
     let reloads = [(); 2].map(|()| code.new_dynamic_label());
-    let mut emitter = Emitter { code, rules, trees, labels, exits, reloads };
+    let mut emitter = Emitter { code, rules, trees, labels, exits, reloads, detours: Vec::new() };
     emitter.entry();
     emitter.subtree(0, trees[0].root());
     emitter.subtree(1, trees[1].root());
@@ -66,6 +73,7 @@ struct Emitter<'a> {
     exits: [DynamicLabel; 3],
     /// Where a seat goes when it has overwritten the other's next instruction.
     reloads: [DynamicLabel; 2],
+    detours: Vec<Detour>,
 }
 
 impl Emitter<'_> {
@@ -74,9 +82,8 @@ impl Emitter<'_> {
     }
 
     fn entry(&mut self) {
-        let [tails, pcs] =
-            [offset_of!(Frame, tails), offset_of!(Frame, pcs)].map(|offset| offset as i32);
-        let size = self.rules.core_size as i32;
+        let [counts, pcs] =
+            [offset_of!(Frame, counts), offset_of!(Frame, pcs)].map(|offset| offset as i32);
         x64!(self.code
             ; push rbx; push rbp; push r12; push r13; push r14; push r15
             ; sub rsp, STACK
@@ -84,13 +91,11 @@ impl Emitter<'_> {
             ; mov rsi, rdi
             ; mov rax, [rsi + offset_of!(Frame, stop) as i32]
             ; mov [rsp + STOP], rax
-            ; mov DWORD [rsp + ZERO], 0
-            ; mov DWORD [rsp + LAST_ADDRESS], size - 1
             ; mov core, [rsi + offset_of!(Frame, core) as i32]
             ; mov head, [rsi + offset_of!(Frame, head) as i32]
         );
         for seat in 0..2 {
-            x64!(self.code; mov Rq(TAIL[seat]), [rsi + tails + 8 * seat as i32]; mov Rq(PC[seat]), [rsi + pcs + 8 * seat as i32]);
+            x64!(self.code; mov Rq(COUNT[seat]), [rsi + counts + 8 * seat as i32]; mov Rq(PC[seat]), [rsi + pcs + 8 * seat as i32]);
             self.fetch_rank(seat);
         }
         let second = self.root(1);
@@ -98,20 +103,23 @@ impl Emitter<'_> {
     }
 
     fn rare_paths(&mut self) {
+        for &Detour { start, back, register, base, offset } in &self.detours {
+            x64!(self.code; =>start; lea Rd(register), [Rq(base) + offset]; jmp =>back);
+        }
         for (seat, label) in self.reloads.into_iter().enumerate() {
             x64!(self.code; =>label);
             self.fetch_rank(1 - seat);
             self.end_turn(seat, false);
         }
-        let tails = offset_of!(Frame, tails) as i32;
+        let counts = offset_of!(Frame, counts) as i32;
         x64!(self.code
             ; =>self.exits[2]; add head, 2
             ; =>self.exits[1]; add head, 2
             ; =>self.exits[0]
             ; mov rsi, [rsp + FRAME]
             ; mov [rsi + offset_of!(Frame, head) as i32], head
-            ; mov [rsi + tails], Rq(TAIL[0])
-            ; mov [rsi + tails + 8], Rq(TAIL[1])
+            ; mov [rsi + counts], Rq(COUNT[0])
+            ; mov [rsi + counts + 8], Rq(COUNT[1])
             ; add rsp, STACK
             ; pop r15; pop r14; pop r13; pop r12; pop rbp; pop rbx
             ; ret
@@ -124,7 +132,7 @@ impl Emitter<'_> {
 
     /// Lays out the tests below `node`, falling through to the likelier side of each.
     fn subtree(&mut self, seat: usize, node: usize) {
-        const HOT_SHARE: u64 = 50;
+        const HOT_SHARE: u64 = 200;
         const NOP: u8 = 0x90;
         let mut waiting = vec![node];
         while let Some(node) = waiting.pop() {
@@ -163,6 +171,7 @@ impl Emitter<'_> {
             Leaf::Execute(kind) => {
                 Turn {
                     code: &mut self.code,
+                    detours: &mut self.detours,
                     rules: self.rules,
                     seat,
                     dead: self.exits[seat + 1],

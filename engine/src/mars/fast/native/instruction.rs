@@ -6,7 +6,7 @@ use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 use ferromars_asm::mars::{Mode, Modifier, Opcode};
 
 use super::Frame;
-use super::emit::{Code, FRAME, LAST_ADDRESS, PC, RANK, STRIDE, TAIL, ZERO, x64};
+use super::emit::{COUNT, Code, Detour, FRAME, PC, RANK, STRIDE, x64};
 use crate::mars::Rules;
 use crate::mars::fast::cell::{A, B};
 use crate::mars::fast::kind::Kind;
@@ -28,6 +28,7 @@ struct Operand {
 
 pub(super) struct Turn<'a> {
     pub code: &'a mut Code,
+    pub detours: &'a mut Vec<Detour>,
     pub rules: &'a Rules,
     pub seat: usize,
     /// Where to go when the warrior's last process dies.
@@ -57,7 +58,7 @@ impl Turn<'_> {
     /// Executes a [folded](Kind::folded) kind, and queues what follows it.
     pub fn execute(mut self, kind: Kind) {
         use Opcode::*;
-        let (pc, tail) = (PC[self.seat], TAIL[self.seat]);
+        let pc = PC[self.seat];
         let (opcode, pairs) = (kind.opcode, pairs(kind.modifier));
         let reads_source = !matches!(opcode, Dat | Nop | Jmp | Spl | Jmz | Jmn | Djn);
         let reads_target = !matches!(opcode, Dat | Nop | Jmp | Spl | Mov | Ldp);
@@ -80,11 +81,21 @@ impl Turn<'_> {
             source,
             pairs.iter().filter(|_| reads_source).map(|pair| pair.0),
         );
-        self.evaluate(
-            kind.b_mode,
-            target,
-            pairs.iter().filter(|_| reads_target).map(|pair| pair.1),
-        );
+        if let Kind {
+            opcode: Mov,
+            modifier: Modifier::I,
+            a_mode: Mode::Immediate,
+            b_mode: Mode::AIndirect,
+        } = kind
+        {
+            self.aim_imp(source, target);
+        } else {
+            self.evaluate(
+                kind.b_mode,
+                target,
+                pairs.iter().filter(|_| reads_target).map(|pair| pair.1),
+            );
+        }
 
         let values =
             || pairs.iter().map(|&(from, to)| (source.fields[from], target.fields[to], to));
@@ -94,17 +105,13 @@ impl Turn<'_> {
             Nop => self.go_on(),
             Jmp => self.queue(from),
             Spl => {
-                // The child is written in any case, but the tail stops at the process limit.
-                let limit =
-                    STRIDE * (self.rules.processes.min(1 << 28) as i32 + 1) + 2 * self.seat as i32;
+                // The child is written in any case, but the count stops at the process limit.
+                let (count, slot) = (COUNT[self.seat], self.slot());
+                self.go_on();
                 x64!(self.code
-                    ; lea eax, [Rq(pc) + 1]
-                    ; mov [Rq(tail)], ax
-                    ; mov [Rq(tail) + STRIDE], Rw(from)
-                    ; add Rq(tail), 2 * STRIDE
-                    ; lea rax, [head + limit]
-                    ; cmp Rq(tail), rax
-                    ; cmova Rq(tail), rax
+                    ; mov [head + Rq(count) * 4 + slot + STRIDE], Rw(from)
+                    ; cmp Rd(count), self.rules.processes as i32
+                    ; adc Rd(count), 0
                 );
             }
             Mov => {
@@ -152,13 +159,7 @@ impl Turn<'_> {
                     x64!(self.code; xor Rd(b), Rd(to));
                 }
                 self.merge(values().map(|(_, b, _)| b));
-                x64!(self.code; lea eax, [Rq(pc) + 1]);
-                if opcode == Jmz {
-                    x64!(self.code; cmovz eax, Rd(from))
-                } else {
-                    x64!(self.code; cmovnz eax, Rd(from))
-                }
-                self.queue(RAX);
+                self.jump_if_zero(opcode == Jmz, from);
             }
             Cmp | Seq | Sne => {
                 self.negative_difference(to, from);
@@ -232,9 +233,25 @@ impl Turn<'_> {
         }
         wanted.for_each(|field| self.load(fields[field], address, field));
         if matches!(mode, Mode::APostincrement | Mode::BPostincrement) {
-            x64!(self.code; lea edx, [Rq(address) + 1]; cmp Rd(address), [rsp + LAST_ADDRESS]; cmove edx, [rsp + ZERO]);
+            let size = self.size();
+            let (wraps, back) = self.detour(RDX, RDX, -size);
+            x64!(self.code; lea edx, [Rq(address) + 1]; cmp edx, size; je =>wraps; =>back);
             self.store(RAX, field, RDX);
         }
+    }
+
+    /// Evaluates the target of `mov.i #step, *0`. Each step of such an imp waits for the one before,
+    /// so it pays to see that the pointer is the cell itself, whose A-field is already loaded.
+    fn aim_imp(&mut self, source: Operand, target: Operand) {
+        let done = self.code.new_dynamic_label();
+        x64!(self.code
+            ; mov eax, Rd(target.address)
+            ; mov Rd(target.address), Rd(source.fields[A])
+            ; cmp eax, Rd(source.address)
+            ; je =>done
+        );
+        self.load(target.address, RAX, A);
+        x64!(self.code; =>done);
     }
 
     fn multiply_or_divide(
@@ -295,7 +312,8 @@ impl Turn<'_> {
     }
 
     fn decrement(&mut self, register: u8) {
-        x64!(self.code; sub Rd(register), 1; cmovb Rd(register), [rsp + LAST_ADDRESS]);
+        let (wraps, back) = self.detour(register, register, self.size());
+        x64!(self.code; sub Rd(register), 1; jb =>wraps; =>back);
     }
 
     /// Sets `edx` to `x - y` modulo the core size, less the core size.
@@ -307,7 +325,7 @@ impl Turn<'_> {
     /// Adds that difference to a register, modulo the core size. Its being negative saves a compare.
     fn add_difference(&mut self, register: u8) {
         let size = self.size();
-        x64!(self.code; add Rd(register), edx; lea eax, [Rq(register) + size]; cmovnc Rd(register), eax);
+        x64!(self.code; lea eax, [Rq(register) + rdx + size]; add Rd(register), edx; cmovnc Rd(register), eax);
     }
 
     /// Turns a field of the cell at `address` into the value that Redcode sees.
@@ -330,15 +348,43 @@ impl Turn<'_> {
         }
     }
 
-    fn skip_if_zero(&mut self, is_zero: bool) {
-        let pc = PC[self.seat];
-        x64!(self.code; lea eax, [Rq(pc) + 1]; lea edx, [Rq(pc) + 2]);
-        if is_zero {
-            x64!(self.code; cmovz eax, edx)
-        } else {
-            x64!(self.code; cmovnz eax, edx)
+    /// This and the skip branch. With a conditional move, a scanner's every turn would wait for the
+    /// reads of the one before.
+    fn jump_if_zero(&mut self, is_zero: bool, address: u8) {
+        let (stays, back) = self.detour(RCX, PC[self.seat], 1);
+        if address != RCX {
+            x64!(self.code; mov ecx, Rd(address));
         }
+        if is_zero {
+            x64!(self.code; jnz =>stays; =>back)
+        } else {
+            x64!(self.code; jz =>stays; =>back)
+        }
+        self.queue(RCX);
+    }
+
+    fn skip_if_zero(&mut self, is_zero: bool) {
+        let (pc, skips) = (PC[self.seat], self.code.new_dynamic_label());
+        x64!(self.code; lea eax, [Rq(pc) + 2]);
+        if is_zero {
+            x64!(self.code; jz =>skips)
+        } else {
+            x64!(self.code; jnz =>skips)
+        }
+        x64!(self.code; lea eax, [Rq(pc) + 1]; =>skips);
         self.queue(RAX);
+    }
+
+    /// Gives the label of a new [`Detour`], and the one to which it comes back.
+    fn detour(&mut self, register: u8, base: u8, offset: i32) -> (DynamicLabel, DynamicLabel) {
+        let [start, back] = [(); 2].map(|()| self.code.new_dynamic_label());
+        self.detours.push(Detour { start, back, register, base, offset });
+        (start, back)
+    }
+
+    /// The bytes from `head` to this seat's slot.
+    fn slot(&self) -> i32 {
+        2 * self.seat as i32
     }
 
     fn go_on(&mut self) {
@@ -347,11 +393,11 @@ impl Turn<'_> {
     }
 
     fn queue(&mut self, register: u8) {
-        let tail = TAIL[self.seat];
-        x64!(self.code; mov [Rq(tail)], Rw(register); add Rq(tail), STRIDE);
+        let slot = self.slot();
+        x64!(self.code; mov [head + Rq(COUNT[self.seat]) * 4 + slot], Rw(register));
     }
 
     fn die(&mut self) {
-        x64!(self.code; lea rax, [head + STRIDE + 2 * self.seat as i32]; cmp Rq(TAIL[self.seat]), rax; je =>self.dead);
+        x64!(self.code; sub Rd(COUNT[self.seat]), 1; jz =>self.dead);
     }
 }

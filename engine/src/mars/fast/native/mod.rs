@@ -59,7 +59,7 @@ impl Compiler {
             referee.queues = Queues::new();
             self.native = Native::new(referee);
             // A system that refuses executable memory once will do so again.
-            self.next_review = if self.native.is_some() { referee.runs * 4 + 32 } else { u64::MAX };
+            self.next_review = if self.native.is_some() { referee.runs * 8 + 32 } else { u64::MAX };
         }
         self.rounds_played += 1;
         self.native.as_mut()
@@ -83,7 +83,8 @@ struct Frame {
     head: *mut u16,
     /// The head at which to stop.
     stop: *mut u16,
-    tails: [*mut u16; 2],
+    /// How many processes each seat has.
+    counts: [usize; 2],
     pcs: [usize; 2],
     first: usize,
     /// Each seat's p-space, and its cell 0.
@@ -145,21 +146,20 @@ impl Executor for Native {
 
     unsafe fn run(&mut self, steps: usize, queues: &mut Queues, pspace: &mut Pspace) -> usize {
         let first = queues.lanes[0].seat;
-        let slots = queues.slots.as_mut_ptr();
-        let next = slots.wrapping_add(queues.head);
         let mut pcs = [0, 1].map(|seat| usize::from(queues.slots[queues.head + (seat ^ first)]));
         // The code looks for the stop only after seat 1's turn. To end after seat 0's, it sends
         // seat 1 to the last sentinel.
         if first == 0 && steps == 1 {
             pcs[1] = self.core.len() - 1;
         }
+        let next = queues.slots.as_mut_ptr().wrapping_add(queues.head);
         let head = next.wrapping_sub(first);
         let (banks, results) = pspace.duel_pointers();
         let mut frame = Frame {
             core: self.core.as_mut_ptr(),
             head,
             stop: head.wrapping_add(((steps + first) & !1).max(2)),
-            tails: [0, 1].map(|seat| slots.wrapping_add(queues.lanes[seat ^ first].tail)),
+            counts: [0, 1].map(|seat| (queues.lanes[seat ^ first].tail - queues.head) / 2),
             pcs,
             first,
             banks,
@@ -170,11 +170,11 @@ impl Executor for Native {
         unsafe {
             transmute::<*const u8, extern "sysv64" fn(&mut Frame)>(self.code.as_ptr())(&mut frame)
         };
-        for lane in &mut queues.lanes {
-            lane.tail = (frame.tails[lane.seat].addr() - slots.addr()) / size_of::<u16>();
-        }
         let executed = (frame.head.addr() - next.addr()) / size_of::<u16>();
         queues.advance(executed);
+        for (turn, lane) in queues.lanes.iter_mut().enumerate() {
+            lane.tail = queues.head + turn + 2 * frame.counts[lane.seat];
+        }
         executed
     }
 
