@@ -1,5 +1,7 @@
 //! The packed, pre-decoded cell.
 
+use std::mem::MaybeUninit;
+
 use ferromars_asm::rvm::{Operation, Word};
 
 /// HI and LO follow the 32 registers, so that reading one is just another sum. Then comes the
@@ -9,56 +11,58 @@ pub(super) const LO: usize = 33;
 const DISCARD: u8 = 34;
 pub(super) const REGISTERS: usize = 35;
 
+/// The unowned cells on each side of memory. A branch no longer than this needs no check.
+pub(super) const MARGIN: usize = 64;
+
 /// The commonest instructions are told apart by tests, which processors predict far better than
-/// the jump through a table that serves the rest.
+/// the jump through a table that serves the rest. Each class has two bits, so none includes another.
 #[derive(Clone, Copy)]
 pub(super) enum Class {
     /// rs + rt + immediate, with what it lacks as 0.
-    Sum = 1,
+    Sum = 0b00_0011,
+    /// A branch that is always taken.
+    Jump = 0b00_0101,
     /// A branch if rs = rt, or if it is negated, unless rs = rt.
-    Compare = 2,
-    Store = 4,
-    Syscall = 8,
-    Difference = 64,
-    Divide = 128,
-    Other = 16,
-    /// Written since it was last decoded. Most words that are written are never executed.
-    Stale = 32,
+    Compare = 0b00_0110,
+    Store = 0b00_1001,
+    Load = 0b00_1010,
+    Syscall = 0b00_1100,
+    Difference = 0b01_0001,
+    Divide = 0b01_0010,
+    Fork = 0b01_0100,
+    Other = 0b01_1000,
+    /// Not decoded yet. Most words that are written are never executed.
+    Stale = 0b10_0001,
 }
 
-/// A cell's owner in the high byte. In the low one, every bit but that of its class is set.
+/// A cell's owner in the high byte and its class in the low one, both inverted, so that one test
+/// for clear bits checks both.
 #[derive(Clone, Copy)]
 pub(super) struct Tag(u16);
 
 impl Tag {
-    #[inline(always)]
-    const fn new(class: Class, owner: u8) -> Self {
-        Self((owner as u16) << 8 | !(class as u8) as u16)
+    /// No owner and no class, so it halts whoever executes it.
+    pub const NONE: Self = Self(!0);
+
+    const fn of(class: Class) -> Self {
+        Self(!(class as u16))
     }
 
-    /// Makes the high byte 0 if the cell is `player`'s, so that one test checks class and owner.
+    /// Whether the cell is `player`'s, and of this class. In a `DUEL`, an ID is a single bit.
     #[inline(always)]
-    pub fn seen_by(self, player: u8) -> SeenTag {
-        SeenTag(u32::from(self.0) ^ u32::from(player) << 8)
+    pub fn is<const DUEL: bool>(self, player: u8, class: Class) -> bool {
+        let (bits, id) = (u32::from(self.0), u32::from(player) << 8);
+        if DUEL {
+            bits & (id | class as u32) == 0
+        } else {
+            (bits ^ id ^ 0xff00) & (0xff00 | class as u32) == 0
+        }
     }
 
     /// A player's ID, or 0.
     #[inline(always)]
     pub fn owner(self) -> u8 {
-        (self.0 >> 8) as u8
-    }
-}
-
-/// A tag as one player sees it.
-#[derive(Clone, Copy)]
-pub(super) struct SeenTag(u32);
-
-impl SeenTag {
-    pub const FOREIGN: Self = Self(0xffff);
-
-    #[inline(always)]
-    pub fn is(self, class: Class) -> bool {
-        self.0 & (0xff00 | class as u32) == 0
+        !(self.0 >> 8) as u8
     }
 }
 
@@ -71,59 +75,65 @@ pub(super) struct Cell {
     rt: u8,
     /// -1 if it is negated, and otherwise 0.
     pub negation: i8,
-    pub operation: Operation,
+    /// Set whenever the class is [`Class::Other`].
+    pub operation: MaybeUninit<Operation>,
     /// With no gap in a cell, writing one takes fewer stores.
     padding: u8,
     /// Extended as its operation needs. For a branch, the bytes from this cell to its target.
     pub immediate: u32,
-    /// The word XOR `hlt`, so that an unowned cell is all zeros, which are the fastest to fill with.
+    /// The word XOR [`BLANK`].
     encoded: u32,
 }
+
+/// Makes `hlt` all ones, so that memory can be cleared by filling it with one byte.
+const BLANK: u32 = !Word::HLT.0;
 
 const _: () = assert!(size_of::<Cell>() == 16);
 
 impl Cell {
     pub const UNOWNED: Self = Self {
-        tag: Tag(0),
+        tag: Tag::NONE,
         destination: 0,
         rs: 0,
         rt: 0,
         negation: 0,
-        operation: Operation::Sll,
+        operation: MaybeUninit::uninit(),
         padding: 0,
         immediate: 0,
-        encoded: 0,
+        encoded: !0,
     };
+
+    pub const STALE: Self = Self { tag: Tag::of(Class::Stale), ..Self::UNOWNED };
 
     #[inline(always)]
     pub fn word(&self) -> Word {
-        Word(self.encoded ^ Word::HLT.0)
+        Word(self.encoded ^ BLANK)
     }
 
-    /// A word that has just been written. Word 0 needs no decoding: it is a sum that is discarded.
+    /// This cell, which nobody owns, as `owner` writes it. It must be stale, or decoded from `word`.
     #[inline(always)]
-    pub fn written(word: Word, owner: u8) -> Self {
-        let tag = std::hint::select_unpredictable(
-            word.0 == 0,
-            Tag::new(Class::Sum, owner),
-            Tag::new(Class::Stale, owner),
-        );
-        Self { tag, destination: DISCARD, encoded: word.0 ^ Word::HLT.0, ..Self::UNOWNED }
+    pub fn written(&self, word: Word, owner: u8) -> Self {
+        let tag = Tag(self.tag.0 & !(u16::from(owner) << 8));
+        Self { tag, encoded: word.0 ^ BLANK, ..*self }
     }
 
-    /// Decodes the cell at `address`, in a memory of `size`.
-    pub fn decode(&mut self, address: u32, size: u32) {
+    /// Decodes `word` for `address`, in a memory of `size`. Gives a cell that nobody owns, and
+    /// whether it would serve at any address.
+    pub fn decode(word: Word, address: u32, size: u32) -> (Self, bool) {
         use Operation::*;
-        let word = self.word();
         // An illegal word has the same effect as `hlt`.
         let operation = word.operation().unwrap_or(Hlt);
         let (rs, rt, sx) = (word.rs(), word.rt(), word.signed() as u32);
-        let distance = |offset: i32| {
-            size.min((address + 1).wrapping_add_signed(offset))
-                .wrapping_sub(address)
-                .wrapping_mul(size_of::<Self>() as u32)
+        let mut is_movable = operation != Mfpc;
+        let mut distance = |offset: i32| {
+            let mut target = (address + 1).wrapping_add_signed(offset);
+            if offset.unsigned_abs() as usize >= MARGIN {
+                (target, is_movable) = (target.min(size), false);
+            }
+            target.wrapping_sub(address).wrapping_mul(size_of::<Self>() as u32)
         };
         let (class, destination, rs, rt, immediate) = match operation {
+            Sll if word.rd() == 0 => (Class::Sum, 0, 0, 0, 0),
             Add | Addu => (Class::Sum, word.rd(), rs, rt, 0),
             Sub | Subu => (Class::Difference, word.rd(), rs, rt, 0),
             Divu => (Class::Divide, 0, rs, rt, 0),
@@ -131,27 +141,31 @@ impl Cell {
             Mfhi => (Class::Sum, word.rd(), HI, 0, 0),
             Mflo => (Class::Sum, word.rd(), LO, 0, 0),
             Mfpc => (Class::Sum, rs, 0, 0, address + 1),
+            Beq if rs == rt => (Class::Jump, 0, 0, 0, distance(word.signed())),
             Beq | Bne => (Class::Compare, 0, rs, rt, distance(word.signed())),
-            J => (Class::Compare, 0, 0, 0, distance(word.jump_offset())),
+            J => (Class::Jump, 0, 0, 0, distance(word.jump_offset())),
             Sw => (Class::Store, 0, rs, rt, sx),
+            Lw => (Class::Load, rt, rs, 0, sx),
+            Frk => (Class::Fork, 0, 0, rt, 0),
             Syscall => (Class::Syscall, 0, 0, 0, 0),
             Bltz | Bgez | Blez | Bgtz => (Class::Other, 0, rs, 0, distance(word.signed())),
             Sll | Srl | Sra => (Class::Other, word.rd(), 0, rt, word.shamt()),
             Andi | Ori | Xori => (Class::Other, rt, rs, 0, word.unsigned()),
-            Slti | Sltiu | Lw | Open => (Class::Other, rt, rs, rt, sx),
+            Slti | Sltiu | Open => (Class::Other, rt, rs, rt, sx),
             Rsw => (Class::Other, rs, rs, rt, 0),
             _ => (Class::Other, word.rd(), rs, rt, 0),
         };
-        *self = Self {
-            tag: Tag::new(class, self.tag.owner()),
+        let cell = Self {
+            tag: Tag::of(class),
             destination: if destination == 0 { DISCARD } else { destination as u8 },
             rs: rs as u8,
             rt: rt as u8,
             negation: -i8::from(operation == Bne),
-            operation,
+            operation: MaybeUninit::new(operation),
             immediate,
-            ..*self
+            ..Self::UNOWNED.written(word, 0)
         };
+        (cell, is_movable)
     }
 
     #[inline(always)]

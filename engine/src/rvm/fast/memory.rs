@@ -1,30 +1,35 @@
 //! An RVM's memory, and the count of its cells that each player owns.
 
+use std::hint::select_unpredictable;
+
 use ferromars_asm::rvm::Word;
 
 use super::IDS;
-use super::cell::Cell;
+use super::cell::{Cell, MARGIN};
 
 pub(super) struct Memory {
-    /// Processes point into these, so they are reached only through raw pointers. One more cell
-    /// follows memory: it is never owned, and stands for every address out of range.
+    /// Processes point into these, so they are reached only through raw pointers. A margin on
+    /// each side is never owned, and stands for every address out of range.
     cells: Vec<Cell>,
     size: u32,
     /// By owner, so the first counts the unowned cells.
     scores: [u32; IDS],
+    /// Words decoded lately, by [`hash`], so that copies of running code need no decoding.
+    known: [Cell; 256],
 }
 
 impl Memory {
     pub fn new(size: u32) -> Self {
-        Self { cells: vec![Cell::UNOWNED; size as usize + 1], size, scores: [0; IDS] }
+        let cells = vec![Cell::UNOWNED; size as usize + 2 * MARGIN];
+        Self { cells, size, scores: [0; IDS], known: [Cell::UNOWNED; 256] }
     }
 
     /// Makes it ready for a game. No process may point into it.
     pub fn clear(&mut self) {
         // A new memory has no count yet, and is already clear.
         if self.scores[0] > 0 {
-            // SAFETY: this fills just the vector, and zeros are `Cell::UNOWNED`.
-            unsafe { self.cells.as_mut_ptr().write_bytes(0, self.cells.len()) };
+            // SAFETY: this fills just the vector, and a cell of all ones is unowned.
+            unsafe { self.cells.as_mut_ptr().write_bytes(0xff, self.cells.len()) };
         }
         self.scores.fill(0);
         self.scores[0] = self.size + 1;
@@ -38,13 +43,14 @@ impl Memory {
     /// The `PC` of a process at `address`.
     #[inline(always)]
     pub fn locate(&mut self, address: u32) -> *mut Cell {
-        self.cells.as_mut_ptr().wrapping_add(address.min(self.size) as usize)
+        self.cells.as_mut_ptr().wrapping_add(MARGIN + address.min(self.size) as usize)
     }
 
     /// The inverse of [`Self::locate`].
     #[inline(always)]
     pub fn address_of(&self, cell: *const Cell) -> u32 {
-        ((cell.addr() - self.cells.as_ptr().addr()) / size_of::<Cell>()) as u32
+        let index = (cell.addr() - self.cells.as_ptr().addr()) / size_of::<Cell>();
+        self.size.min(index.wrapping_sub(MARGIN) as u32)
     }
 
     /// # Safety
@@ -53,14 +59,20 @@ impl Memory {
     #[inline(never)]
     pub unsafe fn decode(&mut self, cell: *mut Cell) {
         // SAFETY: the caller's promise.
-        unsafe { (*cell).decode(self.address_of(cell), self.size) }
+        let (address, cell) = (self.address_of(cell), unsafe { &mut *cell });
+        let word = cell.word();
+        let (decoded, is_movable) = Cell::decode(word, address, self.size);
+        *cell = decoded.written(word, cell.tag.owner());
+        if is_movable {
+            self.known[hash(word)] = decoded;
+        }
     }
 
     /// The cell at `address`, unless that is out of range.
     #[inline(always)]
     pub fn get(&mut self, address: u32) -> Option<*mut Cell> {
-        debug_assert!(self.cells.len() > self.size as usize);
-        (address < self.size).then(|| self.cells.as_mut_ptr().wrapping_add(address as usize))
+        (address < self.size)
+            .then(|| self.cells.as_mut_ptr().wrapping_add(MARGIN + address as usize))
     }
 
     #[inline(always)]
@@ -72,10 +84,18 @@ impl Memory {
     #[inline(always)]
     pub fn write(&mut self, player: u8, address: u32, word: Word) -> Option<bool> {
         let cell = self.get(address)?;
+        let known = &self.known[hash(word)];
+        let written =
+            select_unpredictable(known.word() == word, known, &Cell::STALE).written(word, player);
         // SAFETY: `get` gives only cells of this memory.
-        let loser = usize::from(unsafe { cell.replace(Cell::written(word, player)) }.tag.owner());
+        let loser = usize::from(unsafe { cell.replace(written) }.tag.owner());
         self.scores[usize::from(player)] += 1;
         self.scores[loser] -= 1;
         Some(self.scores[loser] == 0)
     }
+}
+
+#[inline(always)]
+fn hash(word: Word) -> usize {
+    (word.0.wrapping_mul(0x9e37_79b9) >> 24) as usize
 }

@@ -5,12 +5,14 @@
 //! 1. A group with processes points into a ring of exactly those, each of which lives in the pool.
 //! 2. The pool never moves or frees a process while the game exists.
 //! 3. A group takes a turn only while it has a process.
-//! 4. A cell's register numbers are below [`cell::REGISTERS`].
-//! 5. A process's `PC` points at a cell of its RVM's memory, or at the one that follows it.
+//! 4. A decoded cell has an operation, and its register numbers are below [`cell::REGISTERS`].
+//! 5. A process's `PC` points at a cell of its RVM's memory, or of its margins.
 #![allow(unsafe_code)]
 
 mod cell;
+mod duel;
 mod memory;
+mod network;
 mod ring;
 #[cfg(test)]
 mod tests;
@@ -36,8 +38,6 @@ struct Rvm {
     /// The sender, the address and the word of each write that is on its way here.
     buffer: Vec<(u8, u32, Word)>,
     hardware: Hardware,
-    /// The tick of its next cycle.
-    due: u64,
     created: u32,
 }
 
@@ -55,6 +55,8 @@ struct Shared {
     players: u8,
     rvm_count: usize,
     process_limit: u32,
+    /// A bit for each RVM that has had a process or a word in this game. The others need no cycles.
+    in_use: u64,
 }
 
 impl Shared {
@@ -71,6 +73,7 @@ impl Shared {
                 )
             };
             rvm.created = rvm.created.wrapping_add(1);
+            self.in_use |= 1 << address;
         }
     }
 }
@@ -91,7 +94,6 @@ impl Game {
             groups: [Ring::EMPTY; IDS],
             buffer: Vec::new(),
             hardware,
-            due: 0,
             created: 0,
         };
         let shared = Shared {
@@ -100,6 +102,7 @@ impl Game {
             players: players.try_into().expect("the rules allow 255 players"),
             rvm_count: rules.rvms.len(),
             process_limit: rules.processes,
+            in_use: 0,
         };
         Self {
             rvms: rules.rvms.iter().map(rvm).collect(),
@@ -111,7 +114,7 @@ impl Game {
 
     /// Gives the result, and the number of turns taken.
     pub fn play(&mut self, setup: Setup) -> (Ending, u64) {
-        self.shared.random = setup.random;
+        (self.shared.random, self.shared.in_use) = (setup.random, 0);
         for rvm in &mut self.rvms {
             rvm.memory.clear();
             for group in &mut rvm.groups[..=self.shared.players.into()] {
@@ -119,7 +122,7 @@ impl Game {
                 unsafe { group.clear(&mut self.shared.pool) };
             }
             rvm.buffer.clear();
-            (rvm.due, rvm.created) = (rvm.hardware.speed.into(), 0);
+            rvm.created = 0;
         }
         for (load, player) in setup.loads.iter().zip(1..=self.shared.players) {
             let rvm = &mut self.rvms[load.rvm];
@@ -148,7 +151,7 @@ impl Game {
 
     fn run_alone(&mut self) -> u64 {
         if self.shared.players == 2 {
-            return Self::run_duel(&mut self.rvms[0], &mut self.shared, self.ticks);
+            return duel::run(&mut self.rvms[0], &mut self.shared, self.ticks);
         }
         let mut turns = 0;
         for _ in 0..self.ticks {
@@ -175,10 +178,10 @@ impl Game {
         let id = usize::from(player);
         // SAFETY: the caller gives invariant 3, and only the turn itself follows its fetch.
         unsafe {
-            let mut turn = Fetched::after(self.rvms[here].groups[id].cursor(), player);
+            let mut turn = Fetched::after(self.rvms[here].groups[id].cursor());
             self.rvms[here].groups[id].advance(turn.process);
             loop {
-                match turn::take::<NETWORK>(
+                match turn::take::<NETWORK, false>(
                     &mut self.rvms,
                     here,
                     player,
@@ -186,8 +189,8 @@ impl Game {
                     &mut self.shared,
                     |_| {},
                 ) {
-                    Turn::Done => return false,
-                    Turn::Decoded => turn = turn.again(player),
+                    Turn::Done(_) => return false,
+                    Turn::Decoded => turn = turn.again(),
                     Turn::TookLastCell => return true,
                     Turn::Halted => {
                         self.rvms[here].groups[id].halt(&mut self.shared.pool, turn.process);
@@ -196,93 +199,5 @@ impl Game {
                 }
             }
         }
-    }
-
-    /// Gives each of two players its own copy of the dispatch, and fetches each turn a turn early.
-    #[inline(never)]
-    fn run_duel(rvm: &mut Rvm, shared: &mut Shared, ticks: u64) -> u64 {
-        let rvms = std::slice::from_mut(rvm);
-        // SAFETY: both groups start with a process.
-        let [mut first, mut second] = [1, 2].map(|player| unsafe {
-            Fetched::after(rvms[0].groups[usize::from(player)].cursor(), player)
-        });
-        let mut ticks_left = ticks;
-        let unplayed = 'game: loop {
-            macro_rules! play {
-                ($player:literal, $own:ident, $other:ident) => {
-                    // SAFETY: the game ends as soon as a group is not runnable. With no network,
-                    // only a group's own turns change it.
-                    unsafe {
-                        let cursor = loop {
-                            let wrote = |cell| $other.notice_write(cell);
-                            match turn::take::<false>(rvms, 0, $player, $own, shared, wrote) {
-                                Turn::Done => break $own.process,
-                                Turn::Decoded => $own = $own.again($player),
-                                Turn::TookLastCell => {
-                                    $own = Fetched::after($own.process, $player);
-                                    break 'game 2 * ticks_left - $player;
-                                }
-                                Turn::Halted => {
-                                    let group = &mut rvms[0].groups[$player];
-                                    let cursor = group.halt(&mut shared.pool, $own.process);
-                                    if group.len() == 0 {
-                                        break 'game 2 * ticks_left - $player;
-                                    }
-                                    break cursor;
-                                }
-                            }
-                        };
-                        $own = Fetched::after(cursor, $player);
-                    }
-                };
-            }
-            play!(1, first, second);
-            play!(2, second, first);
-            ticks_left -= 1;
-            if ticks_left == 0 {
-                break 0;
-            }
-        };
-        for (group, turn) in
-            rvms[0].groups[1..].iter_mut().zip([first, second]).filter(|(group, _)| group.len() > 0)
-        {
-            // SAFETY: the process is live, since its group is not empty.
-            group.advance(unsafe { (*turn.process).previous });
-        }
-        2 * ticks - unplayed
-    }
-
-    fn run_network(&mut self) -> u64 {
-        let mut turns = 0;
-        let mut tick = self.rvms.iter().map(|rvm| rvm.due).fold(u64::MAX, u64::min);
-        while tick <= self.ticks {
-            let (mut next_tick, mut stopped_a_group) = (u64::MAX, false);
-            for address in 0..self.rvms.len() {
-                let rvm = &mut self.rvms[address];
-                let is_due = rvm.due == tick;
-                rvm.due += if is_due { rvm.hardware.speed.into() } else { 0 };
-                next_tick = next_tick.min(rvm.due);
-                if !is_due {
-                    continue;
-                }
-                if !rvm.buffer.is_empty() {
-                    for (player, address, word) in rvm.buffer.drain(..) {
-                        stopped_a_group |= rvm.memory.write(player, address, word) == Some(true);
-                    }
-                }
-                for player in (0..self.shared.players).map(|index| index + 1) {
-                    if self.rvms[address].is_runnable(player) {
-                        turns += 1;
-                        // SAFETY: the group is runnable.
-                        stopped_a_group |= unsafe { self.take_turn::<true>(address, player) };
-                    }
-                }
-            }
-            if stopped_a_group && self.is_decided() {
-                break;
-            }
-            tick = next_tick;
-        }
-        turns
     }
 }

@@ -105,7 +105,16 @@ impl Ring {
         let child = pool.take();
         // SAFETY: the child is fresh from the pool, and invariant 1 covers the rest.
         unsafe {
-            child.write(Process { next: child, previous: child, pid, pc, ..Process::NEW });
+            // Taken from `Process::NEW`, the registers would cost a call to copy them.
+            let registers = [0; REGISTERS];
+            child.write(Process {
+                next: child,
+                previous: child,
+                pid,
+                pc,
+                registers,
+                ..Process::NEW
+            });
             if self.len == 0 {
                 self.rewound = true;
             } else {

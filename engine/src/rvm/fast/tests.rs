@@ -13,7 +13,7 @@ use crate::rvm::{self, LoadMode, RulesBuilder};
 fn fragment() -> impl Strategy<Value = String> {
     let register = || (0..6u32).prop_map(|number| format!("${number}"));
     let form =
-        (0..17usize, register(), register(), register(), -6..14i32, any::<u32>(), 0..1000usize);
+        (0..18usize, register(), register(), register(), -6..14i32, any::<u32>(), 0..1000usize);
     form.prop_map(|(form, r, s, t, small, word, choice)| {
         let pick = |names: &'static str| names.split(' ').cycle().nth(choice).unwrap();
         let positive = small + 6;
@@ -42,6 +42,11 @@ fn fragment() -> impl Strategy<Value = String> {
             ),
             14 => format!("close\nopen $0\nmfpc {r}\nrfrk {r}\n{}", pick("hlt nop nop")),
             15 => format!("{} {r}", pick("open rfrk frk jr rsw,$3")),
+            16 => format!(
+                "{} {}",
+                pick("j beq,$0,$0 bne,$1,$2 bgez,$3"),
+                pick("-300 -65 -64 -63 -30 30 63 64 300")
+            ),
             _ => format!(".word {word}"),
         }
     })

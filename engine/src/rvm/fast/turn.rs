@@ -2,7 +2,7 @@
 
 use ferromars_asm::rvm::{Operation, Word};
 
-use super::cell::{Cell, Class, HI, LO, SeenTag};
+use super::cell::{Cell, Class, HI, LO, Tag};
 use super::ring::{NO_SOCKET, Process};
 use super::{Rvm, Shared};
 
@@ -11,20 +11,20 @@ use super::{Rvm, Shared};
 pub(super) struct Fetched {
     pub process: *mut Process,
     cell: *mut Cell,
-    tag: SeenTag,
+    tag: Tag,
 }
 
 impl Fetched {
     /// The turn that follows that of `cursor`.
     ///
     /// # Safety
-    /// `cursor` must be a live process of `player`'s.
+    /// `cursor` must be a live process.
     #[inline(always)]
-    pub unsafe fn after(cursor: *mut Process, player: u8) -> Self {
+    pub unsafe fn after(cursor: *mut Process) -> Self {
         // SAFETY: invariants 1 and 5.
         unsafe {
             let process = (*cursor).next;
-            Self { process, cell: (*process).pc, tag: (*(*process).pc).tag.seen_by(player) }
+            Self { process, cell: (*process).pc, tag: (*(*process).pc).tag }
         }
     }
 
@@ -33,23 +33,24 @@ impl Fetched {
     /// # Safety
     /// As for [`take`].
     #[inline(always)]
-    pub unsafe fn again(self, player: u8) -> Self {
+    pub unsafe fn again(self) -> Self {
         // SAFETY: invariant 5.
-        Self { tag: unsafe { (*self.cell).tag.seen_by(player) }, ..self }
+        Self { tag: unsafe { (*self.cell).tag }, ..self }
     }
 
     /// Takes account of another player's write, which makes the cell theirs.
     #[inline(always)]
     pub fn notice_write(&mut self, cell: *mut Cell) {
         if cell == self.cell {
-            self.tag = SeenTag::FOREIGN;
+            self.tag = Tag::NONE;
         }
     }
 }
 
 /// How a turn ends.
 pub(super) enum Turn {
-    Done,
+    /// It holds the group's next turn.
+    Done(Fetched),
     /// The process wrote over another player's last cell.
     TookLastCell,
     Halted,
@@ -61,8 +62,9 @@ pub(super) enum Turn {
 ///
 /// # Safety
 /// `turn` must be this group's, and the group and the cell unchanged since it was fetched.
+/// A `DUEL` must have only two players.
 #[inline(always)]
-pub(super) unsafe fn take<const NETWORK: bool>(
+pub(super) unsafe fn take<const NETWORK: bool, const DUEL: bool>(
     rvms: &mut [Rvm],
     here: usize,
     player: u8,
@@ -71,26 +73,31 @@ pub(super) unsafe fn take<const NETWORK: bool>(
     wrote: impl FnOnce(*mut Cell),
 ) -> Turn {
     // SAFETY: the caller's promise.
-    unsafe { execute::<NETWORK>(rvms, here, player, turn, shared, wrote) }.unwrap_or(Turn::Halted)
+    unsafe { execute::<NETWORK, DUEL>(rvms, here, player, turn, shared, wrote) }
+        .unwrap_or(Turn::Halted)
 }
 
 #[inline(always)]
-unsafe fn execute<const NETWORK: bool>(
+unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
     rvms: &mut [Rvm],
     here: usize,
     player: u8,
-    Fetched { process, cell: pc, tag }: Fetched,
+    Fetched { process: running, cell: pc, tag }: Fetched,
     shared: &mut Shared,
     wrote: impl FnOnce(*mut Cell),
 ) -> Option<Turn> {
     use Operation::*;
-    // SAFETY: invariant 1. A fork changes a live process, but nothing uses this after one.
-    let process = unsafe { &mut *process };
+    // SAFETY: invariant 1. A fork changes a live process and a fetch reads one, but nothing uses
+    // this after either.
+    let process = unsafe { &mut *running };
 
-    // From the cell after memory this goes too far, but that cell halts the process.
+    // From a margin's last cell this goes too far, but that cell halts the process.
     process.pc = pc.wrapping_add(1);
     // SAFETY: invariant 5. Nothing uses this after a write to memory.
     let cell = unsafe { &*pc };
+    let is = |class| tag.is::<DUEL>(player, class);
+    // SAFETY: the process is live.
+    let done = || Turn::Done(unsafe { Fetched::after(running) });
     // Macros, so that each arm loads only what it uses.
     macro_rules! get {
         ($field:ident) => {
@@ -98,9 +105,13 @@ unsafe fn execute<const NETWORK: bool>(
         };
     }
     macro_rules! set {
-        ($value:expr) => {
-            process.registers[cell.destination()] = $value
-        };
+        ($value:expr) => {{
+            // A fetch that came after the write would wait for the write's address.
+            let (value, done) = ($value, done());
+            // SAFETY: the process is live.
+            unsafe { (*running).registers[cell.destination()] = value };
+            return Some(done);
+        }};
     }
     macro_rules! branch {
         ($condition:expr) => {
@@ -110,32 +121,43 @@ unsafe fn execute<const NETWORK: bool>(
         };
     }
 
-    if tag.is(Class::Sum) {
+    if is(Class::Sum) {
         set!(get!(rs).wrapping_add(get!(rt)).wrapping_add(cell.immediate));
-    } else if tag.is(Class::Compare) {
+    } else if is(Class::Jump) {
+        branch!(true)
+    } else if is(Class::Compare) {
         branch!(i8::from(get!(rs) != get!(rt)) + cell.negation == 0);
-    } else if tag.is(Class::Store) {
+    } else if is(Class::Store) {
         let (address, word) = (get!(rs).wrapping_add(cell.immediate), Word(get!(rt)));
         wrote(rvms[here].memory.get(address)?);
         return Some(if rvms[here].memory.write(player, address, word)? {
             Turn::TookLastCell
         } else {
-            Turn::Done
+            done()
         });
-    } else if tag.is(Class::Syscall) {
+    } else if is(Class::Load) {
+        let source = rvms[here].memory.get(get!(rs).wrapping_add(cell.immediate))?;
+        // SAFETY: `get` gives only cells of this memory.
+        let word = unsafe { (*source).word() };
+        set!(word.0);
+    } else if is(Class::Syscall) {
         process.registers[1] = match process.registers[1] {
             1 => shared.random.draw(),
             2 => rvms[here].memory.size(),
             _ => rare_system_call::<NETWORK>(rvms, here, player, process, shared.players)?,
         };
-    } else if tag.is(Class::Difference) {
+    } else if is(Class::Difference) {
         set!(get!(rs).wrapping_sub(get!(rt)));
-    } else if tag.is(Class::Divide) {
+    } else if is(Class::Divide) {
         let (rs, rt) = (get!(rs), get!(rt));
         (process.registers[HI], process.registers[LO]) =
             (rs.checked_rem(rt).unwrap_or(0), rs.checked_div(rt).unwrap_or(0));
-    } else if tag.is(Class::Other) {
-        match cell.operation {
+    } else if is(Class::Fork) {
+        let start = get!(rt);
+        shared.create_process(&mut rvms[here], here, player, start);
+    } else if is(Class::Other) {
+        // SAFETY: invariant 4.
+        match unsafe { cell.operation.assume_init() } {
             Sll => set!(get!(rt).wrapping_shl(cell.immediate)),
             Srl => set!(get!(rt).wrapping_shr(cell.immediate)),
             Sra => set!((get!(rt) as i32).wrapping_shr(cell.immediate) as u32),
@@ -153,12 +175,6 @@ unsafe fn execute<const NETWORK: bool>(
             Andi => set!(get!(rs) & cell.immediate),
             Ori => set!(get!(rs) | cell.immediate),
             Xori => set!(get!(rs) ^ cell.immediate),
-            Lw => {
-                let source = rvms[here].memory.get(get!(rs).wrapping_add(cell.immediate))?;
-                // SAFETY: `get` gives only cells of this memory.
-                let word = unsafe { (*source).word() };
-                set!(word.0);
-            }
 
             Mult => {
                 let product = i64::from(get!(rs) as i32) * i64::from(get!(rt) as i32);
@@ -172,10 +188,6 @@ unsafe fn execute<const NETWORK: bool>(
             Blez => branch!(get!(rs) as i32 <= 0),
             Bgtz => branch!(get!(rs) as i32 > 0),
 
-            Frk => {
-                let start = get!(rt);
-                shared.create_process(&mut rvms[here], here, player, start);
-            }
             Open | Close | Rsw | Rfrk if !NETWORK => return None,
             Open if process.socket != NO_SOCKET => return None,
             Open => {
@@ -191,6 +203,7 @@ unsafe fn execute<const NETWORK: bool>(
                     && remote.buffer.len() < remote.hardware.buffer as usize;
                 if is_sent {
                     remote.buffer.push((player, address, value));
+                    shared.in_use |= 1 << process.socket;
                 }
                 set!(is_sent.into());
             }
@@ -201,9 +214,9 @@ unsafe fn execute<const NETWORK: bool>(
             Hlt => return None,
             // These have classes of their own.
             Add | Addu | Sub | Subu | Addi | Addiu | Mfhi | Mflo | Mfpc | Beq | Bne | J | Sw
-            | Syscall | Divu => return None,
+            | Lw | Frk | Syscall | Divu => return None,
         }
-    } else if tag.is(Class::Stale) {
+    } else if is(Class::Stale) {
         process.pc = pc;
         // SAFETY: invariant 5.
         unsafe { rvms[here].memory.decode(pc) };
@@ -211,7 +224,7 @@ unsafe fn execute<const NETWORK: bool>(
     } else {
         return None;
     }
-    Some(Turn::Done)
+    Some(done())
 }
 
 #[inline(never)]
