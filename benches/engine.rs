@@ -34,7 +34,7 @@ fn play(contest: &Contest, warriors: &[&Warrior]) -> u64 {
         instructions += round.instructions;
         ControlFlow::Continue(())
     };
-    contest.machine().play(warriors, 0..contest.rounds(), &mut count).unwrap();
+    contest.machine().play(warriors, 0..contest.rounds(), &|| false, &mut count).unwrap();
     instructions
 }
 

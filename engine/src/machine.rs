@@ -44,11 +44,13 @@ pub trait Machine: Sync {
     fn admit(&self, warriors: &[&Warrior]) -> Result<(), Error>;
 
     /// Plays the given rounds of a match, until `each` breaks. Rounds count from 0, and each has
-    /// the same result whichever others are asked for.
+    /// the same result whichever others are asked for. Every million steps or so it asks
+    /// `is_cancelled`, and if so fails with [`Error::Cancelled`].
     fn play(
         &self,
         warriors: &[&Warrior],
         rounds: Range<u32>,
+        is_cancelled: &dyn Fn() -> bool,
         each: &mut dyn FnMut(Round) -> ControlFlow<()>,
     ) -> Result<(), Error>;
 

@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         code.chunks(4 * WORDS).take(3).filter_map(|image| Loader::Rvm.read_image(image).ok());
     let owned: Vec<Warrior> = images.map(|assembly| assembly.warrior).collect();
     let (warriors, mut round) = (owned.iter().collect::<Vec<_>>(), 0);
-    _ = machine.play(&warriors, 0..3, &mut |fast| {
+    _ = machine.play(&warriors, 0..3, &|| false, &mut |fast| {
         let mut game = machine.game(&warriors, round).unwrap();
         game.finish(&mut |_| {});
         assert_eq!(

@@ -34,16 +34,13 @@ pub fn gather(
     };
     let (mut numbers, mut battle) = (Vec::new(), None::<mars::Battle>);
     for round in 0..contest.rounds() {
-        if monitor.is_cancelled() {
-            return Err(Error::Cancelled);
-        }
         let records = match contest.arena() {
             Arena::Mars(mars) => {
                 let battle = match &mut battle {
                     Some(battle) => battle,
                     None => battle.insert(mars.battle(warriors, 0)?),
                 };
-                let records = mars_round(battle, blank(mars.rules().core_size as usize));
+                let records = mars_round(battle, blank(mars.rules().core_size as usize), monitor)?;
                 battle.next_round();
                 records
             }
@@ -54,7 +51,8 @@ pub fn gather(
                     machine.game(warriors, round)?,
                     stride,
                     blank(stride * machine.rules().rvms.len()),
-                )
+                    monitor,
+                )?
             }
         };
         for Record { death, spawned, executed, written } in records {
@@ -69,8 +67,22 @@ pub fn gather(
     Ok(numbers)
 }
 
-fn mars_round(battle: &mut mars::Battle, mut records: Vec<Record>) -> Vec<Record> {
+/// Asks whether to stop at the start of a round, and now and then within it.
+fn heed(monitor: &dyn Monitor, steps: u64) -> Result<(), Error> {
+    if steps.is_multiple_of(1 << 16) && monitor.is_cancelled() {
+        Err(Error::Cancelled)
+    } else {
+        Ok(())
+    }
+}
+
+fn mars_round(
+    battle: &mut mars::Battle,
+    mut records: Vec<Record>,
+    monitor: &dyn Monitor,
+) -> Result<Vec<Record>, Error> {
     while let Some((mover, _)) = battle.next_process() {
+        heed(monitor, battle.steps())?;
         let (cycle, record) = (battle.cycle(), &mut records[mover]);
         battle.step(&mut |event| match event {
             mars::Event::Executed { address, .. } => record.executed.set(address as usize, true),
@@ -82,11 +94,17 @@ fn mars_round(battle: &mut mars::Battle, mut records: Vec<Record>) -> Vec<Record
         });
         record.death = (!battle.is_alive(mover)).then_some(cycle);
     }
-    records
+    Ok(records)
 }
 
-fn rvm_game(mut game: rvm::Game, stride: usize, mut records: Vec<Record>) -> Vec<Record> {
+fn rvm_game(
+    mut game: rvm::Game,
+    stride: usize,
+    mut records: Vec<Record>,
+    monitor: &dyn Monitor,
+) -> Result<Vec<Record>, Error> {
     while !game.is_over() {
+        heed(monitor, game.steps())?;
         let (tick, mut may_kill) = (game.tick(), false);
         game.step(&mut |event| match event {
             rvm::Event::Executed { rvm, seat, address, word: Some(_), .. } => {
@@ -108,5 +126,5 @@ fn rvm_game(mut game: rvm::Game, stride: usize, mut records: Vec<Record>) -> Vec
             record.death = if game.is_alive(seat) { None } else { record.death.or(Some(tick)) };
         }
     }
-    records
+    Ok(records)
 }

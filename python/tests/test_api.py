@@ -149,6 +149,14 @@ def test_other_threads_run_and_ctrl_c_stops_a_match():
         fm.tournament(rounds=10_000_000)
 
 
+def test_ctrl_c_stops_a_round_that_would_take_hours():
+    rules = fm.Rules(cycles=10**12)
+    idle = fm.assemble("jmp 0", rules)
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        fm.battle([idle, idle], rules=rules, rounds=1)
+
+
 def test_the_example_improves():
     printed = subprocess.check_output(
         [sys.executable, ROOT / "python/examples/evolve.py", "8"], text=True

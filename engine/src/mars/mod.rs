@@ -16,6 +16,7 @@ pub use placement::Placement;
 pub use step::{Death, Event};
 
 use self::placement::Dealer;
+use crate::lookout::Lookout;
 use crate::{Error, Machine, Round};
 
 /// Raise this when a change makes any match come out differently, so that stored results lapse.
@@ -102,6 +103,9 @@ impl Mars {
     }
 }
 
+/// Plays the round with this number, marks who survives, and gives the instructions executed.
+type PlayRound<'a> = dyn FnMut(u32, &mut [bool]) -> Result<u64, Error> + 'a;
+
 fn any_has(programs: &[&Program], opcode: Opcode) -> bool {
     programs
         .iter()
@@ -118,6 +122,7 @@ impl Machine for Mars {
         &self,
         warriors: &[&Warrior],
         rounds: Range<u32>,
+        is_cancelled: &dyn Fn() -> bool,
         each: &mut dyn FnMut(Round) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let programs = self.programs(warriors)?;
@@ -125,35 +130,38 @@ impl Machine for Mars {
         let first = if any_has(&programs, Opcode::Ldp) { 0 } else { rounds.start };
         let mut dealer = self.dealer(&programs, first);
         let mut scorers = vec![false; programs.len()];
-        let mut play_all = |play_one: &mut dyn FnMut(u32, &mut [bool]) -> u64| {
-            _ = (first..rounds.end).try_for_each(|round| {
-                let instructions = play_one(round, &mut scorers);
-                if round < rounds.start {
-                    ControlFlow::Continue(())
-                } else {
-                    each(Round { scorers: &scorers, instructions, reason: None })
+        let lookout = &mut Lookout::new(is_cancelled);
+        let mut play_all = |play_one: &mut PlayRound| {
+            for number in first..rounds.end {
+                let instructions = play_one(number, &mut scorers)?;
+                let round = Round { scorers: &scorers, instructions, reason: None };
+                if number >= rounds.start && each(round).is_break() {
+                    break;
                 }
-            });
+            }
+            Ok(())
         };
         if self.engine != Engine::Stepping && fast::can_play(&self.rules, programs.len()) {
             let mut fast =
                 fast::Match::new(&self.rules, &programs, self.engine, (first..rounds.end).len());
-            play_all(&mut |_, survivors| fast.play(dealer.deal(), survivors));
+            play_all(&mut |_, survivors| fast.play(dealer.deal(), survivors, lookout))
         } else {
             let mut battle = Battle::new(self.rules, &programs, dealer);
             play_all(&mut |round, survivors| {
                 if round > first {
                     battle.next_round();
                 }
-                battle.finish_round(&mut |_| {});
+                while !battle.is_over() {
+                    battle.step(&mut |_| {});
+                    lookout.passed(1)?;
+                }
                 survivors
                     .iter_mut()
                     .enumerate()
                     .for_each(|(seat, survived)| *survived = battle.is_alive(seat));
-                battle.steps()
-            });
+                Ok(battle.steps())
+            })
         }
-        Ok(())
     }
 
     fn remembers(&self, warrior: &Warrior) -> bool {

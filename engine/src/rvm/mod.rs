@@ -20,6 +20,7 @@ pub use rules::{Hardware, LoadMode, Rules, RulesBuilder};
 pub use turn::{Event, Halt};
 
 use self::loading::Setup;
+use crate::lookout::Lookout;
 use crate::{Error, Machine, Round};
 
 /// Raise this when a change makes any game come out differently, so that stored results lapse.
@@ -77,13 +78,15 @@ impl Machine for DCoreWars {
         &self,
         warriors: &[&Warrior],
         rounds: Range<u32>,
+        is_cancelled: &dyn Fn() -> bool,
         each: &mut dyn FnMut(Round) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let programs = self.programs(warriors)?;
         let mut game = fast::Game::new(&self.rules, programs.len());
+        let lookout = &mut Lookout::new(is_cancelled);
         for round in rounds {
             let (ending, instructions) =
-                game.play(Setup::new(&self.rules, &programs, self.seed, round)?);
+                game.play(Setup::new(&self.rules, &programs, self.seed, round)?, lookout)?;
             if each(Round { scorers: &ending.scorers, instructions, reason: Some(ending.reason) })
                 .is_break()
             {

@@ -23,7 +23,7 @@ pub trait Monitor: Sync {
     /// A match has been played to its end.
     fn finished(&self, _warriors: &[&Warrior], _rounds: &Range<u32>, _outcomes: &Outcomes) {}
 
-    /// Whether to stop, with [`Error::Cancelled`]. It is asked between rounds.
+    /// Whether to stop, with [`Error::Cancelled`]. It is asked every million steps or so.
     fn is_cancelled(&self) -> bool {
         false
     }
@@ -171,22 +171,29 @@ impl<'a> Schedule<'a> {
         let mut outcomes = Outcomes::new(warriors.len());
         let (mut unreported, mut instructions) = (0, 0);
         if !self.monitor.is_cancelled() {
-            self.machine.play(warriors, rounds.clone(), &mut |round| {
-                outcomes.push(round.scorers.iter().copied());
-                self.monitor.played(&round);
-                unreported += 1;
-                instructions += round.instructions;
-                if instructions < INSTRUCTIONS_PER_REPORT && unreported < ROUNDS_PER_REPORT {
-                    return ControlFlow::Continue(());
-                }
-                self.monitor
-                    .advanced(std::mem::take(&mut unreported), std::mem::take(&mut instructions));
-                if self.monitor.is_cancelled() {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            })?;
+            self.machine.play(
+                warriors,
+                rounds.clone(),
+                &|| self.monitor.is_cancelled(),
+                &mut |round| {
+                    outcomes.push(round.scorers.iter().copied());
+                    self.monitor.played(&round);
+                    unreported += 1;
+                    instructions += round.instructions;
+                    if instructions < INSTRUCTIONS_PER_REPORT && unreported < ROUNDS_PER_REPORT {
+                        return ControlFlow::Continue(());
+                    }
+                    self.monitor.advanced(
+                        std::mem::take(&mut unreported),
+                        std::mem::take(&mut instructions),
+                    );
+                    if self.monitor.is_cancelled() {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(())
+                    }
+                },
+            )?;
         }
         self.monitor.advanced(unreported, instructions);
         if outcomes.rounds() as usize == rounds.len() {

@@ -32,6 +32,8 @@ use super::battle::{budget_after_death, full_budget};
 use super::placement::Deal;
 use super::pspace::Pspace;
 use super::{Engine, Rules, any_has};
+use crate::Error;
+use crate::lookout::Lookout;
 
 const LONGEST_RUN: usize = 1024;
 
@@ -80,12 +82,17 @@ impl Match {
     }
 
     /// Plays one round, marks who survives it, and gives the instructions executed.
-    pub fn play(&mut self, deal: &Deal, survivors: &mut [bool]) -> u64 {
+    pub fn play(
+        &mut self,
+        deal: &Deal,
+        survivors: &mut [bool],
+        lookout: &mut Lookout,
+    ) -> Result<u64, Error> {
         #[cfg(all(target_arch = "x86_64", unix))]
         if let Some(native) = self.compiler.for_next_round(&mut self.referee) {
-            return self.referee.play(native, deal, survivors);
+            return self.referee.play(native, deal, survivors, lookout);
         }
-        self.referee.play(&mut self.table, deal, survivors)
+        self.referee.play(&mut self.table, deal, survivors, lookout)
     }
 }
 
@@ -130,7 +137,13 @@ impl Referee {
         }
     }
 
-    fn play(&mut self, executor: &mut impl Executor, deal: &Deal, survivors: &mut [bool]) -> u64 {
+    fn play(
+        &mut self,
+        executor: &mut impl Executor,
+        deal: &Deal,
+        survivors: &mut [bool],
+        lookout: &mut Lookout,
+    ) -> Result<u64, Error> {
         executor.load(&self.programs, &deal.positions);
         let seats = (deal.first_mover..self.programs.len()).chain(0..deal.first_mover);
         let start = |seat: usize| {
@@ -151,6 +164,7 @@ impl Referee {
             let steps = unsafe { executor.run(steps, &mut self.queues, &mut self.pspace) } as u64;
             self.executed += steps;
             budget -= steps;
+            lookout.passed(steps)?;
             if let Some(seat) = self.queues.just_died() {
                 survivors[seat] = false;
                 budget = budget_after_death(budget + 1, self.queues.warriors());
@@ -165,7 +179,7 @@ impl Referee {
             }
         }
         self.pspace.record(survivors, self.rules.core_size);
-        self.executed - before
+        Ok(self.executed - before)
     }
 
     fn sample(&mut self, executor: &impl Executor) {

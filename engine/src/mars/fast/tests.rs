@@ -67,7 +67,7 @@ fn play(
     deal: &Deal,
     survivors: &mut [bool],
 ) -> (u64, Vec<Instruction>) {
-    let executed = fast.play(deal, survivors);
+    let executed = fast.play(deal, survivors, &mut Lookout::new(&|| false)).unwrap();
     let executor: &dyn Executor = match engine {
         #[cfg(all(target_arch = "x86_64", unix))]
         Engine::Native if survivors.len() == 2 && fast.referee.rules.core_size <= 65533 => {

@@ -1,11 +1,29 @@
 //! The turns of two players on one RVM.
 
 use super::turn::{self, Fetched, Turn};
-use super::{Rvm, Shared};
+use super::{Game, Rvm, Shared};
+use crate::Error;
+use crate::lookout::Lookout;
+
+/// The ticks that are played at a time. The property tests' games are short.
+const STRETCH: u64 = if cfg!(test) { 100 } else { 1 << 19 };
+
+impl Game {
+    pub(super) fn run_duel(&mut self, lookout: &mut Lookout) -> Result<u64, Error> {
+        let (mut turns, mut ticks_left) = (0, self.ticks);
+        while ticks_left > 0 && !self.is_decided() {
+            let ticks = ticks_left.min(STRETCH);
+            let taken = run(&mut self.rvms[0], &mut self.shared, ticks);
+            lookout.passed(taken)?;
+            (turns, ticks_left) = (turns + taken, ticks_left - ticks);
+        }
+        Ok(turns)
+    }
+}
 
 /// Gives each of two players its own copy of the dispatch, and fetches each turn a turn early.
 #[inline(never)]
-pub(super) fn run(rvm: &mut Rvm, shared: &mut Shared, ticks: u64) -> u64 {
+fn run(rvm: &mut Rvm, shared: &mut Shared, ticks: u64) -> u64 {
     let rvms = std::slice::from_mut(rvm);
     // SAFETY: both groups start with a process.
     let [mut first, mut second] =

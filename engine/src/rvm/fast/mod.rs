@@ -26,6 +26,8 @@ use self::turn::{Fetched, Turn};
 use super::ending::is_decided;
 use super::loading::Setup;
 use super::{Ending, Hardware, Rules, process};
+use crate::Error;
+use crate::lookout::Lookout;
 use crate::random::Random;
 
 /// Tables by player have a place for every ID, and 0 for nobody, so that a `u8` needs no check.
@@ -113,7 +115,7 @@ impl Game {
     }
 
     /// Gives the result, and the number of turns taken.
-    pub fn play(&mut self, setup: Setup) -> (Ending, u64) {
+    pub fn play(&mut self, setup: Setup, lookout: &mut Lookout) -> Result<(Ending, u64), Error> {
         (self.shared.random, self.shared.in_use) = (setup.random, 0);
         for rvm in &mut self.rvms {
             rvm.memory.clear();
@@ -131,13 +133,17 @@ impl Game {
                 .for_each(|(address, &word)| _ = rvm.memory.write(player, address, word));
             self.shared.create_process(rvm, load.rvm, player, load.address);
         }
-        let turns = if self.distributed { self.run_network() } else { self.run_alone() };
+        let turns = match (self.distributed, self.shared.players) {
+            (true, _) => self.run_network(lookout)?,
+            (false, 2) => self.run_duel(lookout)?,
+            (false, _) => self.run_alone(lookout)?,
+        };
         let mut survivors = vec![None; setup.loads.len()];
         for (load, player) in setup.loads.iter().zip(1..=self.shared.players) {
             let score = self.rvms.iter().map(|rvm| rvm.memory.score(player)).sum();
             survivors[load.seat] = self.is_alive(player).then_some(score);
         }
-        (Ending::new(&survivors), turns)
+        Ok((Ending::new(&survivors), turns))
     }
 
     fn is_alive(&self, player: u8) -> bool {
@@ -149,10 +155,7 @@ impl Game {
         is_decided(alive.take(2).count(), self.shared.players.into())
     }
 
-    fn run_alone(&mut self) -> u64 {
-        if self.shared.players == 2 {
-            return duel::run(&mut self.rvms[0], &mut self.shared, self.ticks);
-        }
+    fn run_alone(&mut self, lookout: &mut Lookout) -> Result<u64, Error> {
         let mut turns = 0;
         for _ in 0..self.ticks {
             for player in 1..=self.shared.players {
@@ -161,12 +164,13 @@ impl Game {
                     // SAFETY: the group is runnable.
                     let stopped_a_group = unsafe { self.take_turn::<false>(0, player) };
                     if stopped_a_group && self.is_decided() {
-                        return turns;
+                        return Ok(turns);
                     }
                 }
             }
+            lookout.passed(self.shared.players.into())?;
         }
-        turns
+        Ok(turns)
     }
 
     /// Gives whether some group stopped being runnable.

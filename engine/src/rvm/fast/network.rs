@@ -1,9 +1,11 @@
 //! The ticks of a distributed game.
 
 use super::Game;
+use crate::Error;
+use crate::lookout::Lookout;
 
 impl Game {
-    pub(super) fn run_network(&mut self) -> u64 {
+    pub(super) fn run_network(&mut self, lookout: &mut Lookout) -> Result<u64, Error> {
         let fastest = (0..).zip(&self.rvms).filter(|(_, rvm)| rvm.hardware.speed == 1);
         let always_due: u64 = fastest.map(|(address, _)| 1u64 << address).sum();
         let (mut turns, mut tick) = (0, 0);
@@ -11,9 +13,10 @@ impl Game {
             tick =
                 if self.shared.in_use & always_due == 0 { self.next_cycle(tick) } else { tick + 1 };
             if tick > self.ticks {
-                return turns;
+                return Ok(turns);
             }
             let (mut waiting, mut stopped_a_group) = (self.shared.in_use, false);
+            let turns_before = turns;
             while waiting != 0 {
                 let address = waiting.trailing_zeros() as usize;
                 let speed = self.rvms[address].hardware.speed;
@@ -24,8 +27,9 @@ impl Game {
                 waiting = self.shared.in_use & !1 << address;
             }
             if stopped_a_group && self.is_decided() {
-                return turns;
+                return Ok(turns);
             }
+            lookout.passed(1 + turns - turns_before)?;
         }
     }
 

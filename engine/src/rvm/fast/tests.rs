@@ -94,7 +94,10 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
         let (Ok(first), Ok(second)) = (setup(), setup()) else { continue };
         let mut stepping = rvm::Game::new(rules, first);
         stepping.finish(&mut |_| {});
-        prop_assert_eq!(fast.play(second), (stepping.ending(), stepping.steps()));
+        prop_assert_eq!(
+            fast.play(second, &mut Lookout::new(&|| false)).unwrap(),
+            (stepping.ending(), stepping.steps())
+        );
         prop_assert_eq!(&fast.shared.random, &stepping.random);
         let id = |seat: usize| stepping.player_id(seat) as u8;
         for (ours, theirs) in fast.rvms.iter_mut().zip(stepping.rvms()) {
