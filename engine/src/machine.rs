@@ -32,7 +32,7 @@ pub enum Error {
 pub struct Round<'a> {
     /// For each seat, whether it won or shared a tie.
     pub scorers: &'a [bool],
-    /// The instructions really executed, which an early tie makes fewer.
+    /// The instructions really executed, which an early tie or a repeated placement makes fewer.
     pub instructions: u64,
     /// On the RVM, why the game ended as it did.
     pub reason: Option<Reason>,

@@ -1,10 +1,12 @@
-//! The stepping MARS, against values that pMARS 0.9.4 gives.
+//! The MARS, against values that pMARS 0.9.4 gives.
 
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 
 use ferromars_asm::mars::Assembler;
 use ferromars_asm::{Loader, Warrior};
-use ferromars_engine::mars::{Battle, Mars, Placement, Rules, RulesBuilder};
+use ferromars_engine::Machine;
+use ferromars_engine::mars::{Battle, Engine, Mars, Placement, Rules, RulesBuilder};
 use ferromars_engine::tournament::Schedule;
 
 fn warriors(rules: Rules, sources: &[&str]) -> Vec<Warrior> {
@@ -164,5 +166,28 @@ fn a_round_is_the_same_whichever_others_are_played() {
             (0..2).all(|seat| part.scored(round, seat) == whole.scored(130 + round, seat))
         }));
         assert!(part.tally(0).losses > 0 && part.tally(0).losses < 40);
+    }
+}
+
+#[test]
+fn a_repeated_placement_is_played_once_unless_pspace_can_tell() {
+    let rules = Rules::preset("nano").unwrap();
+    let stone = "mov 2, <-3 // jmp -1";
+    let learner = "ldp.ab #0, 1 // jmn 3, #0 // mov 2, <-3 // jmp -1";
+    for (first, most_played) in [(stone, 142), (learner, 600)] {
+        let warriors = warriors(rules, &[first, "add #3, 3 // mov 2, @2 // jmp -2"]);
+        let [stepping, fast] = [Engine::Stepping, Engine::Auto].map(|engine| {
+            let mars = Mars::new(rules, Placement::Shuffled(1)).unwrap().with_engine(engine);
+            let (mut results, mut played) = (Vec::new(), 0);
+            mars.play(&[&warriors[0], &warriors[1]], 0..600, &|| false, &mut |round| {
+                results.push(round.scorers.to_vec());
+                played += u32::from(round.instructions > 0);
+                ControlFlow::Continue(())
+            })
+            .unwrap();
+            (results, played)
+        });
+        assert!(stepping.0.iter().collect::<HashSet<_>>().len() > 1, "{first}");
+        assert_eq!(fast, (stepping.0, most_played), "{first}");
     }
 }

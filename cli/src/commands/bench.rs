@@ -36,6 +36,8 @@ struct Workload {
     /// None means the whole corpus.
     seats: Vec<Seat>,
     is_melee: bool,
+    /// How often to play it. More rounds would not do: a repeated placement is not played again.
+    repeats: usize,
 }
 
 fn fixed_workloads() -> Vec<Workload> {
@@ -51,6 +53,7 @@ fn fixed_workloads() -> Vec<Workload> {
             .map(|file| Seat { path: corpus_path(&format!("94/{file}.red")), name: None })
             .collect(),
         is_melee: name == "melee",
+        repeats: 1,
     };
     let preset = |name: &str| RuleOptions { rules: Some(name.into()), ..RuleOptions::default() };
     let rvm =
@@ -60,7 +63,7 @@ fn fixed_workloads() -> Vec<Workload> {
         workload("duel", 40, preset("94"), eight),
         workload("melee", 150, preset("94"), eight),
         workload("pspace", 300, preset("94"), "alloy lodestone"),
-        workload("nano", 142 * 50, preset("nano"), ""),
+        Workload { repeats: 50, ..workload("nano", 142, preset("nano"), "") },
         workload("rvm", 60, rvm(None), ""),
         workload("rvm-network", 20, rvm(Some(3)), ""),
     ]
@@ -85,7 +88,13 @@ pub fn run(Arguments { paths, run, matches }: &Arguments) -> Result<()> {
     run.start_threads()?;
     let workloads = match entrants::search(&paths.0, matches)? {
         seats if seats.is_empty() => fixed_workloads(),
-        seats => vec![Workload { name: "given", options: matches.clone(), seats, is_melee: false }],
+        seats => vec![Workload {
+            name: "given",
+            options: matches.clone(),
+            seats,
+            is_melee: false,
+            repeats: 1,
+        }],
     };
     let mut results = Sha256::new();
     let workloads =
@@ -105,7 +114,7 @@ impl Monitor for Counter {
 
 /// Plays a workload, and adds the outcome of its every round to `results`.
 fn time(
-    Workload { name, options, seats, is_melee }: &Workload,
+    Workload { name, options, seats, is_melee, repeats }: &Workload,
     results: &mut Sha256,
 ) -> Result<Timing> {
     let settings = Settings::new(options, seats, if *is_melee { seats.len() } else { 2 })?;
@@ -119,14 +128,15 @@ fn time(
     let (contest, warriors, counter) =
         (&settings.contest, entrants::warriors(&entrants), Counter::default());
     let (schedule, start) = (contest.schedule().monitored(&counter), Instant::now());
-    let matches: Result<Vec<Outcomes>, _> = match is_melee {
+    let play = || match is_melee {
         true => schedule.battle(&warriors).map(|outcomes| vec![outcomes]),
         false => schedule
             .duels(&warriors, &contest.round_robin(&warriors)?)
             .map(|duels| duels.into_iter().map(|duel| duel.outcomes).collect()),
     };
+    let matches: Result<Vec<Vec<Outcomes>>, _> = (0..*repeats).map(|_| play()).collect();
     let seconds = start.elapsed().as_secs_f64();
-    let matches = matches.map_err(|error| entrants::blame(error, &entrants))?;
+    let matches = matches.map_err(|error| entrants::blame(error, &entrants))?.concat();
     matches.iter().for_each(|outcomes| results.update(outcomes.as_bytes()));
     let rounds = matches.len() as u64 * u64::from(contest.rounds());
     Ok(Timing {

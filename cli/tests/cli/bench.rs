@@ -6,7 +6,7 @@ use crate::sandbox::{Sandbox, list};
 #[test]
 fn the_signature_is_pinned() {
     let report = Sandbox::new().json("bench --jobs 2");
-    assert_eq!(report["signature"], "aba7ad053dbfffb0");
+    assert_eq!(report["signature"], "e1e935046ec44db2");
     let names: Vec<_> =
         list(&report["workloads"]).iter().map(|workload| &workload["name"]).collect();
     assert_eq!(names, ["duel", "melee", "pspace", "nano", "rvm", "rvm-network"]);

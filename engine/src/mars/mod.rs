@@ -4,6 +4,7 @@ mod battle;
 mod fast;
 mod placement;
 mod pspace;
+mod repeats;
 mod step;
 
 use std::ops::{ControlFlow, Range};
@@ -16,6 +17,7 @@ pub use placement::Placement;
 pub use step::{Death, Event};
 
 use self::placement::Dealer;
+use self::repeats::Repeats;
 use crate::lookout::Lookout;
 use crate::{Error, Machine, Round};
 
@@ -142,9 +144,13 @@ impl Machine for Mars {
             Ok(())
         };
         if self.engine != Engine::Stepping && fast::can_play(&self.rules, programs.len()) {
-            let mut fast =
-                fast::Match::new(&self.rules, &programs, self.engine, (first..rounds.end).len());
-            play_all(&mut |_, survivors| fast.play(dealer.deal(), survivors, lookout))
+            let count = (first..rounds.end).len();
+            let mut fast = fast::Match::new(&self.rules, &programs, self.engine, count);
+            let mut repeats = Repeats::new(&self.rules, &programs, count);
+            play_all(&mut |_, survivors| {
+                let deal = dealer.deal();
+                repeats.recall_or(deal, survivors, |survivors| fast.play(deal, survivors, lookout))
+            })
         } else {
             let mut battle = Battle::new(self.rules, &programs, dealer);
             play_all(&mut |round, survivors| {

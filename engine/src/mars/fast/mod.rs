@@ -9,7 +9,7 @@
 //! 2. Every cell's kind is one of the match's [`Kinds`].
 //! 3. At least two warriors are alive whenever a step begins.
 //! 4. Before a run of steps, the queues have room for each of them to add two processes.
-//! 5. A run is at most [`LONGEST_RUN`] steps, so the stack is bounded even without tail calls.
+//! 5. A run is at most [`Executor::longest_run`] steps.
 #![allow(unsafe_code)]
 
 mod cell;
@@ -35,7 +35,8 @@ use super::{Engine, Rules, any_has};
 use crate::Error;
 use crate::lookout::Lookout;
 
-const LONGEST_RUN: usize = 1024;
+/// The steps between two looks at the queues, while those looks may still pay.
+const SHORT_RUN: u64 = 1024;
 
 pub(super) fn can_play(rules: &Rules, warriors: usize) -> bool {
     let Rules { core_size, read_limit, write_limit, .. } = *rules;
@@ -49,6 +50,9 @@ pub(super) fn can_play(rules: &Rules, warriors: usize) -> bool {
 trait Executor {
     /// Empties the core, and puts each program at its position.
     fn load(&mut self, programs: &[Vec<Cell>], positions: &[u32]);
+
+    /// The most steps in one run: at least [`SHORT_RUN`].
+    fn longest_run(&self) -> u64;
 
     /// Executes from 1 to `steps` steps, stopping at a warrior's death, and gives their number.
     ///
@@ -153,11 +157,8 @@ impl Referee {
         survivors.fill(true);
         let (mut budget, before) = (full_budget(&self.rules, self.programs.len()), self.executed);
         while budget > 0 {
-            // Runs vary in length, so that samples do not fall in step with a warrior's loop.
             self.runs += 1;
-            let steps = budget
-                .min(LONGEST_RUN as u64 - (self.runs.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58))
-                as usize;
+            let steps = self.run_length(budget, executor.longest_run());
             self.queues.make_room(steps);
             // SAFETY: `load` and `reset` establish invariants 1 and 2, and every step keeps them.
             // The round ends when fewer than two are alive.
@@ -180,6 +181,14 @@ impl Referee {
         }
         self.pspace.record(survivors, self.rules.core_size);
         Ok(self.executed - before)
+    }
+
+    /// Runs grow as samples add up, but are short again once full queues could end the round.
+    fn run_length(&self, budget: u64, longest: u64) -> usize {
+        let before_ties = budget.saturating_sub(2 * u64::from(self.rules.processes));
+        // They also vary, so that samples do not fall in step with a warrior's loop.
+        let jitter = self.runs.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58;
+        budget.min((32 * self.runs).min(before_ties).clamp(SHORT_RUN, longest) - jitter) as usize
     }
 
     fn sample(&mut self, executor: &impl Executor) {

@@ -7,11 +7,11 @@ use std::ptr;
 
 use ferromars_asm::mars::{Mode, Modifier, Opcode};
 
-use super::Executor;
 use super::cell::{Cell, Core, cold};
 use super::execute::{Flow, execute};
 use super::kind::{Kind, Kinds};
 use super::queues::Queues;
+use super::{Executor, SHORT_RUN};
 use crate::mars::Rules;
 use crate::mars::pspace::Pspace;
 
@@ -61,6 +61,11 @@ impl Executor for Table {
         for (code, &position) in programs.iter().zip(positions) {
             self.cells[position as usize..][..code.len()].copy_from_slice(code);
         }
+    }
+
+    /// This bounds the stack even without tail calls.
+    fn longest_run(&self) -> u64 {
+        SHORT_RUN
     }
 
     fn cell(&self, address: usize) -> Cell {

@@ -144,6 +144,10 @@ impl Executor for Native {
         }
     }
 
+    fn longest_run(&self) -> u64 {
+        8192
+    }
+
     unsafe fn run(&mut self, steps: usize, queues: &mut Queues, pspace: &mut Pspace) -> usize {
         let first = queues.lanes[0].seat;
         let mut pcs = [0, 1].map(|seat| usize::from(queues.slots[queues.head + (seat ^ first)]));
