@@ -15,6 +15,7 @@
 #![deny(missing_docs)]
 
 mod contest;
+mod hint;
 mod lookout;
 mod machine;
 pub mod mars;

@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use ferromars_asm::mars::Instruction;
 
 use super::kind::Kinds;
+use crate::hint::cold;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, align(8))]
@@ -92,7 +93,3 @@ impl Core {
         address + 1
     }
 }
-
-#[cold]
-#[inline(always)]
-pub(super) fn cold() {}

@@ -7,11 +7,12 @@ use std::ptr;
 
 use ferromars_asm::mars::{Mode, Modifier, Opcode};
 
-use super::cell::{Cell, Core, cold};
+use super::cell::{Cell, Core};
 use super::execute::{Flow, execute};
 use super::kind::{Kind, Kinds};
 use super::queues::Queues;
 use super::{Executor, SHORT_RUN};
+use crate::hint::cold;
 use crate::mars::Rules;
 use crate::mars::pspace::Pspace;
 

@@ -77,8 +77,6 @@ pub(super) struct Cell {
     pub negation: i8,
     /// Set whenever the class is [`Class::Other`].
     pub operation: MaybeUninit<Operation>,
-    /// With no gap in a cell, writing one takes fewer stores.
-    padding: u8,
     /// Extended as its operation needs. For a branch, the bytes from this cell to its target.
     pub immediate: u32,
     /// The word XOR [`BLANK`].
@@ -98,7 +96,6 @@ impl Cell {
         rt: 0,
         negation: 0,
         operation: MaybeUninit::uninit(),
-        padding: 0,
         immediate: 0,
         encoded: !0,
     };
@@ -110,11 +107,13 @@ impl Cell {
         Word(self.encoded ^ BLANK)
     }
 
-    /// This cell, which nobody owns, as `owner` writes it. It must be stale, or decoded from `word`.
+    /// Gives the cell `word` and an owner. `like` has no owner, and is stale or decoded from `word`.
     #[inline(always)]
-    pub fn written(&self, word: Word, owner: u8) -> Self {
-        let tag = Tag(self.tag.0 & !(u16::from(owner) << 8));
-        Self { tag, encoded: word.0 ^ BLANK, ..*self }
+    pub fn set(&mut self, like: &Self, word: Word, owner: u8) {
+        // Copied whole and then patched, it takes three stores and one register.
+        *self = *like;
+        self.tag = Tag(like.tag.0 & !(u16::from(owner) << 8));
+        self.encoded = word.0 ^ BLANK;
     }
 
     /// Decodes `word` for `address`, in a memory of `size`. Gives a cell that nobody owns, and
@@ -163,7 +162,7 @@ impl Cell {
             negation: -i8::from(operation == Bne),
             operation: MaybeUninit::new(operation),
             immediate,
-            ..Self::UNOWNED.written(word, 0)
+            encoded: word.0 ^ BLANK,
         };
         (cell, is_movable)
     }

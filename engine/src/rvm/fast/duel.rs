@@ -3,6 +3,7 @@
 use super::turn::{self, Fetched, Turn};
 use super::{Game, Rvm, Shared};
 use crate::Error;
+use crate::hint::cold;
 use crate::lookout::Lookout;
 
 /// The ticks that are played at a time. The property tests' games are short.
@@ -45,6 +46,7 @@ fn run(rvm: &mut Rvm, shared: &mut Shared, ticks: u64) -> u64 {
                                 break 'game 2 * ticks_left - $player;
                             }
                             Turn::Halted => {
+                                cold();
                                 let group = &mut rvms[0].groups[$player];
                                 let cursor = group.halt(&mut shared.pool, $own.process);
                                 if group.len() == 0 {

@@ -62,7 +62,7 @@ impl Memory {
         let (address, cell) = (self.address_of(cell), unsafe { &mut *cell });
         let word = cell.word();
         let (decoded, is_movable) = Cell::decode(word, address, self.size);
-        *cell = decoded.written(word, cell.tag.owner());
+        cell.set(&decoded, word, cell.tag.owner());
         if is_movable {
             self.known[hash(word)] = decoded;
         }
@@ -83,12 +83,10 @@ impl Memory {
     /// Gives whether the write took another player's last cell, or nothing if it is out of range.
     #[inline(always)]
     pub fn write(&mut self, player: u8, address: u32, word: Word) -> Option<bool> {
-        let cell = self.get(address)?;
-        let known = &self.known[hash(word)];
-        let written =
-            select_unpredictable(known.word() == word, known, &Cell::STALE).written(word, player);
         // SAFETY: `get` gives only cells of this memory.
-        let loser = usize::from(unsafe { cell.replace(written) }.tag.owner());
+        let cell = unsafe { &mut *self.get(address)? };
+        let (known, loser) = (&self.known[hash(word)], usize::from(cell.tag.owner()));
+        cell.set(select_unpredictable(known.word() == word, known, &Cell::STALE), word, player);
         self.scores[usize::from(player)] += 1;
         self.scores[loser] -= 1;
         Some(self.scores[loser] == 0)

@@ -5,6 +5,7 @@ use ferromars_asm::rvm::{Operation, Word};
 use super::cell::{Cell, Class, HI, LO, Tag};
 use super::ring::{NO_SOCKET, Process};
 use super::{Rvm, Shared};
+use crate::hint::cold;
 
 /// A group's next turn. Fetched a turn early, it lets a misprediction be found out at once.
 #[derive(Clone, Copy)]
@@ -144,7 +145,10 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
         process.registers[1] = match process.registers[1] {
             1 => shared.random.draw(),
             2 => rvms[here].memory.size(),
-            _ => rare_system_call::<NETWORK>(rvms, here, player, process, shared.players)?,
+            _ => {
+                cold();
+                rare_system_call::<NETWORK>(rvms, here, player, process, shared.players)?
+            }
         };
     } else if is(Class::Difference) {
         set!(get!(rs).wrapping_sub(get!(rt)));
@@ -153,9 +157,11 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
         (process.registers[HI], process.registers[LO]) =
             (rs.checked_rem(rt).unwrap_or(0), rs.checked_div(rt).unwrap_or(0));
     } else if is(Class::Fork) {
+        cold();
         let start = get!(rt);
         shared.create_process(&mut rvms[here], here, player, start);
     } else if is(Class::Other) {
+        cold();
         // SAFETY: invariant 4.
         match unsafe { cell.operation.assume_init() } {
             Sll => set!(get!(rt).wrapping_shl(cell.immediate)),
@@ -217,6 +223,7 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
             | Lw | Frk | Syscall | Divu => return None,
         }
     } else if is(Class::Stale) {
+        cold();
         process.pc = pc;
         // SAFETY: invariant 5.
         unsafe { rvms[here].memory.decode(pc) };
