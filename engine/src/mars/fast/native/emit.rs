@@ -42,6 +42,12 @@ pub(super) struct Detour {
     pub offset: i32,
 }
 
+/// Whether cells may be moved in vector registers. Then `xmm7` holds the core size in both fields.
+pub(super) fn uses_vectors(rules: &Rules) -> bool {
+    // A field that is out by the core size, either way, must not wrap into range.
+    3 * rules.core_size <= 1 << 16 && is_x86_feature_detected!("avx")
+}
+
 /// The offset in a cell of a seat's rank.
 pub(super) fn rank_offset(seat: usize) -> i32 {
     4 + 2 * seat as i32
@@ -94,6 +100,9 @@ impl Emitter<'_> {
             ; mov core, [rsi + offset_of!(Frame, core) as i32]
             ; mov head, [rsi + offset_of!(Frame, head) as i32]
         );
+        if uses_vectors(self.rules) {
+            x64!(self.code; mov eax, self.rules.core_size as i32 * 0x1_0001; vmovd xmm7, eax);
+        }
         for seat in 0..2 {
             x64!(self.code; mov Rq(COUNT[seat]), [rsi + counts + 8 * seat as i32]; mov Rq(PC[seat]), [rsi + pcs + 8 * seat as i32]);
             self.fetch_rank(seat);

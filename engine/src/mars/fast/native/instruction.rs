@@ -6,7 +6,7 @@ use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 use ferromars_asm::mars::{Mode, Modifier, Opcode};
 
 use super::Frame;
-use super::emit::{COUNT, Code, Detour, FRAME, PC, RANK, STRIDE, x64};
+use super::emit::{COUNT, Code, Detour, FRAME, PC, RANK, STRIDE, uses_vectors, x64};
 use crate::mars::Rules;
 use crate::mars::fast::cell::{A, B};
 use crate::mars::fast::kind::Kind;
@@ -76,6 +76,11 @@ impl Turn<'_> {
         {
             self.load(operand.address, pc, field);
         }
+        // A source that is not stepped has seldom just been written, which would stall a wide load.
+        let is_bomb = matches!(kind.a_mode, Mode::Direct | Mode::AIndirect | Mode::BIndirect);
+        if (opcode, kind.modifier) == (Mov, Modifier::I) && is_bomb && uses_vectors(self.rules) {
+            return self.copy_as_vector(kind, source, target);
+        }
         self.evaluate(
             kind.a_mode,
             source,
@@ -125,9 +130,8 @@ impl Turn<'_> {
                     x64!(self.code
                         ; mov eax, [core + Rq(from) * 8 + 4]
                         ; mov [core + Rq(to) * 8 + 4], eax
-                        ; cmp Rd(to), Rd(PC[1 - self.seat])
-                        ; je =>self.reload
                     );
+                    self.notice_copy(to);
                 }
             }
             Add | Sub => {
@@ -238,6 +242,35 @@ impl Turn<'_> {
             x64!(self.code; lea edx, [Rq(address) + 1]; cmp edx, size; je =>wraps; =>back);
             self.store(RAX, field, RDX);
         }
+    }
+
+    /// `MOV.I`, which rebases both fields at once. Of a sum and its two neighbours a core apart,
+    /// the least is the one in range.
+    fn copy_as_vector(&mut self, kind: Kind, source: Operand, target: Operand) {
+        const TO_BOTH_FIELDS: i8 = 0b11_11_00_00_u8 as i8;
+        let (from, to) = (source.address, target.address);
+        self.evaluate(kind.a_mode, source, std::iter::empty());
+        x64!(self.code; vmovq xmm1, QWORD [core + Rq(from) * 8]);
+        self.evaluate(kind.b_mode, target, std::iter::empty());
+        x64!(self.code
+            ; mov eax, Rd(to)
+            ; sub eax, Rd(from)
+            ; vmovd xmm0, eax
+            ; vpshuflw xmm0, xmm0, TO_BOTH_FIELDS
+            ; vpaddw xmm0, xmm0, xmm1
+            ; vpaddw xmm1, xmm0, xmm7
+            ; vpsubw xmm2, xmm0, xmm7
+            ; vpminuw xmm0, xmm0, xmm1
+            ; vpminuw xmm0, xmm0, xmm2
+            ; vmovq QWORD [core + Rq(to) * 8], xmm0
+        );
+        self.go_on();
+        self.notice_copy(to);
+    }
+
+    /// Ends the turn by another way if the cell at `address` is the other warrior's next.
+    fn notice_copy(&mut self, address: u8) {
+        x64!(self.code; cmp Rd(address), Rd(PC[1 - self.seat]); je =>self.reload);
     }
 
     /// Evaluates the target of `mov.i #step, *0`. Each step of such an imp waits for the one before,
