@@ -28,7 +28,8 @@ pub(super) const RANK: [u8; 2] = [12, 13];
 /// What is kept on the stack, as offsets from `rsp`.
 const STOP: i32 = 0;
 pub(super) const FRAME: i32 = 8;
-const STACK: i32 = 16;
+pub(super) const ZERO: i32 = 16;
+const STACK: i32 = 24;
 
 /// The bytes from one of a seat's slots to its next.
 pub(super) const STRIDE: i32 = 4;
@@ -97,6 +98,7 @@ impl Emitter<'_> {
             ; mov rsi, rdi
             ; mov rax, [rsi + offset_of!(Frame, stop) as i32]
             ; mov [rsp + STOP], rax
+            ; mov DWORD [rsp + ZERO], 0
             ; mov core, [rsi + offset_of!(Frame, core) as i32]
             ; mov head, [rsi + offset_of!(Frame, head) as i32]
         );

@@ -6,7 +6,7 @@ use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 use ferromars_asm::mars::{Mode, Modifier, Opcode};
 
 use super::Frame;
-use super::emit::{COUNT, Code, Detour, FRAME, PC, RANK, STRIDE, uses_vectors, x64};
+use super::emit::{COUNT, Code, Detour, FRAME, PC, RANK, STRIDE, ZERO, uses_vectors, x64};
 use crate::mars::Rules;
 use crate::mars::fast::cell::{A, B};
 use crate::mars::fast::kind::Kind;
@@ -237,9 +237,8 @@ impl Turn<'_> {
         }
         wanted.for_each(|field| self.load(fields[field], address, field));
         if matches!(mode, Mode::APostincrement | Mode::BPostincrement) {
-            let size = self.size();
-            let (wraps, back) = self.detour(RDX, RDX, -size);
-            x64!(self.code; lea edx, [Rq(address) + 1]; cmp edx, size; je =>wraps; =>back);
+            x64!(self.code; lea edx, [Rq(address) + 1]);
+            self.wrap_to_zero(RDX);
             self.store(RAX, field, RDX);
         }
     }
@@ -344,9 +343,30 @@ impl Turn<'_> {
         x64!(self.code; mov [core + Rq(address) * 8 + offset(field)], Rw(register));
     }
 
+    /// Whether a stepped pointer wraps so seldom that a branch beats a conditional move.
+    fn wraps_rarely(&self) -> bool {
+        self.size() >= 500
+    }
+
+    fn wrap_to_zero(&mut self, register: u8) {
+        let size = self.size();
+        x64!(self.code; cmp Rd(register), size);
+        if self.wraps_rarely() {
+            let (wraps, back) = self.detour(register, register, -size);
+            x64!(self.code; je =>wraps; =>back);
+        } else {
+            x64!(self.code; cmove Rd(register), [rsp + ZERO]);
+        }
+    }
+
     fn decrement(&mut self, register: u8) {
-        let (wraps, back) = self.detour(register, register, self.size());
-        x64!(self.code; sub Rd(register), 1; jb =>wraps; =>back);
+        let size = self.size();
+        if self.wraps_rarely() {
+            let (wraps, back) = self.detour(register, register, size);
+            x64!(self.code; sub Rd(register), 1; jb =>wraps; =>back);
+        } else {
+            x64!(self.code; mov edx, size - 1; sub Rd(register), 1; cmovb Rd(register), edx);
+        }
     }
 
     /// Sets `edx` to `x - y` modulo the core size, less the core size.
