@@ -10,6 +10,7 @@ import itertools
 import json
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -149,9 +150,9 @@ class Race:
             self.ask("tournament", *files, *arguments, "--jobs", str(jobs))
             return time.perf_counter() - start
 
-        turns = [(wall_time(1), wall_time(len(self.cores))) for _ in range(options.repeats)]
-        one, every = map(min, zip(*turns, strict=True))
-        print(f"{one / every:.2f}x on {len(self.cores)} cores")
+        # One core is undisturbed more often than all are, so fastest times would not compare.
+        ratios = [wall_time(1) / wall_time(len(self.cores)) for _ in range(options.repeats)]
+        print(f"{statistics.median(ratios):.2f}x on {len(self.cores)} cores")
 
 
 def build_ferromars() -> Path:
