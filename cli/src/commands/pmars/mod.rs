@@ -84,9 +84,9 @@ impl Run {
         let programs = self.assemble_and_list()?;
         let warriors: Vec<_> = programs.iter().cloned().map(Warrior::Mars).collect();
         let rounds = if self.arguments.load_files { 0 } else { self.rounds };
-        if rounds > 1 {
-            // Scripts start this once for each match, so even one thread's start-up counts.
-            rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
+        if rounds > 1 && std::thread::available_parallelism().is_ok_and(|cores| cores.get() == 1) {
+            // Scripts start this once for each match, so even an idle worker's start-up counts.
+            rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
         }
         let outcomes =
             Schedule::new(&self.mars, 0..rounds).battle(&warriors.iter().collect::<Vec<_>>())?;
