@@ -11,7 +11,7 @@ pub(super) const LO: usize = 33;
 const DISCARD: u8 = 34;
 pub(super) const REGISTERS: usize = 35;
 
-/// The unowned cells on each side of memory. A branch no longer than this needs no check.
+/// The unowned cells on each side of memory. A branch shorter than this needs no check.
 pub(super) const MARGIN: usize = 64;
 
 /// The commonest instructions are told apart by tests, which processors predict far better than

@@ -12,7 +12,7 @@ pub(super) struct Memory {
     /// each side is never owned, and stands for every address out of range.
     cells: Vec<Cell>,
     size: u32,
-    /// By owner, so the first counts the unowned cells.
+    /// By owner. The first is one more than the unowned cells, so it never runs out.
     scores: [u32; IDS],
     /// Words decoded lately, by [`hash`], so that copies of running code need no decoding.
     known: [Cell; 256],

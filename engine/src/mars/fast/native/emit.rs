@@ -49,6 +49,11 @@ pub(super) fn uses_vectors(rules: &Rules) -> bool {
     3 * rules.core_size <= 1 << 16 && is_x86_feature_detected!("avx")
 }
 
+/// The bytes from `head` to a seat's slot.
+pub(super) fn slot_offset(seat: usize) -> i32 {
+    2 * seat as i32
+}
+
 /// The offset in a cell of a seat's rank.
 pub(super) fn rank_offset(seat: usize) -> i32 {
     4 + 2 * seat as i32
@@ -196,7 +201,7 @@ impl Emitter<'_> {
 
     /// Fetches this seat's next process a turn early, so that its tests resolve at once.
     fn end_turn(&mut self, seat: usize, is_hot: bool) {
-        x64!(self.code; movzx Rd(PC[seat]), WORD [head + STRIDE + 2 * seat as i32]);
+        x64!(self.code; movzx Rd(PC[seat]), WORD [head + STRIDE + slot_offset(seat)]);
         self.fetch_rank(seat);
         if seat == 1 {
             x64!(self.code; add head, STRIDE; cmp head, [rsp + STOP]; je =>self.exits[0]);

@@ -6,7 +6,9 @@ use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 use ferromars_asm::mars::{Mode, Modifier, Opcode};
 
 use super::Frame;
-use super::emit::{COUNT, Code, Detour, FRAME, PC, RANK, STRIDE, ZERO, uses_vectors, x64};
+use super::emit::{
+    COUNT, Code, Detour, FRAME, PC, RANK, STRIDE, ZERO, slot_offset, uses_vectors, x64,
+};
 use crate::mars::Rules;
 use crate::mars::fast::cell::{A, B};
 use crate::mars::fast::kind::Kind;
@@ -111,7 +113,7 @@ impl Turn<'_> {
             Jmp => self.queue(from),
             Spl => {
                 // The child is written in any case, but the count stops at the process limit.
-                let (count, slot) = (COUNT[self.seat], self.slot());
+                let (count, slot) = (COUNT[self.seat], slot_offset(self.seat));
                 self.go_on();
                 x64!(self.code
                     ; mov [head + Rq(count) * 4 + slot + STRIDE], Rw(from)
@@ -401,8 +403,8 @@ impl Turn<'_> {
         }
     }
 
-    /// This and the skip branch. With a conditional move, a scanner's every turn would wait for the
-    /// reads of the one before.
+    /// Jumps and skips are real branches. With a conditional move, a scanner's every turn would
+    /// wait for the reads of the one before.
     fn jump_if_zero(&mut self, is_zero: bool, address: u8) {
         let (stays, back) = self.detour(RCX, PC[self.seat], 1);
         if address != RCX {
@@ -435,18 +437,13 @@ impl Turn<'_> {
         (start, back)
     }
 
-    /// The bytes from `head` to this seat's slot.
-    fn slot(&self) -> i32 {
-        2 * self.seat as i32
-    }
-
     fn go_on(&mut self) {
         x64!(self.code; lea eax, [Rq(PC[self.seat]) + 1]);
         self.queue(RAX);
     }
 
     fn queue(&mut self, register: u8) {
-        let slot = self.slot();
+        let slot = slot_offset(self.seat);
         x64!(self.code; mov [head + Rq(COUNT[self.seat]) * 4 + slot], Rw(register));
     }
 
