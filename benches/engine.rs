@@ -34,7 +34,10 @@ fn play(contest: &Contest, warriors: &[&Warrior]) -> u64 {
         instructions += round.instructions;
         ControlFlow::Continue(())
     };
-    contest.machine().play(warriors, 0..contest.rounds(), &|| false, &mut count).unwrap();
+    contest
+        .machine()
+        .play(warriors, 0..contest.rounds(), &|| false, &mut count)
+        .unwrap();
     instructions
 }
 
@@ -77,13 +80,19 @@ fn rvm_engines(criterion: &mut Criterion) {
             unreachable!()
         };
         let step_through = || {
-            (0..contest.rounds())
-                .for_each(|round| machine.game(&[&warrior; 2], round).unwrap().finish(&mut |_| {}))
+            (0..contest.rounds()).for_each(|round| {
+                machine
+                    .game(&[&warrior; 2], round)
+                    .unwrap()
+                    .finish(&mut |_| {})
+            })
         };
         let mut group = criterion.benchmark_group(format!("rvm/{kind}"));
         group.throughput(Throughput::Elements(play(&contest, &[&warrior; 2])));
         group.bench_function("Stepping", |bencher| bencher.iter(step_through));
-        group.bench_function("Fast", |bencher| bencher.iter(|| play(&contest, &[&warrior; 2])));
+        group.bench_function("Fast", |bencher| {
+            bencher.iter(|| play(&contest, &[&warrior; 2]))
+        });
     }
 }
 
@@ -107,14 +116,17 @@ fn round_set_up(criterion: &mut Criterion) {
         "rvm/mortar.war",
     )]) {
         let warrior = load(&contest, path);
-        group.bench_function(name, |bencher| bencher.iter(|| play(&contest, &[&warrior; 2])));
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| play(&contest, &[&warrior; 2]))
+        });
     }
 }
 
 fn assemblers(criterion: &mut Criterion) {
-    for (rules, path) in
-        [(standard(), "94/spark.red"), (Rules::Rvm(rvm::Rules::default()), "rvm/worm.war")]
-    {
+    for (rules, path) in [
+        (standard(), "94/spark.red"),
+        (Rules::Rvm(rvm::Rules::default()), "rvm/worm.war"),
+    ] {
         let contest = contest(rules, 1);
         let (loader, warrior) = (contest.loader(), load(&contest, path));
         criterion.bench_function(&format!("assemble/{}", loader.language()), |bencher| {
@@ -128,12 +140,17 @@ fn assemblers(criterion: &mut Criterion) {
 
 fn tournaments(criterion: &mut Criterion) {
     let contest = contest(standard(), 10);
-    let corpus: Vec<_> =
-        ferromars_corpus::STANDARD.iter().map(|file| load(&contest, file.path)).collect();
+    let corpus: Vec<_> = ferromars_corpus::STANDARD
+        .iter()
+        .map(|file| load(&contest, file.path))
+        .collect();
     let warriors: Vec<_> = corpus.iter().collect();
     let pairs = contest.round_robin(&warriors).unwrap();
     for (name, threads) in [("one thread", 1), ("all threads", 0)] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
         let play = || pool.install(|| contest.schedule().duels(&warriors, &pairs));
         criterion.bench_function(&format!("tournament/{name}"), |bencher| bencher.iter(play));
     }
@@ -145,7 +162,13 @@ fn main() {
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2));
     let mut criterion = quick.configure_from_args();
-    for benchmark in [mars_engines, rvm_engines, round_set_up, assemblers, tournaments] {
+    for benchmark in [
+        mars_engines,
+        rvm_engines,
+        round_set_up,
+        assemblers,
+        tournaments,
+    ] {
         benchmark(&mut criterion);
     }
     criterion.final_summary();

@@ -26,9 +26,12 @@ impl Variants for Constant {
     }
 
     fn build(&self, number: u64) -> Option<Warrior> {
-        let Loader::Mars(assembler) = contest(ROUNDS, 1).loader() else { return None };
-        let assembler =
-            assembler.define(self.name, &(self.first + self.step * number).to_string()).ok()?;
+        let Loader::Mars(assembler) = contest(ROUNDS, 1).loader() else {
+            return None;
+        };
+        let assembler = assembler
+            .define(self.name, &(self.first + self.step * number).to_string())
+            .ok()?;
         Some(
             Loader::Mars(assembler)
                 .assemble(ferromars_corpus::find(self.path)?.source.as_bytes())
@@ -39,13 +42,22 @@ impl Variants for Constant {
 }
 
 fn contest(rounds: u32, seed: u64) -> Contest {
-    Contest::new(Rules::Mars(mars::Rules::default()), Rounds::Count(rounds), Seed::Native(seed), 2)
-        .unwrap()
+    Contest::new(
+        Rules::Mars(mars::Rules::default()),
+        Rounds::Count(rounds),
+        Seed::Native(seed),
+        2,
+    )
+    .unwrap()
 }
 
 fn score(contest: &Contest, warrior: &Warrior, opponents: &[&Warrior]) -> f64 {
     let (warriors, duels) = contest.schedule().gauntlet(&[warrior], opponents).unwrap();
-    contest.schedule().standings(&warriors, &duels).score(0).value()
+    contest
+        .schedule()
+        .standings(&warriors, &duels)
+        .score(0)
+        .value()
 }
 
 fn main() {
@@ -61,21 +73,44 @@ fn main() {
     let in_full = CHOICES * u64::from(ROUNDS) * opponents.len() as u64;
     println!("warrior           mean choice  in full    raced  share of the rounds");
     for constant in [
-        Constant { path: "94/rivet.red", name: "step", first: 105, step: 130 },
-        Constant { path: "94/hammer.red", name: "step", first: 104, step: 128 },
-        Constant { path: "94/compass.red", name: "step", first: 115, step: 130 },
+        Constant {
+            path: "94/rivet.red",
+            name: "step",
+            first: 105,
+            step: 130,
+        },
+        Constant {
+            path: "94/hammer.red",
+            name: "step",
+            first: 104,
+            step: 128,
+        },
+        Constant {
+            path: "94/compass.red",
+            name: "step",
+            first: 115,
+            step: 130,
+        },
     ] {
-        let variants: Vec<_> = (0..CHOICES).map(|number| constant.build(number).unwrap()).collect();
+        let variants: Vec<_> = (0..CHOICES)
+            .map(|number| constant.build(number).unwrap())
+            .collect();
         let mut judged = HashMap::new();
         let mut quality = |number: usize| {
-            *judged.entry(number).or_insert_with(|| score(&judge, &variants[number], &opponents))
+            *judged
+                .entry(number)
+                .or_insert_with(|| score(&judge, &variants[number], &opponents))
         };
         let mut sums = [0.0; 4];
         for seed in 1..=SEEDS {
             let contest = contest(ROUNDS, seed);
-            let scores: Vec<_> =
-                variants.iter().map(|variant| score(&contest, variant, &opponents)).collect();
-            let best = (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap();
+            let scores: Vec<_> = variants
+                .iter()
+                .map(|variant| score(&contest, variant, &opponents))
+                .collect();
+            let best = (0..scores.len())
+                .max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
+                .unwrap();
             let raced = contest
                 .schedule()
                 .tune(&constant, &opponents, Budget::Rounds(in_full / 5), seed)
@@ -87,9 +122,14 @@ fn main() {
                 quality(raced.number as usize),
                 raced.rounds_played as f64 / in_full as f64,
             ];
-            sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+            sums.iter_mut()
+                .zip(row)
+                .for_each(|(sum, value)| *sum += value);
         }
         let [mean, full, raced, share] = sums.map(|sum| sum / SEEDS as f64);
-        println!("{:17} {mean:11.1} {full:8.1} {raced:8.1}  {share:.3}", constant.path);
+        println!(
+            "{:17} {mean:11.1} {full:8.1} {raced:8.1}  {share:.3}",
+            constant.path
+        );
     }
 }

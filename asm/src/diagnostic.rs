@@ -43,21 +43,52 @@ impl Place {
         const LONGEST_SHOWN: usize = 2000;
         let index = source.line_of(span);
         let line = source.lines[index];
-        let prefix = |end: u32| source.slice(Span { end: end.min(line.end), ..line });
+        let prefix = |end: u32| {
+            source.slice(Span {
+                end: end.min(line.end),
+                ..line
+            })
+        };
         if line.range().len() > LONGEST_SHOWN {
             let column = prefix(span.start).len() + 1;
-            return Self { line: index + 1, column, text: None, marked: 0..0 };
+            return Self {
+                line: index + 1,
+                column,
+                text: None,
+                marked: 0..0,
+            };
         }
-        let keep_tabs =
-            |character| if character == '\t' { '\t' } else { text::harmless(character) };
-        let shown: String = text::decode(source.slice(line)).chars().map(keep_tabs).collect();
+        let keep_tabs = |character| {
+            if character == '\t' {
+                '\t'
+            } else {
+                text::harmless(character)
+            }
+        };
+        let shown: String = text::decode(source.slice(line))
+            .chars()
+            .map(keep_tabs)
+            .collect();
         let is_utf8 = str::from_utf8(source.slice(line)).is_ok();
-        let characters =
-            |end| prefix(end).iter().filter(|&&byte| !is_utf8 || byte >> 6 != 0b10).count();
-        let offset =
-            |end| shown.char_indices().nth(characters(end)).map_or(shown.len(), |(at, _)| at);
+        let characters = |end| {
+            prefix(end)
+                .iter()
+                .filter(|&&byte| !is_utf8 || byte >> 6 != 0b10)
+                .count()
+        };
+        let offset = |end| {
+            shown
+                .char_indices()
+                .nth(characters(end))
+                .map_or(shown.len(), |(at, _)| at)
+        };
         let marked = offset(span.start)..offset(span.end);
-        Self { line: index + 1, column: characters(span.start) + 1, text: Some(shown), marked }
+        Self {
+            line: index + 1,
+            column: characters(span.start) + 1,
+            text: Some(shown),
+            marked,
+        }
     }
 
     fn snippet<'a>(
@@ -65,7 +96,12 @@ impl Place {
         file: &'a str,
         mark: Annotation<'a>,
     ) -> Option<Snippet<'a, Annotation<'a>>> {
-        Some(Snippet::source(self.text.as_ref()?).path(file).line_start(self.line).annotation(mark))
+        Some(
+            Snippet::source(self.text.as_ref()?)
+                .path(file)
+                .line_start(self.line)
+                .annotation(mark),
+        )
     }
 }
 
@@ -108,19 +144,28 @@ impl Diagnostic {
             Some(place) => {
                 match place.snippet(&file, AnnotationKind::Primary.span(place.marked.clone())) {
                     Some(snippet) => group.element(snippet),
-                    None => group
-                        .element(Origin::path(&file).line(place.line).char_column(place.column)),
+                    None => group.element(
+                        Origin::path(&file)
+                            .line(place.line)
+                            .char_column(place.column),
+                    ),
                 }
             }
         };
         let used_at = self.used_at.as_ref().and_then(|place| {
             place.snippet(
                 &file,
-                AnnotationKind::Context.span(place.marked.clone()).label("used here"),
+                AnnotationKind::Context
+                    .span(place.marked.clone())
+                    .label("used here"),
             )
         });
         let help = self.help.as_ref().map(|help| Level::HELP.message(help));
-        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        let renderer = if colour {
+            Renderer::styled()
+        } else {
+            Renderer::plain()
+        };
         renderer.render(&[group.elements(used_at).elements(help)])
     }
 }
@@ -155,7 +200,10 @@ impl LoadError {
 
     fn first_error_index(&self) -> usize {
         let is_error = |diagnostic: &Diagnostic| diagnostic.severity == Severity::Error;
-        self.diagnostics.iter().position(is_error).expect("a load error holds an error")
+        self.diagnostics
+            .iter()
+            .position(is_error)
+            .expect("a load error holds an error")
     }
 
     /// A fault of the file as a whole.
@@ -168,7 +216,9 @@ impl LoadError {
             place: None,
             used_at: None,
         };
-        Self { diagnostics: vec![error] }
+        Self {
+            diagnostics: vec![error],
+        }
     }
 
     pub(crate) fn with_help(mut self, help: String) -> Self {
@@ -188,11 +238,18 @@ pub(crate) struct Fault {
 
 impl Fault {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), help: None }
+        Self {
+            span,
+            message: message.into(),
+            help: None,
+        }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     pub fn suggest(self, name: Option<&str>) -> Self {
@@ -204,8 +261,10 @@ impl Fault {
 
     /// A character that has no meaning in code.
     pub fn stray(span: Span, character: char) -> Self {
-        let message =
-            format!("unexpected character `{character}` (U+{:04X})", u32::from(character));
+        let message = format!(
+            "unexpected character `{character}` (U+{:04X})",
+            u32::from(character)
+        );
         match character {
             '\u{2010}'..='\u{2015}' | '\u{2212}' => {
                 Self::new(span, message).help("this is a typographic dash; type a plain minus, `-`")
@@ -229,7 +288,14 @@ pub(crate) struct Reporter<'a> {
 impl<'a> Reporter<'a> {
     pub fn new(source: &'a Source) -> Self {
         let (diagnostics, seen, statement) = Default::default();
-        Self { source, diagnostics, seen, errors: 0, warnings: 0, statement }
+        Self {
+            source,
+            diagnostics,
+            seen,
+            errors: 0,
+            warnings: 0,
+            statement,
+        }
     }
 
     pub fn error(&mut self, fault: Fault) {
@@ -284,7 +350,9 @@ impl<'a> Reporter<'a> {
             .sort_by_key(|found| (found.line().is_none(), found.line(), found.column()));
         match self.errors {
             0 => Ok(self.diagnostics),
-            _ => Err(LoadError { diagnostics: self.diagnostics }),
+            _ => Err(LoadError {
+                diagnostics: self.diagnostics,
+            }),
         }
     }
 }
@@ -311,7 +379,12 @@ pub(crate) fn closest<'a>(
         .into_iter()
         .take(MOST_CANDIDATES)
         .filter(|candidate| candidate.len().abs_diff(typo.len()) <= tolerance)
-        .map(|candidate| (strsim::osa_distance(&typo, &candidate.to_ascii_lowercase()), candidate))
+        .map(|candidate| {
+            (
+                strsim::osa_distance(&typo, &candidate.to_ascii_lowercase()),
+                candidate,
+            )
+        })
         .filter(|&(distance, _)| distance <= tolerance)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)

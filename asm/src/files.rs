@@ -21,15 +21,19 @@ pub fn find(path: &Path) -> Vec<PathBuf> {
         !hidden && (!entry.file_type().is_dir() || entered.insert(entry.path().canonicalize().ok()))
     };
     let is_warrior = |path: &Path| Language::of_path(path).is_some();
-    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let walk = WalkDir::new(path)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
     let listed = |found: Result<DirEntry, walkdir::Error>| match found {
         Ok(entry) => {
             (entry.file_type().is_file() && is_warrior(entry.path())).then(|| entry.into_path())
         }
         Err(error) if error.loop_ancestor().is_some() => None,
-        Err(error) => {
-            error.path().filter(|path| path.is_dir() || is_warrior(path)).map(Path::to_owned)
-        }
+        Err(error) => error
+            .path()
+            .filter(|path| path.is_dir() || is_warrior(path))
+            .map(Path::to_owned),
     };
     walk.filter_entry(is_wanted).filter_map(listed).collect()
 }

@@ -18,7 +18,11 @@ pub struct Assembly {
 
 impl From<Warrior> for Assembly {
     fn from(warrior: Warrior) -> Self {
-        Self { warrior, warnings: Vec::new(), map: SourceMap::default() }
+        Self {
+            warrior,
+            warnings: Vec::new(),
+            map: SourceMap::default(),
+        }
     }
 }
 
@@ -50,9 +54,15 @@ impl Loader {
     /// Loads `bytes` as if they were the file at `path`, whose name tells an image from a source.
     pub fn load_bytes(&self, path: &Path, bytes: &[u8]) -> Result<Assembly, LoadError> {
         let extension = self.language().image_extension();
-        let is_image = path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+        let is_image = path
+            .extension()
+            .is_some_and(|found| found.eq_ignore_ascii_case(extension))
             || matches!(self, Self::Mars(_)) && bytes.starts_with(mars::IMAGE_MAGIC);
-        let mut assembly = if is_image { self.read_image(bytes) } else { self.assemble(bytes) }?;
+        let mut assembly = if is_image {
+            self.read_image(bytes)
+        } else {
+            self.assemble(bytes)
+        }?;
         if let Warrior::Rvm(program) = &mut assembly.warrior {
             program.name_if_nameless(path.file_stem().unwrap_or_default().as_encoded_bytes());
         }
@@ -92,9 +102,14 @@ impl Loader {
             LoadError::new(format!("its {stage} does not load: {cause}"))
         };
         let image = warrior.to_image();
-        let read = self.read_image(&image).map_err(|cause| failed("image", cause))?.warrior;
-        let again =
-            self.assemble(&read.to_source()).map_err(|cause| failed("disassembly", cause))?.warrior;
+        let read = self
+            .read_image(&image)
+            .map_err(|cause| failed("image", cause))?
+            .warrior;
+        let again = self
+            .assemble(&read.to_source())
+            .map_err(|cause| failed("disassembly", cause))?
+            .warrior;
         if read.digest() != warrior.digest() || again.to_image() != image {
             return Err(LoadError::new("its disassembly assembles to another image"));
         }

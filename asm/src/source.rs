@@ -14,7 +14,10 @@ pub(crate) struct Span {
 
 impl Span {
     pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
+        Self {
+            start: start as u32,
+            end: end as u32,
+        }
     }
 
     pub fn contains(self, inner: Self) -> bool {
@@ -37,12 +40,18 @@ impl Source {
         let text = text::normalize(bytes);
         let mut start = 0;
         let lines = text.split(|&byte| byte == b'\n').map(|line| {
-            let length = line.iter().position(|byte| b"\r\0".contains(byte)).unwrap_or(line.len());
+            let length = line
+                .iter()
+                .position(|byte| b"\r\0".contains(byte))
+                .unwrap_or(line.len());
             let span = Span::new(start, start + length);
             start += line.len() + 1;
             span
         });
-        Self { lines: lines.collect(), text }
+        Self {
+            lines: lines.collect(),
+            text,
+        }
     }
 
     pub fn slice(&self, span: Span) -> &[u8] {
@@ -58,7 +67,10 @@ impl Source {
         const LONGEST: usize = 200;
         let index = self.line_of(span);
         let line = self.slice(self.lines[index]);
-        SourceLine { number: index + 1, text: text::printable(&line[..line.len().min(LONGEST)]) }
+        SourceLine {
+            number: index + 1,
+            text: text::printable(&line[..line.len().min(LONGEST)]),
+        }
     }
 }
 

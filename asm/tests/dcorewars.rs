@@ -45,13 +45,19 @@ fn each_form_encodes_and_prints() {
 #[test]
 fn labels_comments_and_loose_separators() {
     let source = "top:\r\n\toR $3,$2,,$1 # note\n\na: b: beq $0 $0 top\nj end\nNOP\n.word -1\nend: lw $1,0x10 ( $2 )";
-    assert_eq!(words(source), [0x0041_1825, 0x1000_fffe, 0x0800_0002, 0, !0, 0x8c41_0010]);
+    assert_eq!(
+        words(source),
+        [0x0041_1825, 0x1000_fffe, 0x0800_0002, 0, !0, 0x8c41_0010]
+    );
 }
 
 #[test]
 fn names_come_from_comments_or_the_file() {
     let load = |source: &[u8]| {
-        Loader::Rvm.load_bytes(Path::new("dir/My File.war"), source).unwrap().warrior
+        Loader::Rvm
+            .load_bytes(Path::new("dir/My File.war"), source)
+            .unwrap()
+            .warrior
     };
     let named = load(b"# Name: Ant \n#author Bee\n# name the target first\nhlt");
     assert_eq!((named.name(), named.author()), (&b"Ant"[..], &b"Bee"[..]));
@@ -63,7 +69,11 @@ fn all_errors_come_in_one_run() {
     let source = "loop: adu $1 $2 $3\nj lopo\nadd $1 $32 $3\nandi $1 $1 -1\nhlt hlt\nloop: sw $1 4\naddiu $1 $1 40000";
     let error = Loader::Rvm.assemble(source.as_bytes()).unwrap_err();
     assert_eq!(
-        error.diagnostics().iter().map(Diagnostic::to_string).collect::<Vec<_>>(),
+        error
+            .diagnostics()
+            .iter()
+            .map(Diagnostic::to_string)
+            .collect::<Vec<_>>(),
         [
             "line 1, column 7: `adu` is not an instruction; did you mean `add`?",
             "line 2, column 3: the label `lopo` is not defined; did you mean `loop`?",
@@ -80,5 +90,8 @@ fn all_errors_come_in_one_run() {
 #[test]
 fn an_empty_source_warns_and_gives_an_empty_image() {
     let assembly = Loader::Rvm.assemble(b"").unwrap();
-    assert_eq!((assembly.warrior.to_image().len(), assembly.warnings.len()), (0, 1));
+    assert_eq!(
+        (assembly.warrior.to_image().len(), assembly.warnings.len()),
+        (0, 1)
+    );
 }

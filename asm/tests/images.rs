@@ -38,7 +38,10 @@ fn warrior() -> impl Strategy<Value = Warrior> {
     )
         .prop_map(|(code, start, pin, name, author)| {
             Warrior::Mars(
-                Program::new(8000, code, start).unwrap().with_pin(pin).named(&name, &author),
+                Program::new(8000, code, start)
+                    .unwrap()
+                    .with_pin(pin)
+                    .named(&name, &author),
             )
         })
 }
@@ -85,7 +88,10 @@ const VERSION_1: &[u8] = b"\x89RCI\r\n\x01\0\x01\0\0\0A\x01\0\0\0B\x40\x1f\0\0\0
 
 #[test]
 fn format_version_1_is_written_and_read() {
-    let warrior = loader("94").assemble(b";name A\n;author B\npin 7\nmov 0, }1").unwrap().warrior;
+    let warrior = loader("94")
+        .assemble(b";name A\n;author B\npin 7\nmov 0, }1")
+        .unwrap()
+        .warrior;
     assert_eq!(warrior.to_image(), VERSION_1);
     assert_eq!(loader("94").read_image(VERSION_1).unwrap().warrior, warrior);
 }
@@ -97,13 +103,20 @@ fn every_damage_is_noticed() {
         flipped[at] ^= 4;
         for damaged in [&flipped, &VERSION_1[..at]] {
             assert!(
-                Program::from_image(damaged).unwrap_err().to_string().contains("damaged"),
+                Program::from_image(damaged)
+                    .unwrap_err()
+                    .to_string()
+                    .contains("damaged"),
                 "byte {at}"
             );
         }
     }
     assert!(
-        Loader::Rvm.read_image(&[0; 7]).unwrap_err().to_string().contains("not a multiple of 4")
+        Loader::Rvm
+            .read_image(&[0; 7])
+            .unwrap_err()
+            .to_string()
+            .contains("not a multiple of 4")
     );
 }
 
@@ -118,18 +131,33 @@ fn a_valid_checksum_does_not_excuse_bad_contents() {
     assert!(error(6, 2).contains("format version 2"));
     // A line feed in the name, a huge length, a field beyond the core, and no opcode.
     for (at, byte) in [(12, b'\n'), (38, 0xff), (41, 0xff), (46, 0xff)] {
-        assert!(error(at, byte).contains("a value that no program has"), "byte {at}");
+        assert!(
+            error(at, byte).contains("a value that no program has"),
+            "byte {at}"
+        );
     }
 }
 
 #[test]
 fn an_image_is_held_to_the_rules() {
-    let error = loader("tiny").read_image(VERSION_1).unwrap_err().to_string();
+    let error = loader("tiny")
+        .read_image(VERSION_1)
+        .unwrap_err()
+        .to_string();
     assert!(
         error.contains("core size of 8000, not 800") && error.contains("--rules 94"),
         "{error}"
     );
     assert!(loader("88").read_image(VERSION_1).is_err());
-    let old_style = loader("88").assemble(b"dat #1\ngo mov <-1, @2\nend go").unwrap().warrior;
-    assert_eq!(loader("88").assemble(&old_style.to_source()).unwrap().warrior, old_style);
+    let old_style = loader("88")
+        .assemble(b"dat #1\ngo mov <-1, @2\nend go")
+        .unwrap()
+        .warrior;
+    assert_eq!(
+        loader("88")
+            .assemble(&old_style.to_source())
+            .unwrap()
+            .warrior,
+        old_style
+    );
 }

@@ -13,31 +13,49 @@ fn assemble(rules: &str, source: &str) -> Result<Assembly, LoadError> {
 }
 
 fn program(assembly: Result<Assembly, LoadError>) -> Program {
-    let Warrior::Mars(program) = assembly.unwrap().warrior else { unreachable!() };
+    let Warrior::Mars(program) = assembly.unwrap().warrior else {
+        unreachable!()
+    };
     program
 }
 
 fn fields(program: &Program) -> Vec<i64> {
-    program.code().iter().map(|instruction| instruction.signed_fields(8000)[1]).collect()
+    program
+        .code()
+        .iter()
+        .map(|instruction| instruction.signed_fields(8000)[1])
+        .collect()
 }
 
 #[track_caller]
 fn assert_b_fields(cases: &[(&str, &[i64])]) {
     for &(source, expected) in cases {
-        assert_eq!(fields(&program(assemble("94", source))), expected, "{source}");
+        assert_eq!(
+            fields(&program(assemble("94", source))),
+            expected,
+            "{source}"
+        );
     }
 }
 
 fn errors(rules: &str, source: &str) -> Vec<String> {
-    assemble(rules, source).unwrap_err().diagnostics().iter().map(Diagnostic::to_string).collect()
+    assemble(rules, source)
+        .unwrap_err()
+        .diagnostics()
+        .iter()
+        .map(Diagnostic::to_string)
+        .collect()
 }
 
 #[test]
 fn operands_and_modifiers_have_defaults() {
     let source = "dat <5 // nop 5 // spl #5 // mov 1,#2 // add 1,2 // mul #1,#2 // slt 1,2 // sne 1,2 // \
                   ldp 1,2 // MoV . bA {1,}2 // i equ 3 // mov.i i,i // jmp-1";
-    let code: Vec<_> =
-        program(assemble("94", source)).code().iter().map(|cell| cell.to_text(8000)).collect();
+    let code: Vec<_> = program(assemble("94", source))
+        .code()
+        .iter()
+        .map(|cell| cell.to_text(8000))
+        .collect();
     assert_eq!(
         code.join("; "),
         "DAT.F #0, <5; NOP.F $5, $0; SPL.B #5, $0; MOV.B $1, #2; ADD.F $1, $2; MUL.AB #1, #2; SLT.B $1, $2; \
@@ -48,13 +66,28 @@ fn operands_and_modifiers_have_defaults() {
 #[test]
 fn expressions_follow_c_and_have_registers() {
     assert_b_fields(&[
-        ("dat 10-2*3-1 // dat -7/2 // dat -7%3 // dat 7%-3", &[3, -3, -1, 1]),
-        ("dat 1<2<3 // dat 1+2*3*4>5 // dat 0&&1||!0 // dat 1 = = 1", &[1, 1, 1, 1]),
-        ("dat 4000 // dat 4001 // dat 4294967296/65536/65536 // dat 010", &[4000, -3999, 1, 10]),
+        (
+            "dat 10-2*3-1 // dat -7/2 // dat -7%3 // dat 7%-3",
+            &[3, -3, -1, 1],
+        ),
+        (
+            "dat 1<2<3 // dat 1+2*3*4>5 // dat 0&&1||!0 // dat 1 = = 1",
+            &[1, 1, 1, 1],
+        ),
+        (
+            "dat 4000 // dat 4001 // dat 4294967296/65536/65536 // dat 010",
+            &[4000, -3999, 1, 10],
+        ),
         ("dat 1+a=2+3 // dat A // dat 2*b=3+1", &[6, 5, 8]),
         ("dat b // for (b=2)*0 // rof", &[2]),
-        ("dat w // dat s // dat WARRIORS // dat PSPACESIZE // dat VERSION", &[2, 2, 2, 500, 94]),
-        ("dat 99999999999999999999%7 // dat (-9223372036854775807-1)/-1", &[0, 192]),
+        (
+            "dat w // dat s // dat WARRIORS // dat PSPACESIZE // dat VERSION",
+            &[2, 2, 2, 500, 94],
+        ),
+        (
+            "dat 99999999999999999999%7 // dat (-9223372036854775807-1)/-1",
+            &[0, 192],
+        ),
     ]);
 }
 
@@ -68,7 +101,10 @@ fn equ_is_text() {
         ("mov kk // kk equ #1,<2", &[2]),
         ("kk equ jj // kk equ 2 // dat jj", &[2]),
         ("kk equ CURLINE // dat 0 // dat kk", &[0, 1]),
-        ("mm equ i for 2 // equ dat i // equ rof // mm // mm", &[1, 2, 1, 2]),
+        (
+            "mm equ i for 2 // equ dat i // equ rof // mm // mm",
+            &[1, 2, 1, 2],
+        ),
         ("kk equ kk // dat 4", &[4]),
         ("cc equ kk+1 // kk dat 1 // cc dat 2", &[1, 2]),
     ]);
@@ -78,10 +114,16 @@ fn equ_is_text() {
 fn for_unrolls_and_skips() {
     assert_b_fields(&[
         ("idx for 2 // dat 1idx // rof", &[101, 102]),
-        ("ii for 2 // jj for ii // x&ii&jj dat x0201 // rof // rof", &[1, 0, -1]),
+        (
+            "ii for 2 // jj for ii // x&ii&jj dat x0201 // rof // rof",
+            &[1, 0, -1],
+        ),
         ("dat 0 // base // idx for 2 // dat base // rof", &[0, 0, -1]),
         ("dat 9 // for 3-CURLINE // dat CURLINE // rof", &[9, 1, 2]),
-        ("for 0 // this is for you // rof // dat 1 // so, for once // rof // dat 2", &[2]),
+        (
+            "for 0 // this is for you // rof // dat 1 // so, for once // rof // dat 2",
+            &[2],
+        ),
         ("i for 3 // dat i // end // rof", &[1]),
         ("i for 3 // dat i", &[1]),
         ("i for 2 // dat#i, 0 // dat#0,i // rof", &[0, 0, 0, 0]),
@@ -107,7 +149,10 @@ fn markers_cut_mail_away_but_names_count() {
     let mail = "Dear hill, // ;author: me ; too // ;redcode-94 // ;NAME  A b  // dat 1\\ // 2 ; \\ // dat 3 // \
                 ;redcode // ;name unread // dat 4";
     let program = program(assemble("94", mail));
-    assert_eq!((program.name(), program.author()), (&b"A b "[..], &b": me ; too"[..]));
+    assert_eq!(
+        (program.name(), program.author()),
+        (&b"A b "[..], &b": me ; too"[..])
+    );
     assert_eq!(fields(&program), [12, 3]);
 }
 
@@ -119,8 +164,13 @@ fn definitions_override_or_add_an_equ() {
         .define("more", "7")
         .unwrap();
     let source = "dat step // step: equ 1 // other equ step*2 // dat other // dat more";
-    assert_eq!(fields(&program(assemble_with(assembler.clone(), source))), [5, 8, 7]);
-    let unused = assemble_with(assembler.clone(), "dat step").unwrap().warnings;
+    assert_eq!(
+        fields(&program(assemble_with(assembler.clone(), source))),
+        [5, 8, 7]
+    );
+    let unused = assemble_with(assembler.clone(), "dat step")
+        .unwrap()
+        .warnings;
     assert_eq!(
         unused[0].message(),
         "`more` is defined from outside, but this source never uses it"
@@ -135,22 +185,42 @@ fn definitions_override_or_add_an_equ() {
 #[test]
 fn surprises_get_a_warning() {
     for (source, code, warning) in [
-        ("dat 1 2", &[12][..], "line 1, column 7: the blank before this is ignored"),
+        (
+            "dat 1 2",
+            &[12][..],
+            "line 1, column 7: the blank before this is ignored",
+        ),
         (
             "aa dat 1 // aa dat 2 // dat aa",
             &[1, -1],
             "line 2, column 1: `aa` is already a label, on line 1",
         ),
-        ("dat q", &[0], "line 1, column 5: `q` is not defined, so it is a register that holds 0"),
-        ("jpm go // dat 1", &[1], "line 1, column 1: this line has no opcode"),
+        (
+            "dat q",
+            &[0],
+            "line 1, column 5: `q` is not defined, so it is a register that holds 0",
+        ),
+        (
+            "jpm go // dat 1",
+            &[1],
+            "line 1, column 1: this line has no opcode",
+        ),
         (
             "dat 0 // lone // kk equ 5 // dat lone",
             &[0, 5],
             "line 2, column 1: `lone` becomes a name for the EQU",
         ),
-        (";assert later // dat 1", &[1], "line 1, column 9: this assertion is ignored"),
+        (
+            ";assert later // dat 1",
+            &[1],
+            "line 1, column 9: this assertion is ignored",
+        ),
         // pMARS fails this assertion under every core size.
-        (";assert CORESIZE=8000 // dat 1", &[1], "line 1, column 17: a single `=` assigns"),
+        (
+            ";assert CORESIZE=8000 // dat 1",
+            &[1],
+            "line 1, column 17: a single `=` assigns",
+        ),
     ] {
         let assembly = assemble("94", source).unwrap();
         assert!(
@@ -183,8 +253,11 @@ fn all_errors_come_in_one_run_with_suggestions() {
 
 #[test]
 fn an_error_in_an_equ_points_at_its_text_and_its_use() {
-    let error = assemble("94", "far equ targte+1 // i for 5 // dat far // rof // target dat 0")
-        .unwrap_err();
+    let error = assemble(
+        "94",
+        "far equ targte+1 // i for 5 // dat far // rof // target dat 0",
+    )
+    .unwrap_err();
     assert_eq!(error.diagnostics().len(), 1);
     let shown = error.first_error().render("a.red", false);
     for part in [
@@ -211,9 +284,15 @@ fn dialects_refuse_what_they_lack() {
         "org 0 // jmp 0",
         "pin 1 // jmp 0",
     ] {
-        assert!(errors("88", source)[0].contains("ICWS'88 has no"), "{source}");
+        assert!(
+            errors("88", source)[0].contains("ICWS'88 has no"),
+            "{source}"
+        );
     }
-    assert_eq!(fields(&program(assemble("88", "slt 1,#2 // dat <3"))), [2, 3]);
+    assert_eq!(
+        fields(&program(assemble("88", "slt 1,#2 // dat <3"))),
+        [2, 3]
+    );
     assert!(errors("94nop", "ldp #0,1")[0].contains("no p-space"));
 }
 
@@ -229,14 +308,28 @@ fn a_warrior_for_another_hill_is_told_which() {
 
 #[test]
 fn the_map_leads_back_to_the_source() {
-    let map =
-        assemble("94", "kk equ 3 + 4 // top for 2 // dat kk // rof // ;break // go jmp 0 ; here")
-            .unwrap()
-            .map;
-    let lines: Vec<_> = map.lines.iter().map(|line| (line.number, line.text.as_str())).collect();
-    assert_eq!(lines, [(3, "dat kk"), (3, "dat kk"), (6, "go jmp 0 ; here")]);
+    let map = assemble(
+        "94",
+        "kk equ 3 + 4 // top for 2 // dat kk // rof // ;break // go jmp 0 ; here",
+    )
+    .unwrap()
+    .map;
+    let lines: Vec<_> = map
+        .lines
+        .iter()
+        .map(|line| (line.number, line.text.as_str()))
+        .collect();
     assert_eq!(
-        (map.labels["go"], map.labels.len(), map.breakpoints, map.constants["kk"].clone()),
+        lines,
+        [(3, "dat kk"), (3, "dat kk"), (6, "go jmp 0 ; here")]
+    );
+    assert_eq!(
+        (
+            map.labels["go"],
+            map.labels.len(),
+            map.breakpoints,
+            map.constants["kk"].clone()
+        ),
         (2, 1, vec![2], 7..12)
     );
 }

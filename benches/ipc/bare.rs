@@ -21,7 +21,10 @@ unsafe extern "C" {
 
 fn write_byte(pipe: &impl AsRawFd) {
     // SAFETY: the byte outlives the call.
-    assert_eq!(unsafe { libc::write(pipe.as_raw_fd(), [1u8].as_ptr().cast(), 1) }, 1);
+    assert_eq!(
+        unsafe { libc::write(pipe.as_raw_fd(), [1u8].as_ptr().cast(), 1) },
+        1
+    );
 }
 
 fn read<const BYTES: usize>(fd: RawFd) {
@@ -31,7 +34,17 @@ fn read<const BYTES: usize>(fd: RawFd) {
 
 fn wait_readable(fd: RawFd) {
     // SAFETY: there is one entry, which outlives the call.
-    unsafe { libc::poll(&mut libc::pollfd { fd, events: libc::POLLIN, revents: 0 }, 1, -1) };
+    unsafe {
+        libc::poll(
+            &mut libc::pollfd {
+                fd,
+                events: libc::POLLIN,
+                revents: 0,
+            },
+            1,
+            -1,
+        )
+    };
 }
 
 struct Semaphore(i32);
@@ -47,11 +60,23 @@ impl Semaphore {
     }
 
     fn holding(&self, work: impl FnOnce()) {
-        let change = |sem_op| libc::sembuf { sem_num: 0, sem_op, sem_flg: libc::SEM_UNDO as _ };
+        let change = |sem_op| libc::sembuf {
+            sem_num: 0,
+            sem_op,
+            sem_flg: libc::SEM_UNDO as _,
+        };
         // SAFETY: the arguments outlive the calls.
         unsafe {
             assert_eq!(
-                semtimedop(self.0, &mut change(-1), 1, &libc::timespec { tv_sec: 5, tv_nsec: 0 }),
+                semtimedop(
+                    self.0,
+                    &mut change(-1),
+                    1,
+                    &libc::timespec {
+                        tv_sec: 5,
+                        tv_nsec: 0
+                    }
+                ),
                 0
             );
             work();
@@ -96,7 +121,10 @@ pub fn pipe() -> Operation {
 
 pub fn semaphore(is_contended: bool) -> Operation {
     let semaphore = Semaphore::new();
-    let held = (is_contended.then(|| partner(|| semaphore.holding(|| {}))), semaphore);
+    let held = (
+        is_contended.then(|| partner(|| semaphore.holding(|| {}))),
+        semaphore,
+    );
     Box::new(move || { &held }.1.holding(|| {}))
 }
 
@@ -106,19 +134,30 @@ pub fn queue() -> Operation {
         let (mailbox, name) = (Mailbox::create(&name).unwrap(), CString::new(name).unwrap());
         // SAFETY: the queue exists, so the call gives a new descriptor.
         (mailbox, unsafe {
-            OwnedFd::from_raw_fd(libc::mq_open(name.as_ptr(), libc::O_RDWR | libc::O_NONBLOCK))
+            OwnedFd::from_raw_fd(libc::mq_open(
+                name.as_ptr(),
+                libc::O_RDWR | libc::O_NONBLOCK,
+            ))
         })
     };
     let send = |queue: &OwnedFd| {
         // SAFETY: the message is as long as is claimed.
-        assert_eq!(unsafe { libc::mq_send(queue.as_raw_fd(), c"ping".as_ptr(), 4, 0) }, 0)
+        assert_eq!(
+            unsafe { libc::mq_send(queue.as_raw_fd(), c"ping".as_ptr(), 4, 0) },
+            0
+        )
     };
     let receive = |queue: &OwnedFd| {
         let mut buffer = [0; Mailbox::MESSAGE_SIZE];
         wait_readable(queue.as_raw_fd());
         // SAFETY: the buffer is as long as is claimed.
         let length = unsafe {
-            libc::mq_receive(queue.as_raw_fd(), buffer.as_mut_ptr(), buffer.len(), ptr::null_mut())
+            libc::mq_receive(
+                queue.as_raw_fd(),
+                buffer.as_mut_ptr(),
+                buffer.len(),
+                ptr::null_mut(),
+            )
         };
         assert_eq!(length, 4);
     };
@@ -143,9 +182,16 @@ pub fn wake_up() -> Operation {
         .write(true)
         .open(format!("/dev/shm/{}", unique_name("board")))
         .unwrap();
-    segment.unlink().and_then(|()| segment.reset(4096)).and_then(|()| segment.claim(0)).unwrap();
-    let (mut board, semaphore, signals) =
-        (segment.map().unwrap(), Semaphore::new(), Signals::block([Signal::SIGUSR1]).unwrap());
+    segment
+        .unlink()
+        .and_then(|()| segment.reset(4096))
+        .and_then(|()| segment.claim(0))
+        .unwrap();
+    let (mut board, semaphore, signals) = (
+        segment.map().unwrap(),
+        Semaphore::new(),
+        Signals::block([Signal::SIGUSR1]).unwrap(),
+    );
     let (has_woken, woke) = io::pipe().unwrap();
     let other = partner(|| {
         wait_readable(signals.as_fd().as_raw_fd());

@@ -20,8 +20,16 @@ fn main() {
     let pairs: [(&str, Prepare, Prepare); 6] = [
         ("fork and reap", wrapped::fork, bare::fork),
         ("pipe round trip", wrapped::pipe, bare::pipe),
-        ("semaphore free", || wrapped::semaphore(false), || bare::semaphore(false)),
-        ("semaphore contended", || wrapped::semaphore(true), || bare::semaphore(true)),
+        (
+            "semaphore free",
+            || wrapped::semaphore(false),
+            || bare::semaphore(false),
+        ),
+        (
+            "semaphore contended",
+            || wrapped::semaphore(true),
+            || bare::semaphore(true),
+        ),
         ("queue round trip", wrapped::queue, bare::queue),
         ("move to wake-up", wrapped::wake_up, bare::wake_up),
     ];

@@ -44,14 +44,20 @@ pub fn semaphore(is_contended: bool) -> Operation {
     let semaphore = Semaphore::create().unwrap();
     let take_and_give =
         |semaphore: &Semaphore| assert!(semaphore.lock(Duration::from_secs(5)).unwrap().is_some());
-    let held = (is_contended.then(|| partner(|| take_and_give(&semaphore))), semaphore);
+    let held = (
+        is_contended.then(|| partner(|| take_and_give(&semaphore))),
+        semaphore,
+    );
     Box::new(move || take_and_give(&{ &held }.1))
 }
 
 pub fn queue() -> Operation {
     let open = |purpose| {
         let name = format!("/{}", unique_name(purpose));
-        (Mailbox::create(&name).unwrap(), MailSlot::open(&name).unwrap())
+        (
+            Mailbox::create(&name).unwrap(),
+            MailSlot::open(&name).unwrap(),
+        )
     };
     let ((asked, ask), (answered, answer)) = (open("ask"), open("answer"));
     let receive = |mailbox: &Mailbox| {
@@ -89,8 +95,9 @@ pub fn wake_up() -> Operation {
     let mut player = Player::join(&name, &map).unwrap();
     has_woken.receive().unwrap();
     // Of two opposite steps, neither is then blocked.
-    let way =
-        (0..4).find(|&way| player.step(Direction::ALL[way]).unwrap() != Step::Blocked).unwrap();
+    let way = (0..4)
+        .find(|&way| player.step(Direction::ALL[way]).unwrap() != Step::Blocked)
+        .unwrap();
     has_woken.receive().unwrap();
     let (mut ways, mut held) = ([3 - way, way].into_iter().cycle(), (other, player, signals));
     Box::new(move || {

@@ -42,7 +42,11 @@ pub fn corpus_path(path: &str) -> PathBuf {
 }
 
 fn corpus_source(path: &Path) -> Option<&'static [u8]> {
-    Some(ferromars_corpus::find(path.to_str()?.strip_prefix(CORPUS_PREFIX)?)?.source.as_bytes())
+    Some(
+        ferromars_corpus::find(path.to_str()?.strip_prefix(CORPUS_PREFIX)?)?
+            .source
+            .as_bytes(),
+    )
 }
 
 /// The bytes of a file, or of a corpus warrior.
@@ -54,7 +58,10 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn load_quietly(loader: &Loader, path: &Path) -> Result<Assembly, ferromars_asm::LoadError> {
-    corpus_source(path).map_or_else(|| loader.load(path), |source| loader.load_bytes(path, source))
+    corpus_source(path).map_or_else(
+        || loader.load(path),
+        |source| loader.load_bytes(path, source),
+    )
 }
 
 /// Loads one file, and shows all that there is to say about it.
@@ -77,7 +84,10 @@ pub fn load_seats(settings: &Settings, seats: &[Seat]) -> Result<Vec<Entrant>> {
 pub fn load_each(seats: &[Seat], loader_for: impl Fn(usize) -> Loader) -> Result<Vec<Entrant>> {
     let load_seat = |(index, seat): (usize, &Seat)| {
         let warrior = load(&loader_for(index), &seat.path)?.warrior;
-        Ok(Entrant { file: file_name(&seat.path), warrior: seat.rename(warrior) })
+        Ok(Entrant {
+            file: file_name(&seat.path),
+            warrior: seat.rename(warrior),
+        })
     };
     let loaded: Vec<Result<_>> = seats.iter().enumerate().map(load_seat).collect();
     loaded.into_iter().collect()
@@ -85,10 +95,18 @@ pub fn load_each(seats: &[Seat], loader_for: impl Fn(usize) -> Loader) -> Result
 
 impl Seat {
     pub fn unnamed(paths: &[PathBuf]) -> Vec<Self> {
-        paths.iter().map(|path| Self { path: path.clone(), name: None }).collect()
+        paths
+            .iter()
+            .map(|path| Self {
+                path: path.clone(),
+                name: None,
+            })
+            .collect()
     }
     pub fn rename(&self, warrior: Warrior) -> Warrior {
-        let Some(name) = &self.name else { return warrior };
+        let Some(name) = &self.name else {
+            return warrior;
+        };
         let author = warrior.author().to_vec();
         warrior.named(name.as_bytes(), &author)
     }
@@ -114,7 +132,9 @@ pub fn search(seats: &[Seat], options: &MatchOptions) -> Result<Vec<Seat>> {
         let mut paths = files::find(&seat.path);
         if seat.path.is_dir() {
             paths.retain(|path| {
-                wanted.zip(Language::of_path(path)).is_none_or(|(wanted, its)| wanted == its)
+                wanted
+                    .zip(Language::of_path(path))
+                    .is_none_or(|(wanted, its)| wanted == its)
             });
             if paths.is_empty() {
                 bail!(
@@ -124,9 +144,10 @@ pub fn search(seats: &[Seat], options: &MatchOptions) -> Result<Vec<Seat>> {
             }
         }
         let is_new = |path: &PathBuf| seat.name.is_some() || seen.insert(path.clone());
-        found.extend(
-            paths.into_iter().filter(is_new).map(|path| Seat { path, name: seat.name.clone() }),
-        );
+        found.extend(paths.into_iter().filter(is_new).map(|path| Seat {
+            path,
+            name: seat.name.clone(),
+        }));
     }
     Ok(found)
 }
@@ -160,7 +181,10 @@ impl Field {
                 }
             };
             match admitted {
-                Ok(warrior) => field.entrants.push(Entrant { file, warrior: seat.rename(warrior) }),
+                Ok(warrior) => field.entrants.push(Entrant {
+                    file,
+                    warrior: seat.rename(warrior),
+                }),
                 Err(reason) => {
                     messages::warning(format_args!("skipping {file}: {reason}"));
                     field.skipped.push(Skipped { file, reason });
@@ -172,7 +196,10 @@ impl Field {
 
     /// The opponents of a benchmark. `-D` is meant for the candidates, so it does not reach these.
     pub fn opponents(settings: &Settings, seats: &[Seat]) -> Result<Self> {
-        let field = Self::load(&Settings::with_definitions(settings.contest.clone(), &[])?, seats);
+        let field = Self::load(
+            &Settings::with_definitions(settings.contest.clone(), &[])?,
+            seats,
+        );
         if field.entrants.is_empty() {
             bail!("there is no opponent that suits the rules");
         }
@@ -186,16 +213,29 @@ impl Field {
         };
         let entrant = |file: &ferromars_corpus::File| {
             let path = corpus_path(file.path);
-            let warrior =
-                admit(settings, load_quietly(settings.loader(), &path).ok()?.warrior).ok()?;
-            Some(Entrant { file: file_name(&path), warrior })
+            let warrior = admit(
+                settings,
+                load_quietly(settings.loader(), &path).ok()?.warrior,
+            )
+            .ok()?;
+            Some(Entrant {
+                file: file_name(&path),
+                warrior,
+            })
         };
-        Self { entrants: files.iter().filter_map(entrant).collect(), skipped: Vec::new() }
+        Self {
+            entrants: files.iter().filter_map(entrant).collect(),
+            skipped: Vec::new(),
+        }
     }
 }
 
 fn admit(settings: &Settings, warrior: Warrior) -> Result<Warrior, String> {
-    settings.contest.machine().admit(&[&warrior, &warrior]).map_err(|error| error.to_string())?;
+    settings
+        .contest
+        .machine()
+        .admit(&[&warrior, &warrior])
+        .map_err(|error| error.to_string())?;
     Ok(warrior)
 }
 

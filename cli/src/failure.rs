@@ -23,7 +23,9 @@ pub fn usage(message: impl Display) -> anyhow::Error {
 }
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 pub fn report(error: &anyhow::Error) -> ExitCode {

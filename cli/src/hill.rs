@@ -123,7 +123,10 @@ impl Hill {
         // The first look keeps a lock file out of a folder that is no hill.
         Self::open(folder)?;
         let lock = lock(folder)?;
-        Ok(Self { _lock: Some(lock), ..Self::open(folder)? })
+        Ok(Self {
+            _lock: Some(lock),
+            ..Self::open(folder)?
+        })
     }
 
     pub fn open(folder: &Path) -> Result<Self> {
@@ -153,10 +156,22 @@ impl Hill {
             rules: rule_options(&state.machine, &state.rules)?,
         };
         let settings = Settings::new(&options, &[folder; 0], 2)?;
-        let entrant = |Member { file, name, author, image, .. }: &Member| {
-            let warrior =
-                settings.loader().read_image(image).with_context(|| file.clone())?.warrior;
-            Ok(Entrant { file: file.clone(), warrior: warrior.named(name, author) })
+        let entrant = |Member {
+                           file,
+                           name,
+                           author,
+                           image,
+                           ..
+                       }: &Member| {
+            let warrior = settings
+                .loader()
+                .read_image(image)
+                .with_context(|| file.clone())?
+                .warrior;
+            Ok(Entrant {
+                file: file.clone(),
+                warrior: warrior.named(name, author),
+            })
         };
         let entrants = state.members.iter().map(entrant).collect::<Result<_>>()?;
         Ok(Self {
@@ -189,7 +204,11 @@ impl Hill {
     /// Adds a member, unless its code is already on the hill.
     pub fn add(&mut self, Entrant { file, warrior }: Entrant, source: Vec<u8>) -> Result<()> {
         let digest = warrior.digest();
-        if let Some(twin) = self.entrants.iter().find(|member| member.warrior.digest() == digest) {
+        if let Some(twin) = self
+            .entrants
+            .iter()
+            .find(|member| member.warrior.digest() == digest)
+        {
             bail!(
                 "{file} is a duplicate: its code is that of {} ({})",
                 text::decode(twin.warrior.name()),
@@ -197,8 +216,9 @@ impl Hill {
             );
         }
         self.state.entries += 1;
-        let base =
-            Path::new(&file).file_name().map_or("warrior".into(), |name| name.to_string_lossy());
+        let base = Path::new(&file)
+            .file_name()
+            .map_or("warrior".into(), |name| name.to_string_lossy());
         let file = format!("{WARRIORS}/{}/{base}", self.state.entries);
         let (name, author) = (warrior.name().to_vec(), warrior.author().to_vec());
         self.state.members.push(Member {
@@ -221,7 +241,12 @@ impl Hill {
 
     /// Makes every member but the newest one challenge older.
     pub fn grow_older(&mut self) {
-        self.state.members.iter_mut().rev().skip(1).for_each(|member| member.age += 1);
+        self.state
+            .members
+            .iter_mut()
+            .rev()
+            .skip(1)
+            .for_each(|member| member.age += 1);
     }
 
     pub fn save(&self) -> Result<()> {
@@ -264,6 +289,8 @@ fn rule_options(machine: &str, rules: &Value) -> Result<RuleOptions> {
         rvms: get(rules, "rvms")?,
         speed: list("speed")?,
         buffer: list("buffer")?,
-        load: get::<String>(rules, "load")?.map(|mode| mode.parse()).transpose()?,
+        load: get::<String>(rules, "load")?
+            .map(|mode| mode.parse())
+            .transpose()?,
     })
 }

@@ -33,13 +33,16 @@ fn main() -> ExitCode {
     // pMARS's options are not clap's, so they never pass through it.
     match arguments.as_slice() {
         [program, rest @ ..]
-            if Path::new(program).file_stem().is_some_and(|stem| stem == "pmars") =>
+            if Path::new(program)
+                .file_stem()
+                .is_some_and(|stem| stem == "pmars") =>
         {
             commands::pmars::run(rest)
         }
         [_, command, rest @ ..] if command == "pmars" => commands::pmars::run(rest),
-        _ => {
-            Cli::parse_from(arguments).command.run().unwrap_or_else(|error| failure::report(&error))
-        }
+        _ => Cli::parse_from(arguments)
+            .command
+            .run()
+            .unwrap_or_else(|error| failure::report(&error)),
     }
 }

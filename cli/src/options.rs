@@ -112,7 +112,9 @@ pub struct RunOptions {
 impl RunOptions {
     pub fn start_threads(&self) -> anyhow::Result<()> {
         let threads = self.jobs.map_or(0, |jobs| jobs.get().into());
-        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?)
+        Ok(rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global()?)
     }
 }
 
@@ -161,10 +163,14 @@ impl FromArgMatches for Seats {
         let TypedSeats { files, players } = TypedSeats::from_arg_matches(matches)?;
         let places = |id| matches.indices_of(id).into_iter().flatten();
         let files = files.into_iter().map(|path| Seat { path, name: None });
-        let players =
-            players.into_iter().map(|(name, path)| Seat { path: path.into(), name: Some(name) });
-        let mut seats: Vec<_> =
-            places("files").zip(files).chain(places("players").zip(players)).collect();
+        let players = players.into_iter().map(|(name, path)| Seat {
+            path: path.into(),
+            name: Some(name),
+        });
+        let mut seats: Vec<_> = places("files")
+            .zip(files)
+            .chain(places("players").zip(players))
+            .collect();
         seats.sort_by_key(|&(place, _)| place);
         Ok(Self(seats.into_iter().map(|(_, seat)| seat).collect()))
     }
@@ -185,7 +191,10 @@ fn rounds(text: &str) -> Result<Rounds, String> {
     match (text, text.parse()) {
         ("all", _) => Ok(Rounds::All),
         (_, Ok(count @ 1..)) => Ok(Rounds::Count(count)),
-        _ => Err(format!("expected `all`, or a number from 1 to {}", u32::MAX)),
+        _ => Err(format!(
+            "expected `all`, or a number from 1 to {}",
+            u32::MAX
+        )),
     }
 }
 

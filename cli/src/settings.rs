@@ -36,7 +36,10 @@ impl Settings {
                 *assembler = assembler.clone().define(name, text).map_err(usage)?;
             }
         }
-        Ok(Self { contest: contest.with_engine(preferred_engine()?), loader })
+        Ok(Self {
+            contest: contest.with_engine(preferred_engine()?),
+            loader,
+        })
     }
 
     /// Loads each warrior as the first of two.
@@ -55,18 +58,25 @@ impl Settings {
 
 /// The engine named by `FERROMARS_ENGINE`, for testing and timing one against another.
 pub fn preferred_engine() -> Result<mars::Engine> {
-    match std::env::var("FERROMARS_ENGINE").unwrap_or_default().as_str() {
+    match std::env::var("FERROMARS_ENGINE")
+        .unwrap_or_default()
+        .as_str()
+    {
         "" | "auto" => Ok(mars::Engine::Auto),
         "stepping" => Ok(mars::Engine::Stepping),
         "table" => Ok(mars::Engine::Table),
         "native" => Ok(mars::Engine::Native),
-        _ => Err(usage("FERROMARS_ENGINE must be auto, stepping, table or native")),
+        _ => Err(usage(
+            "FERROMARS_ENGINE must be auto, stepping, table or native",
+        )),
     }
 }
 
 /// A seed that JSON readers keep exact, even as a double.
 pub fn random_seed() -> Result<u64> {
-    getrandom::u64().map(|bits| bits >> 11).map_err(|error| anyhow!("cannot draw a seed: {error}"))
+    getrandom::u64()
+        .map(|bits| bits >> 11)
+        .map_err(|error| anyhow!("cannot draw a seed: {error}"))
 }
 
 impl RuleOptions {
@@ -83,7 +93,11 @@ impl RuleOptions {
             .iter()
             .filter_map(|file| Some((Language::of_path(file.as_ref())?, file.as_ref())));
         let Some((language, first)) = known.next() else {
-            let implied = if self.rvms.is_some() { Language::Rvm } else { Language::Mars };
+            let implied = if self.rvms.is_some() {
+                Language::Rvm
+            } else {
+                Language::Mars
+            };
             return Ok(self.chosen_language().unwrap_or(implied));
         };
         let first = text::printable_path(first);
@@ -110,14 +124,19 @@ impl RuleOptions {
             ("--read-limit", self.read_limit.is_some(), Language::Mars),
             ("--write-limit", self.write_limit.is_some(), Language::Mars),
             ("-D", !self.definitions.is_empty(), Language::Mars),
-            ("a list of core sizes", self.core_size.len() > 1, Language::Rvm),
+            (
+                "a list of core sizes",
+                self.core_size.len() > 1,
+                Language::Rvm,
+            ),
             ("--rvms", self.rvms.is_some(), Language::Rvm),
             ("--speed", !self.speed.is_empty(), Language::Rvm),
             ("--buffer", !self.buffer.is_empty(), Language::Rvm),
             ("--load", self.load.is_some(), Language::Rvm),
         ];
-        if let Some((option, _, owner)) =
-            only_for.iter().find(|&&(_, given, owner)| given && owner != language)
+        if let Some((option, _, owner)) = only_for
+            .iter()
+            .find(|&&(_, given, owner)| given && owner != language)
         {
             return Err(usage(format!(
                 "{option} is for the {owner}, but this run is on the {language}"
@@ -139,8 +158,13 @@ impl RuleOptions {
         changes.pspace = self.pspace;
         changes.read_limit = self.read_limit;
         changes.write_limit = self.write_limit;
-        let preset = self.rules.as_deref().map_or(Ok(mars::Rules::default()), mars::Rules::preset);
-        preset.and_then(|preset| changes.build(preset)).map_err(usage)
+        let preset = self
+            .rules
+            .as_deref()
+            .map_or(Ok(mars::Rules::default()), mars::Rules::preset);
+        preset
+            .and_then(|preset| changes.build(preset))
+            .map_err(usage)
     }
 
     fn rvm_rules(&self) -> Result<rvm::Rules> {

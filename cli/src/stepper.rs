@@ -72,12 +72,18 @@ impl Stepper {
     /// The seat and place of the next instruction, unless the round is over.
     pub fn next(&self) -> Option<(usize, Place)> {
         match self {
-            Self::Mars(battle) => {
-                battle.next_process().map(|(seat, address)| (seat, in_core(address)))
-            }
-            Self::Rvm(game) => game
+            Self::Mars(battle) => battle
                 .next_process()
-                .map(|(space, seat, process)| (seat, Place { space, address: process.pc })),
+                .map(|(seat, address)| (seat, in_core(address))),
+            Self::Rvm(game) => game.next_process().map(|(space, seat, process)| {
+                (
+                    seat,
+                    Place {
+                        space,
+                        address: process.pc,
+                    },
+                )
+            }),
         }
     }
 
@@ -101,9 +107,10 @@ impl Stepper {
     pub fn start(&self, seat: usize) -> Place {
         match self {
             Self::Mars(battle) => in_core(battle.positions()[seat]),
-            Self::Rvm(game) => {
-                Place { space: game.starts()[seat].0, address: game.starts()[seat].1 }
-            }
+            Self::Rvm(game) => Place {
+                space: game.starts()[seat].0,
+                address: game.starts()[seat].1,
+            },
         }
     }
 
@@ -137,17 +144,31 @@ impl Stepper {
 
 fn from_mars(event: mars::Event) -> Option<Happening> {
     Some(match event {
-        mars::Event::Changed { seat, address } => {
-            Happening::Changed { seat, place: in_core(address) }
-        }
-        mars::Event::Copied { seat, from, to } => {
-            Happening::Replaced { seat, place: in_core(to), from: Some(in_core(from)) }
-        }
+        mars::Event::Changed { seat, address } => Happening::Changed {
+            seat,
+            place: in_core(address),
+        },
+        mars::Event::Copied { seat, from, to } => Happening::Replaced {
+            seat,
+            place: in_core(to),
+            from: Some(in_core(from)),
+        },
         mars::Event::Spawned { .. } => Happening::Spawned,
-        mars::Event::Died { seat, address, cause } => {
-            let cause =
-                if cause == mars::Death::Dat { "it ran a DAT" } else { "it divided by zero" };
-            Happening::Died { seat, place: in_core(address), cause }
+        mars::Event::Died {
+            seat,
+            address,
+            cause,
+        } => {
+            let cause = if cause == mars::Death::Dat {
+                "it ran a DAT"
+            } else {
+                "it divided by zero"
+            };
+            Happening::Died {
+                seat,
+                place: in_core(address),
+                cause,
+            }
         }
         _ => return None,
     })
@@ -155,10 +176,22 @@ fn from_mars(event: mars::Event) -> Option<Happening> {
 
 fn from_rvm(event: rvm::Event) -> Option<Happening> {
     Some(match event {
-        rvm::Event::Wrote { rvm, seat, address, .. } => {
-            Happening::Replaced { seat, place: Place { space: rvm, address }, from: None }
-        }
-        rvm::Event::Halted { rvm, seat, address, cause } => {
+        rvm::Event::Wrote {
+            rvm, seat, address, ..
+        } => Happening::Replaced {
+            seat,
+            place: Place {
+                space: rvm,
+                address,
+            },
+            from: None,
+        },
+        rvm::Event::Halted {
+            rvm,
+            seat,
+            address,
+            cause,
+        } => {
             let cause = match cause {
                 Halt::Voluntary => "it halted itself",
                 Halt::UnownedCell => "it ran into an unowned cell",
@@ -168,7 +201,14 @@ fn from_rvm(event: rvm::Event) -> Option<Happening> {
                 Halt::BadSystemCall => "it made an unknown system call",
                 _ => "it ran an illegal instruction",
             };
-            Happening::Died { seat, place: Place { space: rvm, address }, cause }
+            Happening::Died {
+                seat,
+                place: Place {
+                    space: rvm,
+                    address,
+                },
+                cause,
+            }
         }
         _ => return None,
     })

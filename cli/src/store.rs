@@ -57,7 +57,11 @@ impl Store {
         };
         Ok(Self {
             name,
-            description: format!("{} rounds={}", contest.machine().fingerprint(), contest.rounds()),
+            description: format!(
+                "{} rounds={}",
+                contest.machine().fingerprint(),
+                contest.rounds()
+            ),
             state: Mutex::new(state),
         })
     }
@@ -65,9 +69,15 @@ impl Store {
     /// Saves what is left, and gives the number of matches that were found rather than played.
     pub fn close(self) -> Result<usize> {
         self.attempt(|state| state.commit(&self.description));
-        let State { failure, recalled, .. } =
-            self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let Some(error) = failure else { return Ok(recalled) };
+        let State {
+            failure, recalled, ..
+        } = self
+            .state
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        let Some(error) = failure else {
+            return Ok(recalled);
+        };
         let hint = if error.sqlite_error_code() == Some(ErrorCode::SystemIoFailure) {
             " (is the disk full?)"
         } else {
@@ -86,14 +96,19 @@ impl Store {
     /// Does `work`, unless something has already failed.
     fn attempt<T>(&self, work: impl FnOnce(&mut State) -> rusqlite::Result<T>) -> Option<T> {
         let mut state = Some(self.lock()).filter(|state| state.failure.is_none())?;
-        work(&mut state).map_err(|error| state.failure = Some(error)).ok()
+        work(&mut state)
+            .map_err(|error| state.failure = Some(error))
+            .ok()
     }
 }
 
 fn connect(path: &Path) -> Result<Connection> {
     const FOREIGN: &str = "it is not a ferromars store, so it is left as it is";
     // SQLite would take a file of one byte for an empty one, and overwrite it.
-    if path.metadata().is_ok_and(|found| !found.is_file() || found.len() == 1) {
+    if path
+        .metadata()
+        .is_ok_and(|found| !found.is_file() || found.len() == 1)
+    {
         bail!(FOREIGN);
     }
     // An absolute path is never one of SQLite's special names, such as `:memory:`.
@@ -131,8 +146,9 @@ fn connect(path: &Path) -> Result<Connection> {
 impl State {
     fn commit(&mut self, description: &str) -> rusqlite::Result<()> {
         if !self.unsaved.is_empty() {
-            let transaction =
-                self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let transaction = self
+                .connection
+                .transaction_with_behavior(TransactionBehavior::Immediate)?;
             transaction.execute(
                 "INSERT OR IGNORE INTO settings (description) VALUES (?)",
                 [description],
@@ -169,8 +185,9 @@ impl Monitor for Store {
                     row.get::<_, Vec<u8>>(0)
                 });
             // A row that makes no sense is played again, and replaced.
-            let outcomes =
-                found.optional()?.and_then(|bytes| Outcomes::from_bytes(2, rounds.end, &bytes));
+            let outcomes = found
+                .optional()?
+                .and_then(|bytes| Outcomes::from_bytes(2, rounds.end, &bytes));
             state.recalled += usize::from(outcomes.is_some());
             Ok(outcomes)
         })?

@@ -51,5 +51,8 @@ pub fn for_core_size(size: u32) -> &'static [File] {
 
 /// The file with this [path](File::path).
 pub fn find(path: &str) -> Option<&'static File> {
-    [STANDARD, TINY, NANO, RVM].into_iter().flatten().find(|file| file.path == path)
+    [STANDARD, TINY, NANO, RVM]
+        .into_iter()
+        .flatten()
+        .find(|file| file.path == path)
 }

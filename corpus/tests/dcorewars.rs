@@ -25,23 +25,37 @@ fn play(names: &[&str], rvms: Option<u32>) -> Record {
     rules.rvms = rvms;
     let warriors: Vec<_> = names.iter().map(|name| load(name)).collect();
     let machine = DCoreWars::new(rules.build().unwrap(), 1).unwrap();
-    let mut end = machine.game(&warriors.iter().collect::<Vec<_>>(), 0).unwrap();
+    let mut end = machine
+        .game(&warriors.iter().collect::<Vec<_>>(), 0)
+        .unwrap();
     let (mut written, mut executed) = (Vec::new(), BTreeSet::new());
     end.finish(&mut |event| match event {
-        Event::Wrote { seat: 0, address, .. } => written.push(address),
-        Event::Executed { seat: 0, address, .. } => _ = executed.insert(address),
+        Event::Wrote {
+            seat: 0, address, ..
+        } => written.push(address),
+        Event::Executed {
+            seat: 0, address, ..
+        } => _ = executed.insert(address),
         _ => {}
     });
     let start = end.starts()[0].1;
     assert!(end.is_alive(0), "{} dies", names[0]);
-    Record { end, written, executed, own: start..start + warriors[0].length() as u32 }
+    Record {
+        end,
+        written,
+        executed,
+        own: start..start + warriors[0].length() as u32,
+    }
 }
 
 const LOOPER: &str = "nop\nnop\nnop\nnop\nj -5";
 
 #[test]
 fn all_are_listed_named_and_free_of_warnings() {
-    assert_eq!(std::fs::read_dir("warriors/rvm").unwrap().count(), corpus::RVM.len());
+    assert_eq!(
+        std::fs::read_dir("warriors/rvm").unwrap().count(),
+        corpus::RVM.len()
+    );
     for file in corpus::RVM {
         let assembly = Loader::Rvm.assemble(file.source.as_bytes()).unwrap();
         assert_eq!(
@@ -55,13 +69,18 @@ fn all_are_listed_named_and_free_of_warnings() {
 
 #[test]
 fn bombers_and_the_painter_take_all_but_themselves() {
-    for (name, stride, least) in
-        [("mortar", Some(4), 8192), ("roller", Some(1), 8186), ("shrapnel", None, 6000)]
-    {
+    for (name, stride, least) in [
+        ("mortar", Some(4), 8192),
+        ("roller", Some(1), 8186),
+        ("shrapnel", None, 6000),
+    ] {
         let alone = play(&[name], None);
         assert!(
             alone.end.score(0) >= least
-                && !alone.written.iter().any(|address| alone.own.contains(address)),
+                && !alone
+                    .written
+                    .iter()
+                    .any(|address| alone.own.contains(address)),
             "{name}"
         );
         assert_eq!(
@@ -70,7 +89,10 @@ fn bombers_and_the_painter_take_all_but_themselves() {
                 .windows(2)
                 .all(|pair| Some(pair[1].wrapping_sub(pair[0])) == stride)
         );
-        assert_eq!(play(&[name, LOOPER], None).end.ending().reason, Reason::LastAlive);
+        assert_eq!(
+            play(&[name, LOOPER], None).end.ending().reason,
+            Reason::LastAlive
+        );
     }
 }
 
@@ -81,7 +103,10 @@ fn the_scanner_writes_only_on_its_enemy() {
     let enemy = hunt.end.starts()[1].1;
     assert!(
         !hunt.end.is_alive(1)
-            && hunt.written.iter().all(|address| (enemy..enemy + 5).contains(address))
+            && hunt
+                .written
+                .iter()
+                .all(|address| (enemy..enemy + 5).contains(address))
     );
 }
 
@@ -95,20 +120,28 @@ fn the_copiers_run_their_copies() {
 #[test]
 fn the_forker_keeps_a_process_on_each_head() {
     let hydra = play(&["hydra"], None);
-    let heads =
-        hydra.end.rvms()[0].processes(0).filter(|process| hydra.written.contains(&process.pc));
+    let heads = hydra.end.rvms()[0]
+        .processes(0)
+        .filter(|process| hydra.written.contains(&process.pc));
     assert!(hydra.written.len() > 100 && heads.count() + 1 >= hydra.written.len());
 }
 
 #[test]
 fn the_accountant_stays_just_ahead() {
     let end = play(&["tally", &format!("j -1{}", "\nnop".repeat(60))], None).end;
-    assert_eq!((end.score(0), end.score(1), end.ending().reason), (62, 61, Reason::MostCells));
+    assert_eq!(
+        (end.score(0), end.score(1), end.ending().reason),
+        (62, 61, Reason::MostCells)
+    );
 }
 
 #[test]
 fn the_worm_takes_over_every_rvm() {
     let end = play(&["worm"], Some(5)).end;
-    assert!(end.rvms().iter().all(|rvm| rvm.process_count(0) > 0 && rvm.score(0) > 3000));
+    assert!(
+        end.rvms()
+            .iter()
+            .all(|rvm| rvm.process_count(0) > 0 && rvm.score(0) > 3000)
+    );
     assert!(play(&["worm"], None).end.score(0) > 6000);
 }

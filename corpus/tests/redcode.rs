@@ -14,12 +14,20 @@ const SITTER: &str = "jmp 0, 1";
 /// Sets up `path` against other corpus warriors or sources, under the rules of its folder.
 fn contest(path: &str, others: &[&str]) -> (Contest, Vec<Warrior>) {
     let rules = mars::Rules::preset(path.split('/').next().unwrap()).unwrap();
-    let contest =
-        Contest::new(Rules::Mars(rules), Rounds::Count(50), Seed::Native(1), 1 + others.len())
-            .unwrap();
+    let contest = Contest::new(
+        Rules::Mars(rules),
+        Rounds::Count(50),
+        Seed::Native(1),
+        1 + others.len(),
+    )
+    .unwrap();
     let assemble = |name: &&str| {
         let source = corpus::find(name).map_or(*name, |file| file.source);
-        contest.loader().assemble(source.as_bytes()).unwrap().warrior
+        contest
+            .loader()
+            .assemble(source.as_bytes())
+            .unwrap()
+            .warrior
     };
     let warriors = [path].iter().chain(others).map(assemble).collect();
     (contest, warriors)
@@ -27,7 +35,11 @@ fn contest(path: &str, others: &[&str]) -> (Contest, Vec<Warrior>) {
 
 fn against(path: &str, other: &str) -> Tally {
     let (contest, warriors) = contest(path, &[other]);
-    contest.schedule().battle(&[&warriors[0], &warriors[1]]).unwrap().tally(0)
+    contest
+        .schedule()
+        .battle(&[&warriors[0], &warriors[1]])
+        .unwrap()
+        .tally(0)
 }
 
 /// What the first warrior did in one round.
@@ -42,21 +54,32 @@ struct Record {
 impl Record {
     fn new(path: &str, others: &[&str], round: u32) -> Self {
         let (contest, warriors) = contest(path, others);
-        let Arena::Mars(mars) = contest.arena() else { unreachable!() };
-        let mut battle = mars.battle(&warriors.iter().collect::<Vec<_>>(), round).unwrap();
+        let Arena::Mars(mars) = contest.arena() else {
+            unreachable!()
+        };
+        let mut battle = mars
+            .battle(&warriors.iter().collect::<Vec<_>>(), round)
+            .unwrap();
         let (mut executed, mut copied) = (Vec::new(), Vec::new());
         while !battle.is_over() {
             let mut target = None;
             battle.step(&mut |event| match event {
-                Event::Executed { seat: 0, address, instruction } => {
-                    executed.push((address, instruction.opcode))
-                }
+                Event::Executed {
+                    seat: 0,
+                    address,
+                    instruction,
+                } => executed.push((address, instruction.opcode)),
                 Event::Copied { seat: 0, to, .. } => target = Some(to),
                 _ => {}
             });
             copied.extend(target.map(|to| (battle.steps(), to, battle.core()[to as usize])));
         }
-        Self { end: battle, executed, copied, length: warriors[0].length() as u32 }
+        Self {
+            end: battle,
+            executed,
+            copied,
+            length: warriors[0].length() as u32,
+        }
     }
 
     fn alone(path: &str) -> Self {
@@ -74,7 +97,11 @@ impl Record {
     }
 
     fn bombed(&self, opcode: Opcode) -> BTreeSet<u32> {
-        self.copied.iter().filter(|copy| copy.2.opcode == opcode).map(|copy| copy.1).collect()
+        self.copied
+            .iter()
+            .filter(|copy| copy.2.opcode == opcode)
+            .map(|copy| copy.1)
+            .collect()
     }
 
     fn processes(&self, seat: usize) -> usize {
@@ -84,13 +111,23 @@ impl Record {
 
 #[test]
 fn all_are_listed_named_and_free_of_warnings() {
-    for (folder, files) in
-        [("94", corpus::STANDARD), ("tiny", corpus::TINY), ("nano", corpus::NANO)]
-    {
-        assert_eq!(std::fs::read_dir(format!("warriors/{folder}")).unwrap().count(), files.len());
+    for (folder, files) in [
+        ("94", corpus::STANDARD),
+        ("tiny", corpus::TINY),
+        ("nano", corpus::NANO),
+    ] {
+        assert_eq!(
+            std::fs::read_dir(format!("warriors/{folder}"))
+                .unwrap()
+                .count(),
+            files.len()
+        );
         for file in files {
-            let assembly =
-                contest(file.path, &[]).0.loader().assemble(file.source.as_bytes()).unwrap();
+            let assembly = contest(file.path, &[])
+                .0
+                .loader()
+                .assemble(file.source.as_bytes())
+                .unwrap();
             assert_eq!(
                 (assembly.warnings, assembly.warrior.author()),
                 (vec![], &b"ferromars"[..]),
@@ -105,7 +142,10 @@ fn all_are_listed_named_and_free_of_warnings() {
 fn imps_crawl_round_the_whole_core() {
     for path in ["94/filing.red", "nano/mote.red"] {
         let imp = Record::alone(path);
-        assert_eq!((imp.visited().len() as u32, imp.processes(0)), (imp.size(), 1));
+        assert_eq!(
+            (imp.visited().len() as u32, imp.processes(0)),
+            (imp.size(), 1)
+        );
     }
     assert_eq!(against("94/filing.red", SITTER).ties, 50);
 }
@@ -116,7 +156,10 @@ fn the_ring_has_three_points_and_kills() {
     // The fourth process follows the first, and shares its cell for part of each lap.
     ring.dedup();
     assert_eq!(
-        ring[..3].windows(2).map(|pair| (pair[1] + 8000 - pair[0]) % 8000).collect::<Vec<_>>(),
+        ring[..3]
+            .windows(2)
+            .map(|pair| (pair[1] + 8000 - pair[0]) % 8000)
+            .collect::<Vec<_>>(),
         [2667; 2]
     );
     assert!(against("94/chain.red", SITTER).wins > 40);
@@ -133,7 +176,11 @@ fn stones_bomb_every_nth_cell() {
         let stone = Record::alone(path);
         let bombed = stone.bombed(Opcode::Dat);
         assert_eq!(
-            bombed.iter().map(|address| address % spacing).collect::<BTreeSet<_>>().len(),
+            bombed
+                .iter()
+                .map(|address| address % spacing)
+                .collect::<BTreeSet<_>>()
+                .len(),
             1,
             "{path}"
         );
@@ -147,15 +194,24 @@ fn stones_bomb_every_nth_cell() {
 
 #[test]
 fn papers_run_in_many_copies() {
-    for path in ["94/foil.red", "94/leaf.red", "tiny/tinsel.red", "nano/flake.red", "94/spark.red"]
-    {
+    for path in [
+        "94/foil.red",
+        "94/leaf.red",
+        "tiny/tinsel.red",
+        "nano/flake.red",
+        "94/spark.red",
+    ] {
         let paper = Record::alone(path);
         let splits: BTreeSet<_> = paper
             .executed
             .iter()
             .filter(|&&(at, opcode)| at >= paper.length && opcode == Opcode::Spl)
             .collect();
-        assert!(splits.len() >= 20 && paper.processes(0) >= 20, "{path}: {} copies", splits.len());
+        assert!(
+            splits.len() >= 20 && paper.processes(0) >= 20,
+            "{path}: {} copies",
+            splits.len()
+        );
     }
     let against_stone = against("94/foil.red", "94/rivet.red");
     assert!(against_stone.wins > 25 && against_stone.losses == 0);
@@ -166,12 +222,18 @@ fn clears_cover_every_other_cell() {
     for path in ["94/furnace.red", "tiny/kiln.red", "nano/ember.red"] {
         let clear = Record::alone(path);
         assert!(
-            clear.bombed(Opcode::Dat).is_superset(&(clear.length..clear.size()).collect()),
+            clear
+                .bombed(Opcode::Dat)
+                .is_superset(&(clear.length..clear.size()).collect()),
             "{path}"
         );
     }
     let kiln = Record::alone("tiny/kiln.red");
-    assert!(kiln.copied[..790].iter().all(|copy| copy.2.opcode == Opcode::Spl));
+    assert!(
+        kiln.copied[..790]
+            .iter()
+            .all(|copy| copy.2.opcode == Opcode::Spl)
+    );
 }
 
 #[test]
@@ -194,7 +256,11 @@ fn scanners_find_stun_and_kill() {
 fn the_vampire_enslaves() {
     let looper = "for 9\nnop 0\nrof\njmp -9";
     let hunt = Record::new("94/leech.red", &[looper], 0);
-    let in_pit = hunt.end.processes(1).filter(|&address| address < hunt.length).count();
+    let in_pit = hunt
+        .end
+        .processes(1)
+        .filter(|&address| address < hunt.length)
+        .count();
     assert!(!hunt.bombed(Opcode::Jmp).is_empty() && (in_pit > 100 || !hunt.end.is_alive(1)));
     assert!(against("94/leech.red", looper).wins > 45);
 }
@@ -213,10 +279,14 @@ fn the_quickscan_strikes_early() {
 
 #[test]
 fn the_switcher_changes_after_each_loss() {
-    let rounds: Vec<_> =
-        (0..12).map(|round| Record::new("94/alloy.red", &["94/lodestone.red"], round)).collect();
-    let is_paper =
-        |round: &Record| round.executed[..12].iter().any(|&(_, opcode)| opcode == Opcode::Spl);
+    let rounds: Vec<_> = (0..12)
+        .map(|round| Record::new("94/alloy.red", &["94/lodestone.red"], round))
+        .collect();
+    let is_paper = |round: &Record| {
+        round.executed[..12]
+            .iter()
+            .any(|&(_, opcode)| opcode == Opcode::Spl)
+    };
     assert!(
         rounds
             .windows(2)

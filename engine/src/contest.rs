@@ -74,7 +74,9 @@ impl Contest {
         let refuse = |reason: &str| Err(Error::Rules(reason.into()));
         let (arena, placements) = match (rules, seed) {
             (Rules::Mars(rules), _) => {
-                rules.check(seats).map_err(|error| Error::Rules(error.to_string()))?;
+                rules
+                    .check(seats)
+                    .map_err(|error| Error::Rules(error.to_string()))?;
                 let placement = match (seed, rounds) {
                     (Seed::Native(seed), _) => Placement::Shuffled(seed),
                     (Seed::Pmars(seed), Rounds::All) => Placement::PmarsPermuted(seed),
@@ -104,7 +106,11 @@ impl Contest {
             }
             (Rounds::Usual, _) => USUAL_ROUNDS.min(placements.unwrap_or(USUAL_ROUNDS)),
         };
-        Ok(Self { arena, rounds, seed })
+        Ok(Self {
+            arena,
+            rounds,
+            seed,
+        })
     }
 
     /// Prefers one of the MARS's engines. It changes no result.
@@ -163,11 +169,16 @@ impl Contest {
     /// Every pair of `warriors`, as indices. They are seated by digest, so that neither file names
     /// nor other entrants change a match; under a pMARS seed, in the order given.
     pub fn round_robin(&self, warriors: &[&Warrior]) -> Result<Vec<[usize; 2]>, Error> {
-        self.schedule().check_room(warriors.len() * warriors.len().saturating_sub(1) / 2)?;
+        self.schedule()
+            .check_room(warriors.len() * warriors.len().saturating_sub(1) / 2)?;
         let digests: Vec<_> = warriors.iter().map(|warrior| warrior.digest()).collect();
         let keeps_order = matches!(self.seed, Seed::Pmars(_));
         let seated = |(a, b): (usize, usize)| {
-            if keeps_order || digests[a] <= digests[b] { [a, b] } else { [b, a] }
+            if keeps_order || digests[a] <= digests[b] {
+                [a, b]
+            } else {
+                [b, a]
+            }
         };
         Ok((0..warriors.len())
             .flat_map(|a| (a + 1..warriors.len()).map(move |b| (a, b)))

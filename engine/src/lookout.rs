@@ -12,7 +12,10 @@ pub(crate) struct Lookout<'a> {
 
 impl<'a> Lookout<'a> {
     pub fn new(is_cancelled: &'a dyn Fn() -> bool) -> Self {
-        Self { is_cancelled, steps: 0 }
+        Self {
+            is_cancelled,
+            steps: 0,
+        }
     }
 
     /// Takes account of some more steps, and fails if it is time to stop.

@@ -48,13 +48,21 @@ impl AddAssign for Tally {
 impl Outcomes {
     /// A match of `seats` warriors with no rounds yet.
     pub fn new(seats: usize) -> Self {
-        Self { seats: seats as u32, rounds: 0, bits: Vec::new() }
+        Self {
+            seats: seats as u32,
+            rounds: 0,
+            bits: Vec::new(),
+        }
     }
 
     /// The inverse of [`Self::as_bytes`]. It gives nothing if the bytes are no such match.
     pub fn from_bytes(seats: usize, rounds: u32, bytes: &[u8]) -> Option<Self> {
         let used = seats.checked_mul(rounds as usize)?;
-        let outcomes = Self { seats: seats.try_into().ok()?, rounds, bits: bytes.to_vec() };
+        let outcomes = Self {
+            seats: seats.try_into().ok()?,
+            rounds,
+            bits: bytes.to_vec(),
+        };
         let is_valid = bytes.len() == used.div_ceil(8)
             && (used..bytes.len() * 8).all(|spare| !outcomes.bit(spare))
             && (seats == 1 || (0..rounds).all(|round| outcomes.scorers(round) > 0));
@@ -109,12 +117,18 @@ impl Outcomes {
 
     /// How many won or shared `round`.
     pub fn scorers(&self, round: u32) -> usize {
-        (0..self.seats()).filter(|&seat| self.scored(round, seat)).count()
+        (0..self.seats())
+            .filter(|&seat| self.scored(round, seat))
+            .count()
     }
 
     /// A duellist's points in each round.
     pub(crate) fn duel_points(&self, seat: usize) -> impl Iterator<Item = u32> {
-        let by_bits = if seat == 0 { [0, 3, 0, 1] } else { [0, 0, 3, 1] };
+        let by_bits = if seat == 0 {
+            [0, 3, 0, 1]
+        } else {
+            [0, 0, 3, 1]
+        };
         (0..self.rounds as usize)
             .map(move |round| by_bits[usize::from(self.bits[round / 4] >> (round % 4 * 2) & 3)])
     }
@@ -137,6 +151,11 @@ impl Outcomes {
                 points += (u64::from(self.seats).pow(2) - 1) / sharers;
             }
         }
-        Tally { wins, ties, losses: u64::from(self.rounds) - wins - ties, points }
+        Tally {
+            wins,
+            ties,
+            losses: u64::from(self.rounds) - wins - ties,
+            points,
+        }
     }
 }

@@ -9,12 +9,18 @@ const CYCLES: u64 = 2_000_000;
 
 /// Plays one round that ends in a tie, and gives the result and whether the round was finished.
 fn play(contest: &Contest, source: &str, seats: usize, cancel: bool) -> (Result<(), Error>, bool) {
-    let warrior = contest.loader().assemble(source.as_bytes()).unwrap().warrior;
+    let warrior = contest
+        .loader()
+        .assemble(source.as_bytes())
+        .unwrap()
+        .warrior;
     let mut finished = false;
-    let result = contest.machine().play(&vec![&warrior; seats], 0..1, &|| cancel, &mut |_| {
-        finished = true;
-        ControlFlow::Continue(())
-    });
+    let result = contest
+        .machine()
+        .play(&vec![&warrior; seats], 0..1, &|| cancel, &mut |_| {
+            finished = true;
+            ControlFlow::Continue(())
+        });
     (result, finished)
 }
 
@@ -22,7 +28,10 @@ fn check(rules: Rules, engine: Engine, source: &str) {
     for seats in 1..=3 {
         let contest = Contest::new(rules.clone(), Rounds::Count(1), Seed::Native(1), seats);
         let contest = contest.unwrap().with_engine(engine);
-        assert_eq!(play(&contest, source, seats, true), (Err(Error::Cancelled), false));
+        assert_eq!(
+            play(&contest, source, seats, true),
+            (Err(Error::Cancelled), false)
+        );
         assert_eq!(play(&contest, source, seats, false), (Ok(()), true));
     }
 }
@@ -42,6 +51,10 @@ fn the_rvm_stops_within_a_game_alone_and_on_a_network() {
     for rvms in [None, Some(2)] {
         let mut rules = rvm::RulesBuilder::default();
         (rules.ticks, rules.rvms) = (Some(CYCLES), rvms);
-        check(Rules::Rvm(rules.build().unwrap()), Engine::Auto, "top: j top");
+        check(
+            Rules::Rvm(rules.build().unwrap()),
+            Engine::Auto,
+            "top: j top",
+        );
     }
 }

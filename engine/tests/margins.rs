@@ -19,11 +19,18 @@ fn about_95_percent_of_intervals_hold_the_exact_score() {
             2,
         )
         .unwrap();
-        let owned =
-            sources.map(|source| contest.loader().assemble(source.as_bytes()).unwrap().warrior);
+        let owned = sources.map(|source| {
+            contest
+                .loader()
+                .assemble(source.as_bytes())
+                .unwrap()
+                .warrior
+        });
         let warriors = owned.each_ref();
-        let duels =
-            contest.schedule().duels(&warriors, &contest.round_robin(&warriors).unwrap()).unwrap();
+        let duels = contest
+            .schedule()
+            .duels(&warriors, &contest.round_robin(&warriors).unwrap())
+            .unwrap();
         [0, 1, 2, 3].map(|index| contest.schedule().standings(&warriors, &duels).score(index))
     };
     let exact = scores(Rounds::All, 0);
@@ -37,6 +44,9 @@ fn about_95_percent_of_intervals_hold_the_exact_score() {
             })
             .count();
         let percent = 100.0 * held as f64 / (4 * SEEDS) as f64;
-        assert!((93.0..97.5).contains(&percent), "{percent}% at {rounds} rounds");
+        assert!(
+            (93.0..97.5).contains(&percent),
+            "{percent}% at {rounds} rounds"
+        );
     }
 }

@@ -13,8 +13,12 @@ fn try_game(
     let mut rules = RulesBuilder::default();
     rules.ticks = Some(40);
     change(&mut rules);
-    let assemble =
-        |source: &&str| Loader::Rvm.assemble(source.replace(';', "\n").as_bytes()).unwrap().warrior;
+    let assemble = |source: &&str| {
+        Loader::Rvm
+            .assemble(source.replace(';', "\n").as_bytes())
+            .unwrap()
+            .warrior
+    };
     let warriors: Vec<Warrior> = sources.iter().map(assemble).collect();
     DCoreWars::new(rules.build()?, 1)?.game(&warriors.iter().collect::<Vec<_>>(), round)
 }
@@ -65,7 +69,10 @@ fn arithmetic() {
         ),
         ("mfpc $4;lw $1 -3($4)", 0x2002_fff9),
         // It overwrites its own next instruction with its first.
-        ("mfpc $4;lw $5 -3($4);addi $2 $0 0;sw $5 3($4);hlt;add $1 $2 $0", -7),
+        (
+            "mfpc $4;lw $5 -3($4);addi $2 $0 0;sw $5 3($4);hlt;add $1 $2 $0",
+            -7,
+        ),
     ] {
         assert_eq!(
             result(&format!("addi $2 $0 -7;addi $3 $0 35;{source}"), |_| {}),
@@ -127,18 +134,33 @@ fn illegal_operations_halt() {
         assert_eq!(game.ending().reason, Reason::NoSurvivor);
     }
     let (_, events) = finished(&["j -1", "j 0"], |rules| rules.memory = vec![2]);
-    assert!(matches!(events.last(), Some(Event::Halted { seat: 1, cause: Halt::ForeignCell, .. })));
+    assert!(matches!(
+        events.last(),
+        Some(Event::Halted {
+            seat: 1,
+            cause: Halt::ForeignCell,
+            ..
+        })
+    ));
 }
 
 #[test]
 fn a_child_joins_the_end_of_the_creation_order() {
-    let (_, events) = finished(&["mfpc $1;addi $1 $1 5;frk $1;frk $1;frk $1;nop;j -1"], |rules| {
-        rules.processes = Some(3)
-    });
+    let (_, events) = finished(
+        &["mfpc $1;addi $1 $1 5;frk $1;frk $1;frk $1;nop;j -1"],
+        |rules| rules.processes = Some(3),
+    );
     let pids = events.iter().filter_map(|event| {
-        if let Event::Executed { pid, .. } = event { Some(*pid) } else { None }
+        if let Event::Executed { pid, .. } = event {
+            Some(*pid)
+        } else {
+            None
+        }
     });
-    assert_eq!(pids.take(11).collect::<Vec<_>>(), [1, 1, 1, 2, 1, 2, 3, 1, 2, 3, 1]);
+    assert_eq!(
+        pids.take(11).collect::<Vec<_>>(),
+        [1, 1, 1, 2, 1, 2, 3, 1, 2, 3, 1]
+    );
 }
 
 #[test]
@@ -161,7 +183,11 @@ fn words_wait_in_a_buffer_and_arrive_before_the_child_runs() {
     let (game, _) = finished(&[&format!("{source};hlt")], slow);
     // Nothing was runnable while the words waited, so the game ended before they arrived.
     assert_eq!(
-        (game.ending().reason, game.rvms()[1].buffered(), game.rvms()[1].process_count(0)),
+        (
+            game.ending().reason,
+            game.rvms()[1].buffered(),
+            game.rvms()[1].process_count(0)
+        ),
         (Reason::NoSurvivor, 2, 1)
     );
     let (game, _) = finished(&[&format!("{source};j -1")], slow);
@@ -172,7 +198,12 @@ fn words_wait_in_a_buffer_and_arrive_before_the_child_runs() {
 #[test]
 fn endings() {
     for (sources, reason, scorers, tick) in [
-        (&["j -1", "nop;nop;hlt"][..], Reason::LastAlive, &[true, false][..], 3),
+        (
+            &["j -1", "nop;nop;hlt"][..],
+            Reason::LastAlive,
+            &[true, false][..],
+            3,
+        ),
         (&["j -1", "j -1;nop"], Reason::MostCells, &[false, true], 40),
         (
             &["j -1;nop", "j -1", "j -1;nop", "hlt;nop;nop"],
@@ -184,13 +215,20 @@ fn endings() {
     ] {
         let (game, _) = finished(sources, |_| {});
         assert_eq!(
-            (game.ending().reason, &game.ending().scorers[..], game.tick()),
+            (
+                game.ending().reason,
+                &game.ending().scorers[..],
+                game.tick()
+            ),
             (reason, scorers, tick)
         );
     }
     // On a network, survivors are counted only after the whole tick.
     let (game, _) = finished(&["hlt", "hlt"], network);
-    assert_eq!((game.ending().winner(), game.ending().scorers), (None, vec![true, true]));
+    assert_eq!(
+        (game.ending().winner(), game.ending().scorers),
+        (None, vec![true, true])
+    );
 }
 
 #[test]
@@ -198,11 +236,20 @@ fn loading() {
     let apart =
         |rules: &mut RulesBuilder| (rules.rvms, rules.load) = (Some(3), Some(LoadMode::Apart));
     let game = try_game(&["hlt"; 3], 1, apart).unwrap();
-    assert_eq!(game.starts().iter().map(|start| start.0).collect::<Vec<_>>(), [2, 0, 1]);
+    assert_eq!(
+        game.starts()
+            .iter()
+            .map(|start| start.0)
+            .collect::<Vec<_>>(),
+        [2, 0, 1]
+    );
     assert_eq!([0, 1, 2].map(|seat| game.player_id(seat)), [3, 1, 2]);
     assert!(try_game(&["hlt"; 4], 0, apart).is_err());
     // Seed 1 first draws 0x910a2dec, and there are 8192 places.
-    assert_eq!(try_game(&["hlt"], 0, |_| {}).unwrap().starts(), [(0, 0x910a_2dec >> 19)]);
+    assert_eq!(
+        try_game(&["hlt"], 0, |_| {}).unwrap().starts(),
+        [(0, 0x910a_2dec >> 19)]
+    );
     let crowded = try_game(&["nop;nop", "nop;nop"], 0, |rules| rules.memory = vec![3]);
     assert!(matches!(crowded, Err(Error::Warrior { index: 1, .. })));
 }

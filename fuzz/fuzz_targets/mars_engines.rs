@@ -17,26 +17,43 @@ fn warrior(bytes: &[u8], size: u32) -> Warrior {
         a: field(a),
         b: field(b),
     };
-    let program =
-        Program::new(size, bytes.as_chunks().0.iter().map(instruction).collect(), 0).unwrap();
-    Warrior::Mars(program.with_pin(
-        bytes.get(1).filter(|&&modes| modes >= 128).map(|&modes| (modes / 64 % 2).into()),
-    ))
+    let program = Program::new(
+        size,
+        bytes.as_chunks().0.iter().map(instruction).collect(),
+        0,
+    )
+    .unwrap();
+    Warrior::Mars(
+        program.with_pin(
+            bytes
+                .get(1)
+                .filter(|&&modes| modes >= 128)
+                .map(|&modes| (modes / 64 % 2).into()),
+        ),
+    )
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Some((&[size, cycles, processes, seed], code)) = bytes.split_first_chunk() else { return };
+    let Some((&[size, cycles, processes, seed], code)) = bytes.split_first_chunk() else {
+        return;
+    };
     let mut rules = RulesBuilder::default();
     (rules.core_size, rules.length) = (Some(24 + u32::from(size)), Some(LENGTH as u32));
-    (rules.cycles, rules.processes) =
-        (Some(1 + 5 * u64::from(cycles)), Some(1 + u32::from(processes)));
+    (rules.cycles, rules.processes) = (
+        Some(1 + 5 * u64::from(cycles)),
+        Some(1 + u32::from(processes)),
+    );
     let rules = rules.build(Rules::default()).unwrap();
-    let warriors: Vec<_> =
-        code.chunks(4 * LENGTH).take(4).map(|bytes| warrior(bytes, rules.core_size)).collect();
+    let warriors: Vec<_> = code
+        .chunks(4 * LENGTH)
+        .take(4)
+        .map(|bytes| warrior(bytes, rules.core_size))
+        .collect();
     let [stepping, table, native] =
         [Engine::Stepping, Engine::Table, Engine::Native].map(|engine| {
-            let mars =
-                Mars::new(rules, Placement::Shuffled(seed.into())).unwrap().with_engine(engine);
+            let mars = Mars::new(rules, Placement::Shuffled(seed.into()))
+                .unwrap()
+                .with_engine(engine);
             Schedule::new(&mars, 0..4).battle(&warriors.iter().collect::<Vec<_>>())
         });
     assert!(stepping == table && stepping == native);

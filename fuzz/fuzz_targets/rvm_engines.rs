@@ -21,8 +21,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         rules.load = (network >= 192).then_some(LoadMode::Scattered);
     }
     let machine = DCoreWars::new(rules.build().unwrap(), size.into()).unwrap();
-    let images =
-        code.chunks(4 * WORDS).take(3).filter_map(|image| Loader::Rvm.read_image(image).ok());
+    let images = code
+        .chunks(4 * WORDS)
+        .take(3)
+        .filter_map(|image| Loader::Rvm.read_image(image).ok());
     let owned: Vec<Warrior> = images.map(|assembly| assembly.warrior).collect();
     let (warriors, mut round) = (owned.iter().collect::<Vec<_>>(), 0);
     _ = machine.play(&warriors, 0..3, &|| false, &mut |fast| {
@@ -30,7 +32,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         game.finish(&mut |_| {});
         assert_eq!(
             (fast.scorers, fast.reason, fast.instructions),
-            (&game.ending().scorers[..], Some(game.ending().reason), game.steps())
+            (
+                &game.ending().scorers[..],
+                Some(game.ending().reason),
+                game.steps()
+            )
         );
         round += 1;
         ControlFlow::Continue(())

@@ -9,8 +9,9 @@ pub fn redcode() -> Loader {
 
 /// Whatever loads must round-trip, and whatever is said of it must be safe to print.
 pub fn check(loader: &Loader, loaded: Result<Assembly, LoadError>) {
-    for diagnostic in
-        loaded.as_ref().map_or_else(LoadError::diagnostics, |assembly| &assembly.warnings)
+    for diagnostic in loaded
+        .as_ref()
+        .map_or_else(LoadError::diagnostics, |assembly| &assembly.warnings)
     {
         let shown = diagnostic.render("file", false);
         assert!(

@@ -17,9 +17,18 @@ mod linux {
 
     const TESTS: [(&str, fn()); 6] = [
         ("children_are_reaped", children_are_reaped),
-        ("a_semaphore_outlives_its_holder", a_semaphore_outlives_its_holder),
-        ("memory_is_shared_and_claims_die", memory_is_shared_and_claims_die),
-        ("a_queue_fills_and_is_unlinked", a_queue_fills_and_is_unlinked),
+        (
+            "a_semaphore_outlives_its_holder",
+            a_semaphore_outlives_its_holder,
+        ),
+        (
+            "memory_is_shared_and_claims_die",
+            memory_is_shared_and_claims_die,
+        ),
+        (
+            "a_queue_fills_and_is_unlinked",
+            a_queue_fills_and_is_unlinked,
+        ),
         ("signals_are_read", signals_are_read),
         // Last, since a thread takes a moment to vanish.
         ("threads_may_not_fork", threads_may_not_fork),
@@ -65,7 +74,11 @@ mod linux {
     }
 
     fn threads_may_not_fork() {
-        assert!(std::thread::spawn(|| Child::fork(|| 0).is_err()).join().unwrap());
+        assert!(
+            std::thread::spawn(|| Child::fork(|| 0).is_err())
+                .join()
+                .unwrap()
+        );
     }
 
     fn a_semaphore_outlives_its_holder() {
@@ -92,11 +105,21 @@ mod linux {
             (own.lock(Duration::ZERO).unwrap(), own)
         });
         segment.unlink().unwrap();
-        let observe =
-            || (segment.is_claimed(3).unwrap(), segment.lock(Duration::ZERO).unwrap().is_none());
-        assert_eq!((segment.map().unwrap().read::<u32>(60), observe()), (77, (true, true)));
+        let observe = || {
+            (
+                segment.is_claimed(3).unwrap(),
+                segment.lock(Duration::ZERO).unwrap().is_none(),
+            )
+        };
+        assert_eq!(
+            (segment.map().unwrap().read::<u32>(60), observe()),
+            (77, (true, true))
+        );
         drop(holder);
-        assert_eq!((segment.is_unlinked().unwrap(), observe()), (true, (false, false)));
+        assert_eq!(
+            (segment.is_unlinked().unwrap(), observe()),
+            (true, (false, false))
+        );
     }
 
     fn a_queue_fills_and_is_unlinked() {
@@ -106,12 +129,18 @@ mod linux {
         assert_eq!(slot.send(b"x").unwrap_err().kind(), ErrorKind::WouldBlock);
         assert_eq!(mailbox.receive(&mut [0; _]).unwrap(), Some(&[0][..]));
         drop(mailbox);
-        assert_eq!(MailSlot::open(&name()).unwrap_err().kind(), ErrorKind::NotFound);
+        assert_eq!(
+            MailSlot::open(&name()).unwrap_err().kind(),
+            ErrorKind::NotFound
+        );
     }
 
     fn signals_are_read() {
         let signals = Signals::block([Signal::SIGUSR1]).unwrap();
-        Process::open(std::process::id()).unwrap().signal(Signal::SIGUSR1).unwrap();
+        Process::open(std::process::id())
+            .unwrap()
+            .signal(Signal::SIGUSR1)
+            .unwrap();
         assert_eq!(
             [signals.take().unwrap(), signals.take().unwrap()],
             [Some(Signal::SIGUSR1), None]
@@ -119,7 +148,10 @@ mod linux {
         let child = holding(|| ());
         let process = Process::open(child.pid()).unwrap();
         process.signal(Signal::SIGTERM).unwrap();
-        assert_eq!(poll(&[Wait::Readable(process.as_fd())], None).unwrap(), [true]);
+        assert_eq!(
+            poll(&[Wait::Readable(process.as_fd())], None).unwrap(),
+            [true]
+        );
         assert_eq!(child.wait().unwrap().signal(), Some(Signal::SIGTERM as i32));
     }
 }

@@ -33,8 +33,14 @@ fn walk(policy: &mut Policy, board: Board, weight: u32) -> [u32; 3] {
 
 #[test]
 fn the_policy_attains_the_exact_optimum() {
-    assert_eq!(walk(&mut Policy::new(Goal::Win), Board::default(), 945), [866, 79, 0]);
-    assert_eq!(walk(&mut Policy::new(Goal::Lose), Board::default(), 945), [0, 1, 944]);
+    assert_eq!(
+        walk(&mut Policy::new(Goal::Win), Board::default(), 945),
+        [866, 79, 0]
+    );
+    assert_eq!(
+        walk(&mut Policy::new(Goal::Lose), Board::default(), 945),
+        [0, 1, 944]
+    );
 }
 
 fn tictactoe(folder: &Path, arguments: &str) -> Command {
@@ -52,14 +58,31 @@ fn replay<'a>(child: usize, reports: impl Iterator<Item = &'a str>) -> Vec<Strin
     let (mut verdicts, mut squares) = (Vec::new(), *b".........");
     for report in reports {
         let number = squares.iter().filter(|&&mark| mark != b'.').count() + 1;
-        let (mover, mark) =
-            if number % 2 == 1 { (format!("Ch{child}"), b'X') } else { ("Parent".into(), b'O') };
-        let shown: Vec<_> =
-            report.lines().skip(2).take(3).flat_map(|row| row.bytes().step_by(2)).collect();
-        let square =
-            (0..9).find(|&square| squares[square] == b'.' && shown[square] != b'.').expect(report);
+        let (mover, mark) = if number % 2 == 1 {
+            (format!("Ch{child}"), b'X')
+        } else {
+            ("Parent".into(), b'O')
+        };
+        let shown: Vec<_> = report
+            .lines()
+            .skip(2)
+            .take(3)
+            .flat_map(|row| row.bytes().step_by(2))
+            .collect();
+        let square = (0..9)
+            .find(|&square| squares[square] == b'.' && shown[square] != b'.')
+            .expect(report);
         squares[square] = mark;
-        let lines = [(0, 1), (3, 1), (6, 1), (0, 3), (1, 3), (2, 3), (0, 4), (2, 2)];
+        let lines = [
+            (0, 1),
+            (3, 1),
+            (6, 1),
+            (0, 3),
+            (1, 3),
+            (2, 3),
+            (0, 4),
+            (2, 2),
+        ];
         let has_won = lines
             .iter()
             .any(|&(first, step)| (0..3).all(|index| squares[first + index * step] == mark));
@@ -106,8 +129,12 @@ fn the_files_replay_as_legal_matches() {
         let (files, tally) = run(arguments);
         for (text, child) in files.iter().zip(1..) {
             let verdicts = replay(child, text.split_terminator("\n\n"));
-            let [won, drawn, lost] = ["Win by P", "Draw", "Win by C"]
-                .map(|start| verdicts.iter().filter(|verdict| verdict.starts_with(start)).count());
+            let [won, drawn, lost] = ["Win by P", "Draw", "Win by C"].map(|start| {
+                verdicts
+                    .iter()
+                    .filter(|verdict| verdict.starts_with(start))
+                    .count()
+            });
             assert!(verdicts.len() == 10 && !text.contains(never));
             assert!(
                 tally.contains(&format!("Ch{child}: {won} won, {drawn} drawn, {lost} lost")),
@@ -127,15 +154,23 @@ fn the_files_replay_as_legal_matches() {
 #[test]
 fn reports_on_standard_output_never_mix() {
     let folder = TempDir::new().unwrap();
-    let output = tictactoe(folder.path(), "--stdout --matches 1000").output().unwrap();
+    let output = tictactoe(folder.path(), "--stdout --matches 1000")
+        .output()
+        .unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
     let child_of = |report: &str| {
-        (1..=3).find(|child| report.contains(&format!(": Ch{child} Vs"))).expect(report)
+        (1..=3)
+            .find(|child| report.contains(&format!(": Ch{child} Vs")))
+            .expect(report)
     };
     for child in 1..=3 {
         assert_eq!(
-            replay(child, text.split_terminator("\n\n").filter(|report| child_of(report) == child))
-                .len(),
+            replay(
+                child,
+                text.split_terminator("\n\n")
+                    .filter(|report| child_of(report) == child)
+            )
+            .len(),
             1000
         );
     }
@@ -144,13 +179,23 @@ fn reports_on_standard_output_never_mix() {
 
 /// Starts a run that prints more than a pipe holds, so it cannot end until it is read.
 fn start_stalled() -> (Child, Vec<u32>) {
-    let mut parent = tictactoe(Path::new("/"), "--stdout --matches 400").spawn().unwrap();
-    parent.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let mut parent = tictactoe(Path::new("/"), "--stdout --matches 400")
+        .spawn()
+        .unwrap();
+    parent
+        .stdout
+        .as_mut()
+        .unwrap()
+        .read_exact(&mut [0])
+        .unwrap();
     let mut children = Vec::new();
     assert!(eventually(|| {
         let listed =
             fs::read_to_string(format!("/proc/{0}/task/{0}/children", parent.id())).unwrap();
-        children = listed.split_whitespace().map(|pid| pid.parse().unwrap()).collect();
+        children = listed
+            .split_whitespace()
+            .map(|pid| pid.parse().unwrap())
+            .collect();
         children.len() == 3
     }));
     (parent, children)
@@ -159,16 +204,22 @@ fn start_stalled() -> (Child, Vec<u32>) {
 /// The number of the semaphore that one of `pids` used last.
 fn semaphore_of(pids: &[u32]) -> Option<String> {
     let listed = fs::read_to_string("/proc/sysvipc/sem").unwrap();
-    listed.lines().skip(1).map(|line| line.split_whitespace().nth(1).unwrap().to_owned()).find(
-        |number| {
-            let details = Command::new("ipcs").args(["-s", "-i", number]).output().unwrap().stdout;
+    listed
+        .lines()
+        .skip(1)
+        .map(|line| line.split_whitespace().nth(1).unwrap().to_owned())
+        .find(|number| {
+            let details = Command::new("ipcs")
+                .args(["-s", "-i", number])
+                .output()
+                .unwrap()
+                .stdout;
             String::from_utf8_lossy(&details)
                 .split_whitespace()
                 .last()
                 .and_then(|pid| pid.parse().ok())
                 .is_some_and(|pid| pids.contains(&pid))
-        },
-    )
+        })
 }
 
 #[test]
@@ -176,8 +227,10 @@ fn the_others_finish_when_a_child_is_killed() {
     let (parent, children) = start_stalled();
     signal(children[1], Signal::SIGKILL);
     let output = parent.wait_with_output().unwrap();
-    let (text, tally) =
-        (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let (text, tally) = (
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr),
+    );
     assert_eq!(
         [1, 2, 3].map(|child| text.contains(&format!("Match 400 : Ch{child}"))),
         [true, false, true]
@@ -193,7 +246,13 @@ fn the_others_finish_when_a_child_is_killed() {
 fn a_stopped_child_delays_nobody() {
     let folder = TempDir::new().unwrap();
     // The first child cannot get far: its file is a pipe that is not being read.
-    assert!(Command::new("mkfifo").arg(folder.path().join("ch1games")).status().unwrap().success());
+    assert!(
+        Command::new("mkfifo")
+            .arg(folder.path().join("ch1games"))
+            .status()
+            .unwrap()
+            .success()
+    );
     let mut parent = tictactoe(folder.path(), "--matches 500").spawn().unwrap();
     let first = File::open(folder.path().join("ch1games")).unwrap();
     let has_finished = |name: &&str| {

@@ -60,7 +60,11 @@ impl Contest {
         seats: usize,
     ) -> PyResult<Self> {
         let rounds = rounds.map_or(Rounds::Usual, |count| {
-            if count == 0 { Rounds::All } else { Rounds::Count(count) }
+            if count == 0 {
+                Rounds::All
+            } else {
+                Rounds::Count(count)
+            }
         });
         let seed = pmars_seed.map_or(Seed::Native(seed), Seed::Pmars);
         let contest =
@@ -82,20 +86,24 @@ impl Contest {
     ) -> PyResult<(Option<Program>, Vec<Note>)> {
         let loader = match self.contest.loader() {
             Loader::Mars(assembler) => {
-                let defined = definitions
-                    .iter()
-                    .try_fold(assembler.seated(0, self.seats), |assembler, (name, text)| {
-                        assembler.define(name, text)
-                    });
+                let defined = definitions.iter().try_fold(
+                    assembler.seated(0, self.seats),
+                    |assembler, (name, text)| assembler.define(name, text),
+                );
                 Loader::Mars(defined.map_err(value_error)?)
             }
             other if definitions.is_empty() => other,
             _ => return Err(value_error("only Redcode has constants to define")),
         };
-        let loaded: Result<Assembly, LoadError> =
-            source.map_or_else(|| loader.load(&path), |source| loader.load_bytes(&path, source));
-        let file =
-            if path.as_os_str().is_empty() { "<text>".into() } else { path.to_string_lossy() };
+        let loaded: Result<Assembly, LoadError> = source.map_or_else(
+            || loader.load(&path),
+            |source| loader.load_bytes(&path, source),
+        );
+        let file = if path.as_os_str().is_empty() {
+            "<text>".into()
+        } else {
+            path.to_string_lossy()
+        };
         let note = |found: &Diagnostic| {
             (
                 found.severity() == Severity::Error,
@@ -131,13 +139,23 @@ impl Contest {
     }
 
     fn round_robin(&self, programs: Vec<Bound<'_, Program>>) -> PyResult<Vec<u8>> {
-        let pairs = self.contest.round_robin(&warriors(&programs)).map_err(value_error)?;
-        Ok(pairs.into_iter().flatten().flat_map(|index| (index as u32).to_le_bytes()).collect())
+        let pairs = self
+            .contest
+            .round_robin(&warriors(&programs))
+            .map_err(value_error)?;
+        Ok(pairs
+            .into_iter()
+            .flatten()
+            .flat_map(|index| (index as u32).to_le_bytes())
+            .collect())
     }
 
     /// Checks, before any work is sent away, that these can play this many matches.
     fn admit(&self, programs: Vec<Bound<'_, Program>>, matches: usize) -> PyResult<()> {
-        self.contest.schedule().check_room(matches).map_err(value_error)?;
+        self.contest
+            .schedule()
+            .check_room(matches)
+            .map_err(value_error)?;
         warriors(&programs).iter().try_for_each(|&warrior| {
             self.contest
                 .machine()
@@ -159,9 +177,12 @@ impl Contest {
         work::run(py, jobs, |monitor| {
             let schedule = self.contest.schedule().monitored(monitor);
             let seated = || {
-                lineups
-                    .par_chunks(self.seats)
-                    .map(|lineup| lineup.iter().map(|&index| warriors[index]).collect::<Vec<_>>())
+                lineups.par_chunks(self.seats).map(|lineup| {
+                    lineup
+                        .iter()
+                        .map(|&index| warriors[index])
+                        .collect::<Vec<_>>()
+                })
             };
             let outcomes: Vec<_> = if self.seats == 2 {
                 let duels = schedule
@@ -170,7 +191,11 @@ impl Contest {
                 duels.into_iter().map(|duel| duel.outcomes).collect()
             } else {
                 seated()
-                    .map(|lineup| schedule.battle(&lineup).map_err(|error| explain(error, &lineup)))
+                    .map(|lineup| {
+                        schedule
+                            .battle(&lineup)
+                            .map_err(|error| explain(error, &lineup))
+                    })
                     .collect::<PyResult<_>>()?
             };
             let gather = |lineup: Vec<_>| {
@@ -183,8 +208,16 @@ impl Contest {
                 Vec::new()
             };
             Ok((
-                outcomes.iter().flat_map(Outcomes::as_bytes).copied().collect(),
-                numbers.into_iter().flatten().flat_map(i64::to_le_bytes).collect(),
+                outcomes
+                    .iter()
+                    .flat_map(Outcomes::as_bytes)
+                    .copied()
+                    .collect(),
+                numbers
+                    .into_iter()
+                    .flatten()
+                    .flat_map(i64::to_le_bytes)
+                    .collect(),
             ))
         })?
     }

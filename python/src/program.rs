@@ -41,9 +41,15 @@ impl Program {
                     b: reduce(*b),
                 })
             };
-        let code = instructions.iter().enumerate().map(instruction).collect::<PyResult<_>>()?;
+        let code = instructions
+            .iter()
+            .enumerate()
+            .map(instruction)
+            .collect::<PyResult<_>>()?;
         Ok(Self(Warrior::Mars(
-            mars::Program::new(core_size, code, reduce(start)).map_err(value_error)?.with_pin(pin),
+            mars::Program::new(core_size, code, reduce(start))
+                .map_err(value_error)?
+                .with_pin(pin),
         )))
     }
 
@@ -85,8 +91,14 @@ impl Program {
     /// Its source, safe to print.
     fn source(&self) -> String {
         let [name, author] = [self.0.name(), self.0.author()].map(text::printable);
-        text::decode(&self.0.clone().named(name.as_bytes(), author.as_bytes()).to_source())
-            .into_owned()
+        text::decode(
+            &self
+                .0
+                .clone()
+                .named(name.as_bytes(), author.as_bytes())
+                .to_source(),
+        )
+        .into_owned()
     }
 
     /// On the MARS, its core size, start and PIN.
@@ -98,11 +110,28 @@ impl Program {
     }
 
     fn instructions(&self) -> Vec<Parts<&'static str>> {
-        let Warrior::Mars(program) = &self.0 else { return Vec::new() };
+        let Warrior::Mars(program) = &self.0 else {
+            return Vec::new();
+        };
         let parts = |instruction: &Instruction| {
-            let (Instruction { opcode, modifier, a_mode, b_mode, .. }, [a, b]) =
-                (instruction, instruction.signed_fields(program.core_size()));
-            (opcode.name(), modifier.name(), a_mode.name(), a, b_mode.name(), b)
+            let (
+                Instruction {
+                    opcode,
+                    modifier,
+                    a_mode,
+                    b_mode,
+                    ..
+                },
+                [a, b],
+            ) = (instruction, instruction.signed_fields(program.core_size()));
+            (
+                opcode.name(),
+                modifier.name(),
+                a_mode.name(),
+                a,
+                b_mode.name(),
+                b,
+            )
         };
         program.code().iter().map(parts).collect()
     }
@@ -113,6 +142,11 @@ impl Program {
 pub fn find_files(path: PathBuf) -> Vec<(PathBuf, Option<String>)> {
     files::find(&path)
         .into_iter()
-        .map(|file| (file.clone(), Language::of_path(&file).map(|language| language.to_string())))
+        .map(|file| {
+            (
+                file.clone(),
+                Language::of_path(&file).map(|language| language.to_string()),
+            )
+        })
         .collect()
 }

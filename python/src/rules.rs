@@ -10,13 +10,21 @@ use crate::value_error;
 const RVM: &str = "rvm";
 
 pub fn presets() -> Vec<&'static str> {
-    mars::Rules::PRESETS.iter().map(|preset| preset.0).chain([RVM]).collect()
+    mars::Rules::PRESETS
+        .iter()
+        .map(|preset| preset.0)
+        .chain([RVM])
+        .collect()
 }
 
 pub fn build(preset: &str, settings: &Bound<'_, PyDict>) -> PyResult<Rules> {
     let (mut on_mars, mut on_rvm) = (mars::RulesBuilder::default(), rvm::RulesBuilder::default());
     for (key, value) in settings {
-        let one_or_each = || value.extract().or_else(|_| value.extract().map(|one| vec![one]));
+        let one_or_each = || {
+            value
+                .extract()
+                .or_else(|_| value.extract().map(|one| vec![one]))
+        };
         match (preset == RVM, key.extract::<String>()?.as_str()) {
             (false, "core_size") => on_mars.core_size = value.extract()?,
             (false, "cycles") => on_mars.cycles = value.extract()?,

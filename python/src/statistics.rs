@@ -45,8 +45,13 @@ pub fn gather(
                 records
             }
             Arena::Rvm(machine) => {
-                let stride =
-                    machine.rules().rvms.iter().map(|rvm| rvm.memory as usize).max().unwrap_or(0);
+                let stride = machine
+                    .rules()
+                    .rvms
+                    .iter()
+                    .map(|rvm| rvm.memory as usize)
+                    .max()
+                    .unwrap_or(0);
                 rvm_game(
                     machine.game(warriors, round)?,
                     stride,
@@ -55,7 +60,13 @@ pub fn gather(
                 )?
             }
         };
-        for Record { death, spawned, executed, written } in records {
+        for Record {
+            death,
+            spawned,
+            executed,
+            written,
+        } in records
+        {
             numbers.extend([
                 death.map_or(-1, |cycle| cycle as i64),
                 spawned as i64,
@@ -107,11 +118,21 @@ fn rvm_game(
         heed(monitor, game.steps())?;
         let (tick, mut may_kill) = (game.tick(), false);
         game.step(&mut |event| match event {
-            rvm::Event::Executed { rvm, seat, address, word: Some(_), .. } => {
-                records[seat].executed.set(rvm * stride + address as usize, true)
-            }
-            rvm::Event::Wrote { rvm, seat, address, .. } => {
-                records[seat].written.set(rvm * stride + address as usize, true);
+            rvm::Event::Executed {
+                rvm,
+                seat,
+                address,
+                word: Some(_),
+                ..
+            } => records[seat]
+                .executed
+                .set(rvm * stride + address as usize, true),
+            rvm::Event::Wrote {
+                rvm, seat, address, ..
+            } => {
+                records[seat]
+                    .written
+                    .set(rvm * stride + address as usize, true);
                 may_kill = true;
             }
             rvm::Event::Forked { seat, .. } => {
@@ -123,7 +144,11 @@ fn rvm_game(
         });
         // A word that is delivered can bring a player back to life.
         for (seat, record) in records.iter_mut().enumerate().filter(|_| may_kill) {
-            record.death = if game.is_alive(seat) { None } else { record.death.or(Some(tick)) };
+            record.death = if game.is_alive(seat) {
+                None
+            } else {
+                record.death.or(Some(tick))
+            };
         }
     }
     Ok(records)

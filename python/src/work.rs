@@ -24,8 +24,10 @@ pub fn run<T: Send>(
     jobs: u16,
     work: impl FnOnce(&dyn Monitor) -> T + Send,
 ) -> PyResult<T> {
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(jobs.into()).build().map_err(value_error)?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(jobs.into())
+        .build()
+        .map_err(value_error)?;
     let cancel = Cancel(AtomicBool::new(false));
     py.detach(|| {
         let (sender, result) = mpsc::channel();

@@ -38,7 +38,12 @@ pub fn signal(pid: u32, signal: Signal) {
 
 /// A process's state as Linux shows it, such as `T` for stopped, unless it is gone.
 pub fn state_of(pid: u32) -> Option<char> {
-    std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?.rsplit_once(") ")?.1.chars().next()
+    std::fs::read_to_string(format!("/proc/{pid}/stat"))
+        .ok()?
+        .rsplit_once(") ")?
+        .1
+        .chars()
+        .next()
 }
 
 struct Received {
@@ -86,7 +91,12 @@ impl Session {
                 sink.bytes.extend(&chunk[..length]);
             }
         });
-        Self { child, pty, received, reader }
+        Self {
+            child,
+            pty,
+            received,
+            reader,
+        }
     }
 
     /// The program's process ID.
@@ -106,7 +116,12 @@ impl Session {
 
     /// Changes the size of the terminal.
     pub fn resize(&self, (columns, rows): (u16, u16)) {
-        self.received.lock().unwrap().parser.screen_mut().set_size(side(rows), side(columns));
+        self.received
+            .lock()
+            .unwrap()
+            .parser
+            .screen_mut()
+            .set_size(side(rows), side(columns));
         self.pty.resize(Size::new(rows, columns)).unwrap();
     }
 
@@ -168,7 +183,11 @@ fn side(cells: u16) -> std::num::NonZeroU16 {
 }
 
 fn text_of(screen: &Screen) -> String {
-    screen.rows(0, u16::MAX).map(|row| row.trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+    screen
+        .rows(0, u16::MAX)
+        .map(|row| row.trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 impl Drop for Session {

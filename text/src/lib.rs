@@ -22,7 +22,9 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 /// Reads a stream of at most [`LARGEST_FILE`] bytes.
 pub fn read_from(stream: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    stream.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes)?;
+    stream
+        .take(LARGEST_FILE as u64 + 1)
+        .read_to_end(&mut bytes)?;
     if bytes.len() > LARGEST_FILE {
         let message = format!("it is larger than the limit of {} MiB", LARGEST_FILE >> 20);
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
@@ -35,14 +37,19 @@ pub fn read_from(stream: impl Read) -> io::Result<Vec<u8>> {
 /// Single-byte encodings are left alone, so that names keep the bytes their authors typed.
 pub fn normalize(bytes: &[u8]) -> Vec<u8> {
     let mut text = unwrap(bytes).0;
-    let padding = text.iter().rev().take_while(|byte| b"\x1a\r\n\0".contains(byte)).count();
+    let padding = text
+        .iter()
+        .rev()
+        .take_while(|byte| b"\x1a\r\n\0".contains(byte))
+        .count();
     let content = text.len() - padding;
     if let Some(end) = text[content..].iter().position(|&byte| byte == CTRL_Z) {
         text.truncate(content + end);
     }
     // A stray CR in a file of LF lines is no line end: pMARS drops the rest of that line.
-    let lone_returns =
-        text.windows(2).filter(|pair| pair[0] == b'\r' && !b"\r\n".contains(&pair[1]));
+    let lone_returns = text
+        .windows(2)
+        .filter(|pair| pair[0] == b'\r' && !b"\r\n".contains(&pair[1]));
     let line_feeds = text.trim_ascii_end().iter().filter(|&&byte| byte == b'\n');
     if lone_returns.count() > line_feeds.count() {
         for at in 0..text.len() {
@@ -58,7 +65,11 @@ pub fn normalize(bytes: &[u8]) -> Vec<u8> {
 fn unwrap(bytes: &[u8]) -> (Vec<u8>, usize, Option<&'static Encoding>) {
     match Encoding::for_bom(bytes).or_else(|| unmarked_utf16(bytes)) {
         Some((encoding, mark)) if encoding == UTF_16LE || encoding == UTF_16BE => (
-            encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned().into_bytes(),
+            encoding
+                .decode_without_bom_handling(&bytes[mark..])
+                .0
+                .into_owned()
+                .into_bytes(),
             mark,
             Some(encoding),
         ),
@@ -72,13 +83,24 @@ fn unwrap(bytes: &[u8]) -> (Vec<u8>, usize, Option<&'static Encoding>) {
 pub fn edit(bytes: &[u8], mut changes: Vec<(Range<usize>, String)>) -> Vec<u8> {
     let (mut text, mark, utf16) = unwrap(bytes);
     changes.sort_by_key(|(range, _)| range.start);
-    assert!(changes.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start));
+    assert!(
+        changes
+            .windows(2)
+            .all(|pair| pair[0].0.end <= pair[1].0.start)
+    );
     for (range, replacement) in changes.into_iter().rev() {
         text.splice(range, replacement.into_bytes());
     }
     if let Some(encoding) = utf16 {
-        let to_bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-        text = String::from_utf8_lossy(&text).encode_utf16().flat_map(to_bytes).collect();
+        let to_bytes = if encoding == UTF_16LE {
+            u16::to_le_bytes
+        } else {
+            u16::to_be_bytes
+        };
+        text = String::from_utf8_lossy(&text)
+            .encode_utf16()
+            .flat_map(to_bytes)
+            .collect();
     }
     [&bytes[..mark], &text].concat()
 }
@@ -87,7 +109,11 @@ pub fn edit(bytes: &[u8], mut changes: Vec<(Range<usize>, String)>) -> Vec<u8> {
 fn unmarked_utf16(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
     let pairs = || bytes.chunks_exact(2).take(64);
     let mostly_zero = |half: usize| {
-        pairs().filter(|pair| pair[half] == 0 && pair[1 - half] != 0).count() * 2 > pairs().count()
+        pairs()
+            .filter(|pair| pair[half] == 0 && pair[1 - half] != 0)
+            .count()
+            * 2
+            > pairs().count()
     };
     [(1, UTF_16LE), (0, UTF_16BE)]
         .into_iter()

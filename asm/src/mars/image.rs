@@ -28,7 +28,11 @@ impl Program {
         body.push(self.pin().is_some().into());
         body.extend(self.pin().unwrap_or(0).to_le_bytes());
         body.extend((self.code().len() as u32).to_le_bytes());
-        body.extend(self.code().iter().flat_map(|&instruction| pack(instruction).to_le_bytes()));
+        body.extend(
+            self.code()
+                .iter()
+                .flat_map(|&instruction| pack(instruction).to_le_bytes()),
+        );
         body
     }
 
@@ -45,7 +49,9 @@ impl Program {
         let (fields, checksum) = rest.split_last_chunk().ok_or_else(cut_short)?;
         if crc32fast::hash(&image[..image.len() - checksum.len()]) != u32::from_le_bytes(*checksum)
         {
-            return Err(damaged("its checksum does not match, so it was changed or cut short"));
+            return Err(damaged(
+                "its checksum does not match, so it was changed or cut short",
+            ));
         }
         let version = u16::from_le_bytes(*version);
         if version != VERSION {
@@ -55,7 +61,9 @@ impl Program {
             return Err(LoadError::new(message).with_help("use a newer ferromars".into()));
         }
         // Writing it back catches spare bits and bytes, and names that no source could give.
-        let program = Fields(fields).program().filter(|program| program.to_image() == image);
+        let program = Fields(fields)
+            .program()
+            .filter(|program| program.to_image() == image);
         program.ok_or_else(|| damaged("it holds a value that no program has"))
     }
 }
@@ -69,7 +77,11 @@ impl<'a> Fields<'a> {
         let ([has_pin], pin) = (self.bytes()?, i64::from_le_bytes(self.bytes()?));
         let code = (0..self.number()?).map(|_| unpack(u64::from_le_bytes(self.bytes()?)));
         let program = Program::new(core_size, code.collect::<Option<_>>()?, start).ok()?;
-        Some(program.named(name, author).with_pin((has_pin == 1).then_some(pin)))
+        Some(
+            program
+                .named(name, author)
+                .with_pin((has_pin == 1).then_some(pin)),
+        )
     }
 
     fn bytes<const N: usize>(&mut self) -> Option<[u8; N]> {

@@ -142,7 +142,13 @@ impl Instruction {
 
     /// The instruction as source, such as `MOV.I $0, $1`.
     pub fn to_text(self, core_size: u32) -> String {
-        let Self { opcode, modifier, a_mode, b_mode, .. } = self;
+        let Self {
+            opcode,
+            modifier,
+            a_mode,
+            b_mode,
+            ..
+        } = self;
         let [a, b] = self.signed_fields(core_size);
         format!("{opcode}.{modifier} {a_mode}{a}, {b_mode}{b}")
     }

@@ -20,7 +20,9 @@ impl Program {
     /// A nameless program that starts `start` cells after its first instruction.
     pub fn new(core_size: u32, code: Vec<Instruction>, start: u32) -> Result<Self, LoadError> {
         if !(1..=Rules::MAX_CORE_SIZE).contains(&core_size) {
-            return Err(LoadError::new(format!("a core size of {core_size} is out of range")));
+            return Err(LoadError::new(format!(
+                "a core size of {core_size} is out of range"
+            )));
         }
         if let Some(index) = code.iter().position(|cell| cell.a.max(cell.b) >= core_size) {
             let message =
@@ -33,24 +35,42 @@ impl Program {
             )));
         }
         let start = if code.is_empty() { 0 } else { start };
-        Ok(Self { name: Vec::new(), author: Vec::new(), core_size, code, start, pin: None }
-            .named(b"", b""))
+        Ok(Self {
+            name: Vec::new(),
+            author: Vec::new(),
+            core_size,
+            code,
+            start,
+            pin: None,
+        }
+        .named(b"", b""))
     }
 
     /// Sets the name and author. Empty ones become `Unknown` and `Anonymous`.
     #[must_use]
     pub fn named(self, name: &[u8], author: &[u8]) -> Self {
         let or = |given: Vec<u8>, default: &[u8]| {
-            if given.is_empty() { default.to_vec() } else { given }
+            if given.is_empty() {
+                default.to_vec()
+            } else {
+                given
+            }
         };
         let name = or(words::one_line(name), b"Unknown");
-        Self { name, author: or(words::one_line(author), b"Anonymous"), ..self }
+        Self {
+            name,
+            author: or(words::one_line(author), b"Anonymous"),
+            ..self
+        }
     }
 
     /// Sets the number under which it shares p-space.
     #[must_use]
     pub fn with_pin(self, pin: Option<i64>) -> Self {
-        Self { pin: pin.filter(|_| !self.code.is_empty()), ..self }
+        Self {
+            pin: pin.filter(|_| !self.code.is_empty()),
+            ..self
+        }
     }
 
     /// Its name, as the bytes its author typed.

@@ -29,13 +29,21 @@ impl Dialect {
     /// Why this dialect refuses an instruction, if it does.
     pub(super) fn objection(self, instruction: Instruction) -> Option<String> {
         use Opcode::*;
-        let Instruction { opcode, modifier, a_mode, b_mode, .. } = instruction;
+        let Instruction {
+            opcode,
+            modifier,
+            a_mode,
+            b_mode,
+            ..
+        } = instruction;
         if self != Self::Icws88 {
             let refused = self == Self::NoPspace && opcode.uses_pspace();
             return refused.then(|| format!("the 94nop rules have no p-space, so no {opcode}"));
         }
         let is_data = |mode| matches!(mode, Mode::Immediate | Mode::BPredecrement);
-        let newer_mode = [a_mode, b_mode].into_iter().find(|&mode| mode > Mode::BPredecrement);
+        let newer_mode = [a_mode, b_mode]
+            .into_iter()
+            .find(|&mode| mode > Mode::BPredecrement);
         let lacks = match (opcode, newer_mode) {
             (Mul | Div | Mod | Seq | Sne | Nop | Ldp | Stp, _) => opcode.to_string(),
             (_, Some(mode)) => format!("`{mode}` mode"),
@@ -103,10 +111,19 @@ impl Rules {
     /// The rules of the well-known hills, by name.
     pub const PRESETS: &[(&str, Self)] = &[
         ("94", Self::hill(8000, 80_000, 8000, 100, Dialect::Icws94)),
-        ("94nop", Self::hill(8000, 80_000, 8000, 100, Dialect::NoPspace)),
+        (
+            "94nop",
+            Self::hill(8000, 80_000, 8000, 100, Dialect::NoPspace),
+        ),
         ("88", Self::hill(8000, 80_000, 8000, 100, Dialect::Icws88)),
-        ("icws", Self::hill(8192, 100_000, 8000, 300, Dialect::Icws88)),
-        ("94x", Self::hill(55_440, 500_000, 10_000, 200, Dialect::Icws94)),
+        (
+            "icws",
+            Self::hill(8192, 100_000, 8000, 300, Dialect::Icws88),
+        ),
+        (
+            "94x",
+            Self::hill(55_440, 500_000, 10_000, 200, Dialect::Icws94),
+        ),
         ("lp", Self::hill(8000, 80_000, 8, 200, Dialect::Icws94)),
         ("tiny", Self::hill(800, 8000, 800, 20, Dialect::Icws94)),
         ("nano", Self::hill(80, 800, 80, 5, Dialect::Icws94)),
@@ -140,7 +157,9 @@ impl Rules {
 
     /// One of [`Self::PRESETS`].
     pub fn preset(name: &str) -> Result<Self, RulesError> {
-        let found = Self::PRESETS.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name));
+        let found = Self::PRESETS
+            .iter()
+            .find(|(preset, _)| preset.eq_ignore_ascii_case(name));
         found.map(|&(_, rules)| rules).ok_or_else(|| {
             let names: Vec<_> = Self::PRESETS.iter().map(|&(preset, _)| preset).collect();
             RulesError(format!(
@@ -159,12 +178,26 @@ impl Rules {
             })
         };
         let (core, count) = (u64::from(self.core_size), warriors as u64);
-        let Self { length, distance, .. } = *self;
-        within("the number of warriors", count, 1..=Self::MAX_WARRIORS as u64)?;
+        let Self {
+            length, distance, ..
+        } = *self;
+        within(
+            "the number of warriors",
+            count,
+            1..=Self::MAX_WARRIORS as u64,
+        )?;
         within("the core size", core, 1..=Self::MAX_CORE_SIZE.into())?;
         within("the cycle limit", self.cycles, 1..=i64::MAX as u64)?;
-        within("the process limit", self.processes.into(), 1..=i32::MAX as u64)?;
-        within("the length limit", length.into(), 1..=Self::MAX_LENGTH.into())?;
+        within(
+            "the process limit",
+            self.processes.into(),
+            1..=i32::MAX as u64,
+        )?;
+        within(
+            "the length limit",
+            length.into(),
+            1..=Self::MAX_LENGTH.into(),
+        )?;
         within("the p-space size", self.pspace.into(), 1..=core)?;
         ensure(distance >= length, || {
             format!("the distance, {distance}, is less than the length limit, {length}")
@@ -180,7 +213,10 @@ impl Rules {
         }
         // A warrior gains at most one process a cycle.
         let processes = u64::from(self.processes).min(self.cycles);
-        for (held, each) in [("processes", processes), ("p-space cells", self.pspace.into())] {
+        for (held, each) in [
+            ("processes", processes),
+            ("p-space cells", self.pspace.into()),
+        ] {
             ensure(count * each <= Self::MAX_HELD, || {
                 format!(
                     "{count} warrior(s) of {each} {held} are more than the limit of {} in all",
@@ -195,11 +231,16 @@ impl Rules {
     pub fn admit(&self, program: &Program) -> Result<(), LoadError> {
         let (made_for, length) = (program.core_size(), program.code().len());
         if made_for != self.core_size {
-            let preset = Self::PRESETS.iter().find(|(_, rules)| rules.core_size == made_for);
-            let option = preset
-                .map_or(format!("--core-size {made_for}"), |(name, _)| format!("--rules {name}"));
-            let message =
-                format!("it was assembled for a core size of {made_for}, not {}", self.core_size);
+            let preset = Self::PRESETS
+                .iter()
+                .find(|(_, rules)| rules.core_size == made_for);
+            let option = preset.map_or(format!("--core-size {made_for}"), |(name, _)| {
+                format!("--rules {name}")
+            });
+            let message = format!(
+                "it was assembled for a core size of {made_for}, not {}",
+                self.core_size
+            );
             return Err(LoadError::new(message)
                 .with_help(format!("use `{option}`, or assemble its source again")));
         }
@@ -217,12 +258,19 @@ impl Rules {
     }
 
     pub(super) fn too_long(&self, length: usize) -> String {
-        format!("the warrior has {length} instructions, but the rules allow {}", self.length)
+        format!(
+            "the warrior has {length} instructions, but the rules allow {}",
+            self.length
+        )
     }
 }
 
 fn ensure(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), RulesError> {
-    if holds { Ok(()) } else { Err(RulesError(complaint())) }
+    if holds {
+        Ok(())
+    } else {
+        Err(RulesError(complaint()))
+    }
 }
 
 /// Changes to a set of [`Rules`]. As in pMARS, the p-space size and the read and write limits
@@ -251,7 +299,9 @@ pub struct RulesBuilder {
 impl RulesBuilder {
     /// Applies the changes to `base`, and checks the result.
     pub fn build(&self, base: Rules) -> Result<Rules, RulesError> {
-        let sized = self.core_size.map_or(base, |size| Rules::hill(size, 0, 0, 0, base.dialect));
+        let sized = self
+            .core_size
+            .map_or(base, |size| Rules::hill(size, 0, 0, 0, base.dialect));
         let rules = Rules {
             cycles: self.cycles.unwrap_or(base.cycles),
             processes: self.processes.unwrap_or(base.processes),

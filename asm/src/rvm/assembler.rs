@@ -24,7 +24,9 @@ pub(crate) fn assemble(bytes: &[u8]) -> Result<Assembly, LoadError> {
             continue;
         };
         if statements.len() == Program::MAX_LENGTH {
-            assembler.reporter.error(Fault::new(line, Program::too_long()));
+            assembler
+                .reporter
+                .error(Fault::new(line, Program::too_long()));
             break;
         }
         statements.push(statement);
@@ -38,12 +40,21 @@ pub(crate) fn assemble(bytes: &[u8]) -> Result<Assembly, LoadError> {
             Err(fault) => assembler.reporter.error(fault),
         }
     }
-    let Assembler { mut reporter, map, name, author } = assembler;
+    let Assembler {
+        mut reporter,
+        map,
+        name,
+        author,
+    } = assembler;
     if map.lines.is_empty() {
         reporter.file_warning("there are no instructions".into());
     }
     let program = Program::new(words).named(name.unwrap_or_default(), author.unwrap_or_default());
-    Ok(Assembly { warrior: Warrior::Rvm(program), warnings: reporter.finish()?, map })
+    Ok(Assembly {
+        warrior: Warrior::Rvm(program),
+        warnings: reporter.finish()?,
+        map,
+    })
 }
 
 /// What is left of a line.
@@ -56,7 +67,10 @@ struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     fn new(source: &'a Source, line: Span) -> Self {
-        Self { rest: source.slice(line), end: line.end as usize }
+        Self {
+            rest: source.slice(line),
+            end: line.end as usize,
+        }
     }
 
     fn offset(&self) -> usize {
@@ -77,7 +91,10 @@ impl<'a> Cursor<'a> {
     }
 
     fn take(&mut self, sign: u8) -> bool {
-        self.rest.strip_prefix(&[sign]).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(&[sign])
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn word(&mut self) -> &'a str {
@@ -106,7 +123,10 @@ impl<'a> Cursor<'a> {
         let length = width + words::split_word(&self.rest[width..]).0.len();
         let fault = Fault::new(
             Span::new(start, start + length),
-            format!("expected {what}, found `{}`", text::decode(&self.rest[..length.min(40)])),
+            format!(
+                "expected {what}, found `{}`",
+                text::decode(&self.rest[..length.min(40)])
+            ),
         );
         match character {
             ';' => fault.help("a comment starts with `#`"),
@@ -119,8 +139,10 @@ impl<'a> Cursor<'a> {
         let before = *self;
         let sign = if self.take(b'-') { -1 } else { 1 };
         let word = self.word();
-        let (digits, radix) =
-            word.strip_prefix("0x").or(word.strip_prefix("0X")).map_or((word, 10), |hex| (hex, 16));
+        let (digits, radix) = word
+            .strip_prefix("0x")
+            .or(word.strip_prefix("0X"))
+            .map_or((word, 10), |hex| (hex, 16));
         if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
             return Err(before.expected(what));
         }
@@ -133,7 +155,9 @@ impl<'a> Cursor<'a> {
         const WHAT: &str = "a register from `$0` to `$31`";
         let before = *self;
         let number = self.take(b'$').then(|| self.word().parse().ok()).flatten();
-        number.filter(|number| (0..32).contains(number)).ok_or_else(|| before.expected(WHAT))
+        number
+            .filter(|number| (0..32).contains(number))
+            .ok_or_else(|| before.expected(WHAT))
     }
 
     fn parenthesis(&mut self, sign: u8) -> Result<(), Fault> {
@@ -152,7 +176,11 @@ fn within(value: i64, range: RangeInclusive<i64>, span: Span) -> Result<i64, Fau
     }
     Err(Fault::new(
         span,
-        format!("this is out of range: it must be from {} to {}", range.start(), range.end()),
+        format!(
+            "this is out of range: it must be from {} to {}",
+            range.start(),
+            range.end()
+        ),
     ))
 }
 
@@ -180,8 +208,10 @@ impl<'a> Assembler<'a> {
                 return Some(line).filter(|line| !line.at_end());
             }
             if self.map.labels.insert(label.into(), address).is_some() {
-                self.reporter
-                    .error(Fault::new(span, format!("the label `{label}` is already defined")));
+                self.reporter.error(Fault::new(
+                    span,
+                    format!("the label `{label}` is already defined"),
+                ));
             }
             line = after;
         }
@@ -215,13 +245,23 @@ impl<'a> Assembler<'a> {
             .find(|operation| operation.mnemonic().eq_ignore_ascii_case(mnemonic));
         let word = match (is_directive, operation) {
             (false, Some(&operation)) => {
-                self.instruction(operation, line, address).map_err(|fault| {
-                    let operands: Vec<_> =
-                        operation.operands().iter().map(|operand| operand.placeholder()).collect();
-                    let syntax =
-                        format!("the form is `{} {}`", operation.mnemonic(), operands.join(", "));
-                    Fault { help: fault.help.or(Some(syntax)), ..fault }
-                })?
+                self.instruction(operation, line, address)
+                    .map_err(|fault| {
+                        let operands: Vec<_> = operation
+                            .operands()
+                            .iter()
+                            .map(|operand| operand.placeholder())
+                            .collect();
+                        let syntax = format!(
+                            "the form is `{} {}`",
+                            operation.mnemonic(),
+                            operands.join(", ")
+                        );
+                        Fault {
+                            help: fault.help.or(Some(syntax)),
+                            ..fault
+                        }
+                    })?
             }
             (false, None) if mnemonic.eq_ignore_ascii_case("nop") => 0,
             (true, _) if mnemonic.eq_ignore_ascii_case("word") => {
@@ -237,12 +277,18 @@ impl<'a> Assembler<'a> {
                     .map(|operation| operation.mnemonic())
                     .chain(["nop", ".word"]);
                 let written = format!("{}{mnemonic}", if is_directive { "." } else { "" });
-                return Err(Fault::new(span, format!("`{written}` is not an instruction"))
-                    .suggest(closest(&written, known)));
+                return Err(
+                    Fault::new(span, format!("`{written}` is not an instruction"))
+                        .suggest(closest(&written, known)),
+                );
             }
         };
         line.skip_separators();
-        if line.at_end() { Ok(Word(word)) } else { Err(line.expected("the end of the line")) }
+        if line.at_end() {
+            Ok(Word(word))
+        } else {
+            Err(line.expected("the end of the line"))
+        }
     }
 
     fn instruction(
@@ -289,7 +335,8 @@ impl<'a> Assembler<'a> {
                     if operand == Operand::Either && value > i16::MAX.into() {
                         let message =
                             format!("{value} is sign-extended, so it acts as {}", value as i16);
-                        self.reporter.warning(Fault::new(line.since(start), message));
+                        self.reporter
+                            .warning(Fault::new(line.since(start), message));
                     }
                     operand.encode(value)
                 }

@@ -162,7 +162,11 @@ instruction_set! {
 #[inline]
 const fn decoder_slot(word: u32) -> usize {
     let op = word >> 26;
-    let minor = if op == 0 { 64 + (word & 63) } else { 128 + (word >> 16 & 31) };
+    let minor = if op == 0 {
+        64 + (word & 63)
+    } else {
+        128 + (word >> 16 & 31)
+    };
     (if op < 2 { minor } else { op }) as usize
 }
 
@@ -237,8 +241,10 @@ impl Word {
 impl fmt::Display for Word {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_exact = |operation: &Operation| {
-            let operand_bits =
-                operation.operands().iter().fold(0, |bits, operand| bits | operand.mask());
+            let operand_bits = operation
+                .operands()
+                .iter()
+                .fold(0, |bits, operand| bits | operand.mask());
             self.0 & !operand_bits == operation.bits()
         };
         let Some(operation) = self.operation().filter(is_exact) else {

@@ -18,13 +18,21 @@ impl Program {
 
     /// A nameless program.
     pub fn new(words: Vec<Word>) -> Self {
-        Self { name: Vec::new(), author: Vec::new(), words }
+        Self {
+            name: Vec::new(),
+            author: Vec::new(),
+            words,
+        }
     }
 
     /// Sets the name and author, which an image does not keep.
     #[must_use]
     pub fn named(self, name: &[u8], author: &[u8]) -> Self {
-        Self { name: words::one_line(name), author: words::one_line(author), ..self }
+        Self {
+            name: words::one_line(name),
+            author: words::one_line(author),
+            ..self
+        }
     }
 
     pub(crate) fn name_if_nameless(&mut self, name: &[u8]) {
@@ -35,12 +43,20 @@ impl Program {
 
     /// Its name, as the bytes its author typed.
     pub fn name(&self) -> &[u8] {
-        if self.name.is_empty() { b"Unknown" } else { &self.name }
+        if self.name.is_empty() {
+            b"Unknown"
+        } else {
+            &self.name
+        }
     }
 
     /// Its author, likewise.
     pub fn author(&self) -> &[u8] {
-        if self.author.is_empty() { b"Anonymous" } else { &self.author }
+        if self.author.is_empty() {
+            b"Anonymous"
+        } else {
+            &self.author
+        }
     }
 
     /// Its words.
@@ -50,7 +66,10 @@ impl Program {
 
     /// The contents of its `.dcw` file: the words, little-endian, and nothing else.
     pub fn to_image(&self) -> Vec<u8> {
-        self.words.iter().flat_map(|word| word.0.to_le_bytes()).collect()
+        self.words
+            .iter()
+            .flat_map(|word| word.0.to_le_bytes())
+            .collect()
     }
 
     /// Reads the contents of a `.dcw` file.
@@ -64,15 +83,26 @@ impl Program {
         if words.len() > Self::MAX_LENGTH {
             return Err(LoadError::new(Self::too_long()));
         }
-        Ok(Self::new(words.iter().map(|&bytes| Word(u32::from_le_bytes(bytes))).collect()))
+        Ok(Self::new(
+            words
+                .iter()
+                .map(|&bytes| Word(u32::from_le_bytes(bytes)))
+                .collect(),
+        ))
     }
 
     pub(super) fn too_long() -> String {
-        format!("the program is longer than the largest memory, {} words", Self::MAX_LENGTH)
+        format!(
+            "the program is longer than the largest memory, {} words",
+            Self::MAX_LENGTH
+        )
     }
 
     /// Source that assembles to the same image.
     pub fn to_source(&self) -> Vec<u8> {
-        self.words.iter().flat_map(|word| format!("{word}\n").into_bytes()).collect()
+        self.words
+            .iter()
+            .flat_map(|word| format!("{word}\n").into_bytes())
+            .collect()
     }
 }

@@ -28,7 +28,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let options = MatchOptions { rules: arguments.rules.clone(), ..MatchOptions::default() };
+    let options = MatchOptions {
+        rules: arguments.rules.clone(),
+        ..MatchOptions::default()
+    };
     if arguments.check {
         return check(&arguments.paths, &options);
     }
@@ -53,9 +56,13 @@ fn check(paths: &[PathBuf], options: &MatchOptions) -> Result<()> {
     let files = entrants::search(&Seat::unnamed(paths), options)?;
     let settings = Settings::new(options, &files, 2)?;
     let passes = |Seat { path, .. }: &&Seat| {
-        let Ok(assembly) = entrants::load(settings.loader(), path) else { return false };
+        let Ok(assembly) = entrants::load(settings.loader(), path) else {
+            return false;
+        };
         let round_trip = settings.loader().check_round_trip(&assembly.warrior);
-        round_trip.inspect_err(|error| messages::errors(&file_name(path), error)).is_ok()
+        round_trip
+            .inspect_err(|error| messages::errors(&file_name(path), error))
+            .is_ok()
     };
     let passed = files.iter().filter(passes).count();
     let failed = files.len() - passed;
@@ -71,21 +78,33 @@ pub fn write_listing(
     out: &mut dyn Write,
     Assembly { warrior, map, .. }: &Assembly,
 ) -> io::Result<()> {
-    let (name, author) = (text::printable(warrior.name()), text::printable(warrior.author()));
-    write!(out, "{name} by {author}: {}", counted(warrior.length(), "instruction"))?;
+    let (name, author) = (
+        text::printable(warrior.name()),
+        text::printable(warrior.author()),
+    );
+    write!(
+        out,
+        "{name} by {author}: {}",
+        counted(warrior.length(), "instruction")
+    )?;
     let instructions: Vec<_> = match warrior {
         Warrior::Mars(program) => {
             write!(out, ", starting at {}", program.start())?;
-            program.pin().iter().try_for_each(|pin| write!(out, ", PIN {pin}"))?;
+            program
+                .pin()
+                .iter()
+                .try_for_each(|pin| write!(out, ", PIN {pin}"))?;
             program
                 .code()
                 .iter()
                 .map(|instruction| instruction.to_text(program.core_size()))
                 .collect()
         }
-        Warrior::Rvm(program) => {
-            program.words().iter().map(|word| format!("{:08x}  {word}", word.0)).collect()
-        }
+        Warrior::Rvm(program) => program
+            .words()
+            .iter()
+            .map(|word| format!("{:08x}  {word}", word.0))
+            .collect(),
     };
     writeln!(out, "\n")?;
     let width = instructions.iter().map(String::len).max().unwrap_or(0);

@@ -50,20 +50,32 @@ fn fixed_workloads() -> Vec<Workload> {
         },
         seats: files
             .split_whitespace()
-            .map(|file| Seat { path: corpus_path(&format!("94/{file}.red")), name: None })
+            .map(|file| Seat {
+                path: corpus_path(&format!("94/{file}.red")),
+                name: None,
+            })
             .collect(),
         is_melee: name == "melee",
         repeats: 1,
     };
-    let preset = |name: &str| RuleOptions { rules: Some(name.into()), ..RuleOptions::default() };
-    let rvm =
-        |rvms| RuleOptions { machine: Some(MachineName::Rvm), rvms, ..RuleOptions::default() };
+    let preset = |name: &str| RuleOptions {
+        rules: Some(name.into()),
+        ..RuleOptions::default()
+    };
+    let rvm = |rvms| RuleOptions {
+        machine: Some(MachineName::Rvm),
+        rvms,
+        ..RuleOptions::default()
+    };
     let eight = "chain compass foil furnace hammer leaf lodestone spark";
     vec![
         workload("duel", 40, preset("94"), eight),
         workload("melee", 150, preset("94"), eight),
         workload("pspace", 300, preset("94"), "alloy lodestone"),
-        Workload { repeats: 50, ..workload("nano", 142, preset("nano"), "") },
+        Workload {
+            repeats: 50,
+            ..workload("nano", 142, preset("nano"), "")
+        },
         workload("rvm", 60, rvm(None), ""),
         workload("rvm-network", 20, rvm(Some(3)), ""),
     ]
@@ -84,7 +96,13 @@ struct BenchReport {
     signature: String,
 }
 
-pub fn run(Arguments { paths, run, matches }: &Arguments) -> Result<()> {
+pub fn run(
+    Arguments {
+        paths,
+        run,
+        matches,
+    }: &Arguments,
+) -> Result<()> {
     run.start_threads()?;
     let workloads = match entrants::search(&paths.0, matches)? {
         seats if seats.is_empty() => fixed_workloads(),
@@ -97,10 +115,16 @@ pub fn run(Arguments { paths, run, matches }: &Arguments) -> Result<()> {
         }],
     };
     let mut results = Sha256::new();
-    let workloads =
-        workloads.iter().map(|workload| time(workload, &mut results)).collect::<Result<_>>()?;
+    let workloads = workloads
+        .iter()
+        .map(|workload| time(workload, &mut results))
+        .collect::<Result<_>>()?;
     let signature = hex::encode(&results.finalize()[..8]);
-    BenchReport { workloads, signature }.print(run.format)
+    BenchReport {
+        workloads,
+        signature,
+    }
+    .print(run.format)
 }
 
 #[derive(Default)]
@@ -114,7 +138,13 @@ impl Monitor for Counter {
 
 /// Plays a workload, and adds the outcome of its every round to `results`.
 fn time(
-    Workload { name, options, seats, is_melee, repeats }: &Workload,
+    Workload {
+        name,
+        options,
+        seats,
+        is_melee,
+        repeats,
+    }: &Workload,
     results: &mut Sha256,
 ) -> Result<Timing> {
     let settings = Settings::new(options, seats, if *is_melee { seats.len() } else { 2 })?;
@@ -125,8 +155,11 @@ fn time(
             entrants.len()
         );
     }
-    let (contest, warriors, counter) =
-        (&settings.contest, entrants::warriors(&entrants), Counter::default());
+    let (contest, warriors, counter) = (
+        &settings.contest,
+        entrants::warriors(&entrants),
+        Counter::default(),
+    );
     let (schedule, start) = (contest.schedule().monitored(&counter), Instant::now());
     let play = || match is_melee {
         true => schedule.battle(&warriors).map(|outcomes| vec![outcomes]),
@@ -136,8 +169,12 @@ fn time(
     };
     let matches: Result<Vec<Vec<Outcomes>>, _> = (0..*repeats).map(|_| play()).collect();
     let seconds = start.elapsed().as_secs_f64();
-    let matches = matches.map_err(|error| entrants::blame(error, &entrants))?.concat();
-    matches.iter().for_each(|outcomes| results.update(outcomes.as_bytes()));
+    let matches = matches
+        .map_err(|error| entrants::blame(error, &entrants))?
+        .concat();
+    matches
+        .iter()
+        .for_each(|outcomes| results.update(outcomes.as_bytes()));
     let rounds = matches.len() as u64 * u64::from(contest.rounds());
     Ok(Timing {
         name,
@@ -162,10 +199,24 @@ impl Report for BenchReport {
             ">Million instr./s",
             ">Rounds/s",
         ]);
-        for Timing { name, machine, instructions, seconds, rounds } in &self.workloads {
+        for Timing {
+            name,
+            machine,
+            instructions,
+            seconds,
+            rounds,
+        } in &self.workloads
+        {
             let [millions, rounds] = [*instructions as f64 / 1e6, *rounds as f64]
                 .map(|count| format!("{:.0}", count / seconds));
-            table.row(&[name, machine, instructions, &format!("{seconds:.3}"), &millions, &rounds]);
+            table.row(&[
+                name,
+                machine,
+                instructions,
+                &format!("{seconds:.3}"),
+                &millions,
+                &rounds,
+            ]);
         }
         writeln!(out, "{table}\n\nsignature {}", self.signature)
     }

@@ -21,7 +21,10 @@ pub struct Arguments {
 
 pub fn run(Arguments { path, rules }: &Arguments) -> Result<()> {
     let settings = Settings::new(
-        &MatchOptions { rules: rules.clone(), ..MatchOptions::default() },
+        &MatchOptions {
+            rules: rules.clone(),
+            ..MatchOptions::default()
+        },
         &[path],
         2,
     )?;

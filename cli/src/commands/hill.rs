@@ -76,20 +76,28 @@ pub fn run(command: &Command) -> Result<()> {
     run.start_threads()?;
     let (hill, skipped) = match command {
         Command::Submit { file, .. } => return submit(Hill::open_to_change(folder)?, file, run),
-        Command::Create { founders, size, matches, .. } => {
-            create(folder, founders, (*size).into(), matches)?
-        }
+        Command::Create {
+            founders,
+            size,
+            matches,
+            ..
+        } => create(folder, founders, (*size).into(), matches)?,
         Command::Remove { warrior, .. } => {
             (remove(Hill::open_to_change(folder)?, warrior)?, Vec::new())
         }
         Command::Show { .. } => (Hill::open(folder)?, Vec::new()),
     };
-    let page = if let Command::Show { html, .. } = command { html.as_deref() } else { None };
+    let page = if let Command::Show { html, .. } = command {
+        html.as_deref()
+    } else {
+        None
+    };
     html::check_destination(page, &hill.files())?;
     let played = play(&hill)?;
     let report = standings(&hill, &hill.entrants, &played, &skipped);
-    let written =
-        page.map_or(Ok(()), |page| html::write_round_robin(page, "Hill", &report, &played));
+    let written = page.map_or(Ok(()), |page| {
+        html::write_round_robin(page, "Hill", &report, &played)
+    });
     report.print(run.format).and(written)
 }
 
@@ -120,10 +128,17 @@ fn standings<'a>(
 
 /// Loads a warrior from the very bytes that the hill will keep.
 fn enter(hill: &mut Hill, path: &Path) -> Result<()> {
-    let (loader, source, file) = (hill.settings.loader(), entrants::read(path)?, file_name(path));
+    let (loader, source, file) = (
+        hill.settings.loader(),
+        entrants::read(path)?,
+        file_name(path),
+    );
     if ferromars_asm::Language::of_path(path).is_some_and(|language| language != loader.language())
     {
-        bail!("{file} is not for this hill's machine, the {}", loader.language());
+        bail!(
+            "{file} is not for this hill's machine, the {}",
+            loader.language()
+        );
     }
     let entrant = [Entrant {
         warrior: entrants::shown(path, loader.load_bytes(path, &source))?.warrior,
@@ -145,28 +160,50 @@ fn create(
     options: &MatchOptions,
 ) -> Result<(Hill, Vec<Skipped>)> {
     let seats = entrants::search(&Seat::unnamed(founders), options)?;
-    let options =
-        MatchOptions { seed: options.seed.or(Some(SeedChoice::Random)), ..options.clone() };
+    let options = MatchOptions {
+        seed: options.seed.or(Some(SeedChoice::Random)),
+        ..options.clone()
+    };
     let settings = Settings::new(&options, &seats, 2)?;
-    let (Seed::Native(seed), []) = (settings.contest.seed(), options.rules.definitions.as_slice())
-    else {
+    let (Seed::Native(seed), []) = (
+        settings.contest.seed(),
+        options.rules.definitions.as_slice(),
+    ) else {
         return Err(usage("a hill takes neither --pmars-seed nor -D"));
     };
-    let Field { entrants, mut skipped } =
-        if seats.is_empty() { Field::default() } else { Field::load(&settings, &seats) };
+    let Field {
+        entrants,
+        mut skipped,
+    } = if seats.is_empty() {
+        Field::default()
+    } else {
+        Field::load(&settings, &seats)
+    };
     let mut hill = Hill::found(folder, settings, seed, size)?;
     for entrant in entrants {
-        let (file, seat) =
-            (entrant.file.clone(), seats.iter().find(|seat| file_name(&seat.path) == entrant.file));
-        if let Err(error) =
-            hill.add(entrant, entrants::read(seat.map_or(file.as_ref(), |seat| &seat.path))?)
-        {
+        let (file, seat) = (
+            entrant.file.clone(),
+            seats
+                .iter()
+                .find(|seat| file_name(&seat.path) == entrant.file),
+        );
+        if let Err(error) = hill.add(
+            entrant,
+            entrants::read(seat.map_or(file.as_ref(), |seat| &seat.path))?,
+        ) {
             messages::warning(format_args!("skipping {error}"));
-            skipped.push(Skipped { file, reason: error.to_string() });
+            skipped.push(Skipped {
+                file,
+                reason: error.to_string(),
+            });
         }
     }
-    let mut surplus: Vec<_> =
-        play(&hill)?.ranking.iter().skip(size).map(|&(index, _)| index).collect();
+    let mut surplus: Vec<_> = play(&hill)?
+        .ranking
+        .iter()
+        .skip(size)
+        .map(|&(index, _)| index)
+        .collect();
     surplus.sort_unstable();
     for index in surplus.into_iter().rev() {
         messages::note(format_args!(
@@ -182,13 +219,21 @@ fn remove(mut hill: Hill, wanted: &str) -> Result<Hill> {
         let Entrant { file, warrior } = &hill.entrants[index];
         Path::new(file).ends_with(wanted) || text::decode(warrior.name()).trim() == wanted.trim()
     };
-    match (0..hill.entrants.len()).filter(is_wanted).collect::<Vec<_>>()[..] {
+    match (0..hill.entrants.len())
+        .filter(is_wanted)
+        .collect::<Vec<_>>()[..]
+    {
         [index] if !wanted.is_empty() => _ = hill.remove(index),
         [] | [_] => bail!("no warrior on the hill has the name or the file `{wanted}`"),
         ref several => {
-            let files: Vec<_> =
-                several.iter().map(|&index| hill.entrants[index].file.as_str()).collect();
-            bail!("`{wanted}` could be any of {}; give the file", files.join(", "))
+            let files: Vec<_> = several
+                .iter()
+                .map(|&index| hill.entrants[index].file.as_str())
+                .collect();
+            bail!(
+                "`{wanted}` could be any of {}; give the file",
+                files.join(", ")
+            )
         }
     }
     hill.save().map(|()| hill)
@@ -223,13 +268,19 @@ fn submit(mut hill: Hill, path: &Path, run: &RunOptions) -> Result<()> {
             .find(|duel| duel.seats == [index, newest] || duel.seats == [newest, index])?;
         Some((
             (&entrants[index]).into(),
-            duel.outcomes.tally(usize::from(duel.seats[1] == newest)).into(),
+            duel.outcomes
+                .tally(usize::from(duel.seats[1] == newest))
+                .into(),
         ))
     };
     let report = Challenge {
         round_robin: standings(&hill, &entrants, &played, &[]),
         challenger: (&entrants[newest]).into(),
-        rank: 1 + played.ranking.iter().take_while(|&&(index, _)| index != newest).count(),
+        rank: 1 + played
+            .ranking
+            .iter()
+            .take_while(|&&(index, _)| index != newest)
+            .count(),
         entered,
         pushed_off: last.map(|index| (&entrants[index]).into()),
         results: played.ranking.iter().filter_map(result).collect(),
@@ -252,7 +303,12 @@ impl Report for Challenge<'_> {
         let name = |identity: &Identity| text::printable(Table::clipped(&identity.name).as_bytes());
         let mut table = Table::new(&["Against", ">Wins", ">Ties", ">Losses"]);
         self.results.iter().for_each(|(opponent, results)| {
-            table.row(&[&name(opponent), &results.wins, &results.ties, &results.losses])
+            table.row(&[
+                &name(opponent),
+                &results.wins,
+                &results.ties,
+                &results.losses,
+            ])
         });
         writeln!(out, "{table}\n")?;
         self.round_robin.write_table(out)?;

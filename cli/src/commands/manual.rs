@@ -30,22 +30,31 @@ pub fn man_page() -> Result<()> {
             out,
             ".SH EXIT STATUS\n0 when done, 1 after bad input or a failed run, and 2 after bad usage."
         )?;
-        command.get_subcommands().try_for_each(|subcommand| section(out, subcommand))
+        command
+            .get_subcommands()
+            .try_for_each(|subcommand| section(out, subcommand))
     })
 }
 
 fn section(out: &mut dyn Write, command: &Command) -> io::Result<()> {
     if command.has_subcommands() {
-        return command.get_subcommands().try_for_each(|subcommand| section(out, subcommand));
+        return command
+            .get_subcommands()
+            .try_for_each(|subcommand| section(out, subcommand));
     }
     let (page, mut text) = (Man::new(command.clone()), Vec::new());
     page.render_description_section(&mut text)?;
     page.render_synopsis_section(&mut text)?;
     page.render_options_section(&mut text)?;
-    let title = command.get_bin_name().unwrap_or(command.get_name()).to_uppercase();
+    let title = command
+        .get_bin_name()
+        .unwrap_or(command.get_name())
+        .to_uppercase();
     write!(
         out,
         ".SH {title}\n{}",
-        String::from_utf8_lossy(&text).replace(".SH DESCRIPTION\n", "").replace(".SH ", ".SS ")
+        String::from_utf8_lossy(&text)
+            .replace(".SH DESCRIPTION\n", "")
+            .replace(".SH ", ".SS ")
     )
 }

@@ -84,7 +84,15 @@ struct ScoreReport {
     ranking: Vec<(usize, Standing)>,
 }
 
-pub fn run(Arguments { files, against, run, keep, matches }: &Arguments) -> Result<()> {
+pub fn run(
+    Arguments {
+        files,
+        against,
+        run,
+        keep,
+        matches,
+    }: &Arguments,
+) -> Result<()> {
     let (own, theirs) = (
         entrants::search(&Seat::unnamed(files), matches)?,
         entrants::search(&Seat::unnamed(against), matches)?,
@@ -94,16 +102,25 @@ pub fn run(Arguments { files, against, run, keep, matches }: &Arguments) -> Resu
     keep.check(&inputs)?;
     run.start_threads()?;
     let candidates = entrants::load_each(&own, |_| settings.loader().clone())?;
-    let Field { entrants: opponents, skipped } = Field::opponents(&settings, &theirs)?;
+    let Field {
+        entrants: opponents,
+        skipped,
+    } = Field::opponents(&settings, &theirs)?;
 
-    let (contest, everyone) = (&settings.contest, [candidates.as_slice(), &opponents].concat());
+    let (contest, everyone) = (
+        &settings.contest,
+        [candidates.as_slice(), &opponents].concat(),
+    );
     let (warriors, duels) = matches::follow(
         contest,
         &everyone,
         candidates.len() * opponents.len(),
         keep.db.as_deref(),
         |schedule| {
-            schedule.gauntlet(&entrants::warriors(&candidates), &entrants::warriors(&opponents))
+            schedule.gauntlet(
+                &entrants::warriors(&candidates),
+                &entrants::warriors(&opponents),
+            )
         },
     )?;
     let standings = contest.schedule().standings(&warriors, &duels);
@@ -115,7 +132,10 @@ pub fn run(Arguments { files, against, run, keep, matches }: &Arguments) -> Resu
         skipped,
         &standings,
     );
-    let written = keep.html.as_deref().map_or(Ok(()), |path| report.page().write(path));
+    let written = keep
+        .html
+        .as_deref()
+        .map_or(Ok(()), |path| report.page().write(path));
     report.print(run.format).and(written)
 }
 
@@ -128,10 +148,16 @@ fn groups(opponents: &[Entrant], roots: &[PathBuf]) -> Vec<String> {
         } else {
             folder
         };
-        Some(file_name(below)).filter(|name| !name.is_empty()).unwrap_or(".".into())
+        Some(file_name(below))
+            .filter(|name| !name.is_empty())
+            .unwrap_or(".".into())
     };
     let groups: Vec<_> = opponents.iter().map(subfolder).collect();
-    if groups.iter().all(|group| *group == groups[0]) { Vec::new() } else { groups }
+    if groups.iter().all(|group| *group == groups[0]) {
+        Vec::new()
+    } else {
+        groups
+    }
 }
 
 impl Row {
@@ -221,7 +247,12 @@ impl ScoreReport {
         standings: &Standings,
     ) -> Self {
         let mut order: Vec<_> = (0..warriors.len()).collect();
-        order.sort_by(|&a, &b| warriors[b].scored.score.total_cmp(&warriors[a].scored.score));
+        order.sort_by(|&a, &b| {
+            warriors[b]
+                .scored
+                .score
+                .total_cmp(&warriors[a].scored.score)
+        });
         let comparison = order.first_chunk().map(|&[best, next]| {
             let (difference, margin) = (
                 warriors[best].scored.score - warriors[next].scored.score,
@@ -257,7 +288,11 @@ impl ScoreReport {
     }
 
     fn summary(&self) -> String {
-        format!("{}: {}", counted(self.warriors[0].opponents.len(), "opponent"), self.header)
+        format!(
+            "{}: {}",
+            counted(self.warriors[0].opponents.len(), "opponent"),
+            self.header
+        )
     }
 
     fn page(&self) -> Page<'_> {
@@ -271,7 +306,11 @@ impl ScoreReport {
             summary: self.summary(),
             standings: self.ranking.iter().map(|(_, standing)| standing).collect(),
             opponents: Some(
-                self.warriors[0].opponents.iter().map(|opponent| opponent.name.as_str()).collect(),
+                self.warriors[0]
+                    .opponents
+                    .iter()
+                    .map(|opponent| opponent.name.as_str())
+                    .collect(),
             ),
             cells: html::encode(results),
         }
@@ -295,7 +334,13 @@ impl Report for ScoreReport {
             standings::table(self.ranking.iter().map(|(_, standing)| standing))
         )?;
         self.comparison.iter().try_for_each(
-            |Comparison { best, next, difference, margin, significant }| {
+            |Comparison {
+                 best,
+                 next,
+                 difference,
+                 margin,
+                 significant,
+             }| {
                 let verdict = match (significant, margin) {
                     (true, _) => "it is really better",
                     (false, Some(0.0)) => "they are exactly equal",

@@ -36,11 +36,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let played = matches::round_robin(&settings.contest, &entrants, arguments.keep.db.as_deref())?;
     let report = RoundRobin::new(Header::new(&settings.contest), &entrants, &played, &skipped);
-    let written = arguments
-        .keep
-        .html
-        .as_deref()
-        .map_or(Ok(()), |page| html::write_round_robin(page, "Tournament", &report, &played));
+    let written = arguments.keep.html.as_deref().map_or(Ok(()), |page| {
+        html::write_round_robin(page, "Tournament", &report, &played)
+    });
     // Results that took hours are printed even if the page cannot be written.
     report.print(arguments.run.format).and(written)
 }

@@ -27,14 +27,30 @@ pub struct Arguments {
 }
 
 pub fn run(
-    Arguments { seats: Seats(given), round, breakpoints, matches }: &Arguments,
+    Arguments {
+        seats: Seats(given),
+        round,
+        breakpoints,
+        matches,
+    }: &Arguments,
 ) -> Result<ExitCode> {
-    let settings = Settings::new(matches, given, if given.is_empty() { 2 } else { given.len() })?;
-    let seats = if given.is_empty() { showpieces(&settings) } else { given.clone() };
+    let settings = Settings::new(
+        matches,
+        given,
+        if given.is_empty() { 2 } else { given.len() },
+    )?;
+    let seats = if given.is_empty() {
+        showpieces(&settings)
+    } else {
+        given.clone()
+    };
     // This shows any diagnostics in full, and leaves them on the screen that the viewer returns to.
     entrants::load_seats(&settings, &seats)?;
     let mut viewer = Viewer::new(settings, seats, round - 1)?;
-    breakpoints.iter().try_for_each(|target| viewer.toggle_breakpoint(target)).map_err(usage)?;
+    breakpoints
+        .iter()
+        .try_for_each(|target| viewer.toggle_breakpoint(target))
+        .map_err(usage)?;
     if !io::stdout().is_terminal() {
         bail!("watch needs a terminal; for a script, use `battle --trace`");
     }
@@ -51,5 +67,10 @@ fn showpieces(settings: &Settings) -> Vec<Seat> {
         Rules::Mars(rules) if rules.dialect.name() == "88" => ["94/leaf.red", "94/filing.red"],
         Rules::Mars(_) => ["94/foil.red", "94/lodestone.red"],
     };
-    paths.map(|path| Seat { path: corpus_path(path), name: None }).into()
+    paths
+        .map(|path| Seat {
+            path: corpus_path(path),
+            name: None,
+        })
+        .into()
 }

@@ -76,11 +76,20 @@ fn describe_mars(rules: mars::Rules) -> (Value, String) {
 }
 
 fn describe_rvm(rules: &rvm::Rules) -> (Value, String) {
-    let rvm::Rules { rvms, processes, ticks, load, .. } = rules;
+    let rvm::Rules {
+        rvms,
+        processes,
+        ticks,
+        load,
+        ..
+    } = rules;
     if !rules.distributed {
         let memory = rvms[0].memory;
         let settings = json!({ "core_size": memory, "cycles": ticks, "processes": processes });
-        return (settings, format!("one RVM of {memory} words, {ticks} ticks"));
+        return (
+            settings,
+            format!("one RVM of {memory} words, {ticks} ticks"),
+        );
     }
     let each = |setting: fn(&rvm::Hardware) -> u32| rvms.iter().map(setting).collect::<Vec<_>>();
     let settings = json!({
@@ -89,15 +98,28 @@ fn describe_rvm(rules: &rvm::Rules) -> (Value, String) {
     });
     (
         settings,
-        format!("network of {}, loaded {}, {ticks} ticks", counted(rvms.len(), "RVM"), load.name()),
+        format!(
+            "network of {}, loaded {}, {ticks} ticks",
+            counted(rvms.len(), "RVM"),
+            load.name()
+        ),
     )
 }
 
 impl fmt::Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {}", self.summary, counted(self.rounds as usize, "round"))?;
-        self.seed.iter().try_for_each(|seed| write!(f, ", seed {seed}"))?;
-        self.pmars_seed.iter().try_for_each(|seed| write!(f, ", pMARS seed {seed}"))
+        write!(
+            f,
+            "{}, {}",
+            self.summary,
+            counted(self.rounds as usize, "round")
+        )?;
+        self.seed
+            .iter()
+            .try_for_each(|seed| write!(f, ", seed {seed}"))?;
+        self.pmars_seed
+            .iter()
+            .try_for_each(|seed| write!(f, ", pMARS seed {seed}"))
     }
 }
 
@@ -131,7 +153,9 @@ impl serde_json::ser::Formatter for TerminalSafe {
         if fragment.bytes().all(|byte| byte < 0x7f) {
             return out.write_all(fragment.as_bytes());
         }
-        for (character, shown) in fragment.chars().zip(text::printable(fragment.as_bytes()).chars())
+        for (character, shown) in fragment
+            .chars()
+            .zip(text::printable(fragment.as_bytes()).chars())
         {
             if character == shown {
                 write!(out, "{character}")
@@ -144,7 +168,10 @@ impl serde_json::ser::Formatter for TerminalSafe {
 }
 
 pub fn write_json(out: &mut dyn Write, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, TerminalSafe))?;
+    value.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut *out,
+        TerminalSafe,
+    ))?;
     writeln!(out)
 }
 
@@ -152,7 +179,9 @@ pub fn write_json(out: &mut dyn Write, value: &(impl Serialize + ?Sized)) -> io:
 pub fn write_csv(out: &mut dyn Write, rows: &[impl Serialize]) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(Vec::new());
     for (index, row) in rows.iter().enumerate() {
-        let Value::Object(mut row) = serde_json::to_value(row)? else { continue };
+        let Value::Object(mut row) = serde_json::to_value(row)? else {
+            continue;
+        };
         row.retain(|_, value| !value.is_array() && !value.is_object());
         if index == 0 {
             csv.write_record(row.keys())?;
@@ -171,12 +200,18 @@ fn inert(text: &str) -> String {
     let guard = |part: &str| {
         format!(
             "{}{part}",
-            if part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']) {
+            if part
+                .trim_start_matches([' ', '"'])
+                .starts_with(['=', '+', '-', '@'])
+            {
                 "'"
             } else {
                 ""
             }
         )
     };
-    text::printable(text.as_bytes()).split_inclusive(';').map(guard).collect()
+    text::printable(text.as_bytes())
+        .split_inclusive(';')
+        .map(guard)
+        .collect()
 }

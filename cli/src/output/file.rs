@@ -16,7 +16,9 @@ pub fn check_destination(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()>
     if path.is_dir() {
         bail!("cannot write {name}: it is a folder");
     }
-    folder_of(path).metadata().with_context(|| format!("cannot write {name}"))?;
+    folder_of(path)
+        .metadata()
+        .with_context(|| format!("cannot write {name}"))?;
     let real = resolve(path);
     if real.is_some() && inputs.iter().any(|input| resolve(input.as_ref()) == real) {
         bail!("{name} is an input of this run, so it is not overwritten");
@@ -27,10 +29,14 @@ pub fn check_destination(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()>
 /// Refuses to put something that is no source in place of a warrior's source.
 pub fn check_spares_sources(path: &Path) -> Result<()> {
     let is_image = |language: Language| {
-        path.extension().is_some_and(|its| its.eq_ignore_ascii_case(language.image_extension()))
+        path.extension()
+            .is_some_and(|its| its.eq_ignore_ascii_case(language.image_extension()))
     };
     if path.exists() && Language::of_path(path).is_some_and(|language| !is_image(language)) {
-        bail!("{} is a warrior's source, so it is not overwritten", file_name(path));
+        bail!(
+            "{} is a warrior's source, so it is not overwritten",
+            file_name(path)
+        );
     }
     Ok(())
 }
@@ -43,7 +49,9 @@ fn resolve(path: &Path) -> Option<PathBuf> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
@@ -52,9 +60,15 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
 
 fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+    if existing
+        .as_ref()
+        .is_some_and(|existing| !existing.is_file())
+    {
         // A device or a pipe must not be renamed over.
-        return OpenOptions::new().write(true).open(path)?.write_all(contents);
+        return OpenOptions::new()
+            .write(true)
+            .open(path)?
+            .write_all(contents);
     }
     let target = path.canonicalize().unwrap_or(path.into());
     // Made by hand, it gets the usual permissions rather than a temporary file's private ones.
@@ -65,5 +79,8 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         draft.as_file().set_permissions(existing.permissions())?;
     }
     draft.as_file().sync_all()?;
-    draft.persist(target).map(drop).map_err(|failure| failure.error)
+    draft
+        .persist(target)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }

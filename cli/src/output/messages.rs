@@ -49,7 +49,9 @@ fn show<'a>(file: &str, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
 pub fn diagnostics(file: &str, loaded: &Result<Assembly, LoadError>) {
     show(
         file,
-        loaded.as_ref().map_or_else(|error| error.diagnostics(), |assembly| &assembly.warnings),
+        loaded
+            .as_ref()
+            .map_or_else(|error| error.diagnostics(), |assembly| &assembly.warnings),
     );
 }
 
@@ -57,6 +59,9 @@ pub fn diagnostics(file: &str, loaded: &Result<Assembly, LoadError>) {
 pub fn errors(file: &str, error: &LoadError) {
     show(
         file,
-        error.diagnostics().iter().filter(|diagnostic| diagnostic.severity() == Severity::Error),
+        error
+            .diagnostics()
+            .iter()
+            .filter(|diagnostic| diagnostic.severity() == Severity::Error),
     );
 }

@@ -48,5 +48,7 @@ pub fn safe_on_a_terminal(warrior: Warrior) -> Warrior {
 /// Writes to standard output, and fails if not all of it gets there.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    write(&mut out).and_then(|()| out.flush()).context("cannot write to standard output")
+    write(&mut out)
+        .and_then(|()| out.flush())
+        .context("cannot write to standard output")
 }

@@ -17,16 +17,21 @@ impl Progress {
     /// For a search, whose length in rounds may not be known.
     pub fn for_search(rounds: Option<u64>) -> Self {
         match rounds {
-            Some(rounds) => {
-                Self::styled(rounds, "{percent:>3}% of {human_len} rounds, {eta} left  {wide_msg}")
-            }
+            Some(rounds) => Self::styled(
+                rounds,
+                "{percent:>3}% of {human_len} rounds, {eta} left  {wide_msg}",
+            ),
             None => Self::styled(u64::MAX, "{human_pos} rounds in {elapsed}  {wide_msg}"),
         }
     }
 
     fn styled(rounds: u64, template: &str) -> Self {
         let style = ProgressStyle::with_template(template).expect("the templates are valid");
-        Self(ProgressBar::new(rounds).with_finish(ProgressFinish::AndClear).with_style(style))
+        Self(
+            ProgressBar::new(rounds)
+                .with_finish(ProgressFinish::AndClear)
+                .with_style(style),
+        )
     }
 
     pub fn clear(&self) {

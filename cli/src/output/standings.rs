@@ -19,7 +19,11 @@ pub struct Results {
 }
 
 impl From<Tally> for Results {
-    fn from(Tally { wins, ties, losses, .. }: Tally) -> Self {
+    fn from(
+        Tally {
+            wins, ties, losses, ..
+        }: Tally,
+    ) -> Self {
         Self { wins, ties, losses }
     }
 }
@@ -43,7 +47,11 @@ pub struct Scored {
 
 impl From<Score> for Scored {
     fn from(score: Score) -> Self {
-        Self { score: score.value(), margin: score.margin, results: score.tally.into() }
+        Self {
+            score: score.value(),
+            margin: score.margin,
+            results: score.tally.into(),
+        }
     }
 }
 
@@ -90,7 +98,11 @@ impl<'a> RoundRobin<'a> {
         };
         let played = |duel: &Duel| {
             let [a, b] = duel.seats.map(|index| entrants[index].file.as_str());
-            Match { a, b, results: duel.outcomes.tally(0).into() }
+            Match {
+                a,
+                b,
+                results: duel.outcomes.tally(0).into(),
+            }
         };
         Self {
             header,
@@ -108,8 +120,10 @@ impl Report for RoundRobin<'_> {
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
         let table = table(&self.standings);
-        let (warriors, matches) =
-            (counted(self.standings.len(), "warrior"), counted(self.matches.len(), "match"));
+        let (warriors, matches) = (
+            counted(self.standings.len(), "warrior"),
+            counted(self.matches.len(), "match"),
+        );
         writeln!(out, "{warriors}, {matches}: {}\n\n{table}", self.header)?;
         if !self.skipped.is_empty() {
             writeln!(out, "\n{} skipped", counted(self.skipped.len(), "file"))?;
@@ -126,9 +140,19 @@ pub fn table<'a>(standings: impl IntoIterator<Item = &'a Standing>) -> Table {
         &["File"]
     };
     let mut table = Table::new(
-        &[&[">#", "Name", "Author", ">Score", ">Win%", ">Tie%", ">Loss%"], last].concat(),
+        &[
+            &[">#", "Name", "Author", ">Score", ">Win%", ">Tie%", ">Loss%"],
+            last,
+        ]
+        .concat(),
     );
-    for Standing { rank, identity, scored, age } in standings {
+    for Standing {
+        rank,
+        identity,
+        scored,
+        age,
+    } in standings
+    {
         let [wins, ties, losses] = scored.results.shares();
         let (name, author, score) = (
             Table::clipped(&identity.name),

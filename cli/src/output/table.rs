@@ -11,9 +11,11 @@ impl Table {
     /// A heading that starts with `>` makes a column of numbers, aligned to the right.
     pub fn new(headings: &[&str]) -> Self {
         let mut table = comfy_table::Table::new();
-        table
-            .load_style(presets::NOTHING)
-            .set_header(headings.iter().map(|heading| heading.trim_start_matches('>')));
+        table.load_style(presets::NOTHING).set_header(
+            headings
+                .iter()
+                .map(|heading| heading.trim_start_matches('>')),
+        );
         for (column, heading) in table.column_iter_mut().zip(headings) {
             column.set_padding((0, 2));
             if heading.starts_with('>') {
@@ -24,7 +26,11 @@ impl Table {
     }
 
     pub fn row(&mut self, cells: &[&dyn Display]) {
-        self.0.add_row(cells.iter().map(|cell| text::printable(cell.to_string().as_bytes())));
+        self.0.add_row(
+            cells
+                .iter()
+                .map(|cell| text::printable(cell.to_string().as_bytes())),
+        );
     }
 
     /// Cuts a name short, so that one cannot stretch the whole table.

@@ -25,12 +25,20 @@ pub fn toggle<T: Ord>(set: &mut BTreeSet<T>, item: T) -> bool {
 impl Breakpoints {
     /// Whether a run stops before executing this cell.
     pub fn guards(&self, place: Place, world: &World, players: &[Assembly]) -> bool {
-        let is_marked = world.mark(place).and_then(|mark| mark.origin).is_some_and(|origin| {
-            let (map, offset) =
-                (&players[usize::from(origin.seat)].map, usize::from(origin.offset));
-            !self.ignores_marks && map.breakpoints.contains(&offset)
-                || self.labels.iter().any(|label| map.labels.get(label) == Some(&offset))
-        });
+        let is_marked = world
+            .mark(place)
+            .and_then(|mark| mark.origin)
+            .is_some_and(|origin| {
+                let (map, offset) = (
+                    &players[usize::from(origin.seat)].map,
+                    usize::from(origin.offset),
+                );
+                !self.ignores_marks && map.breakpoints.contains(&offset)
+                    || self
+                        .labels
+                        .iter()
+                        .any(|label| map.labels.get(label) == Some(&offset))
+            });
         is_marked || self.places.contains(&place)
     }
 

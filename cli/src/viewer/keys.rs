@@ -48,7 +48,10 @@ impl Viewer {
         if let Some((question, mut text)) = self.typing.take() {
             match key {
                 KeyCode::Enter => {
-                    self.message = self.answer(question, text.trim()).err().or(self.message.take())
+                    self.message = self
+                        .answer(question, text.trim())
+                        .err()
+                        .or(self.message.take())
                 }
                 KeyCode::Esc => {}
                 _ => {
@@ -78,7 +81,8 @@ impl Viewer {
         match question {
             Question::Cycle => {
                 self.motion = Motion::ToCycle(
-                    text.parse().map_err(|_| format!("`{text}` is not a cycle's number"))?,
+                    text.parse()
+                        .map_err(|_| format!("`{text}` is not a cycle's number"))?,
                 )
             }
             Question::Cursor => (self.cursor, self.focus) = (self.locate(text)?, Focus::Fixed),
@@ -141,12 +145,16 @@ impl Viewer {
     /// Goes to just before the instruction that last wrote the cursor's cell, and shows it.
     fn go_to_last_write(&mut self) {
         let (cell, from) = (self.cursor, self.world().position);
-        let Some(write) =
-            self.world().mark(cell).and_then(|mark| mark.written).filter(|write| write.cycle > 0)
+        let Some(write) = self
+            .world()
+            .mark(cell)
+            .and_then(|mark| mark.written)
+            .filter(|write| write.cycle > 0)
         else {
             return self.message = Some("Nothing has written this cell".into());
         };
-        self.timeline.approach(|world| world.stepper.cycle() < write.cycle.into());
+        self.timeline
+            .approach(|world| world.stepper.cycle() < write.cycle.into());
         let mut before = self.world().position;
         while self.world().position < from
             && self.world().stepper.cycle() <= write.cycle.into()
@@ -162,9 +170,15 @@ impl Viewer {
     }
 
     fn move_cursor(&mut self, key: KeyCode) {
-        let tile = self.tiles.iter().find(|tile| tile.space == self.cursor.space);
+        let tile = self
+            .tiles
+            .iter()
+            .find(|tile| tile.space == self.cursor.space);
         let (column, row) = tile.map_or((1, 1), |tile| {
-            (tile.scale as i64, tile.scale as i64 * i64::from(tile.area.width))
+            (
+                tile.scale as i64,
+                tile.scale as i64 * i64::from(tile.area.width),
+            )
         });
         let (spaces, mut space) = (self.world().marks.len(), self.cursor.space);
         let by = match key {
@@ -191,12 +205,21 @@ impl Viewer {
         let KeyCode::Char(key) = key else { return };
         let switched =
             |what: &str, is_on: bool| Some(format!("{what}: {}", if is_on { "on" } else { "off" }));
-        let (here, Self { breakpoints, message, cursor, .. }) =
-            (self.place_name(self.cursor), &mut *self);
+        let (
+            here,
+            Self {
+                breakpoints,
+                message,
+                cursor,
+                ..
+            },
+        ) = (self.place_name(self.cursor), &mut *self);
         match key {
             'b' => {
-                *message =
-                    switched(&format!("Break at {here}"), toggle(&mut breakpoints.places, *cursor))
+                *message = switched(
+                    &format!("Break at {here}"),
+                    toggle(&mut breakpoints.places, *cursor),
+                )
             }
             'w' => {
                 *message = switched(
@@ -214,7 +237,10 @@ impl Viewer {
             }
             'c' => {
                 (*breakpoints, *message) = (
-                    Breakpoints { ignores_marks: true, ..Breakpoints::default() },
+                    Breakpoints {
+                        ignores_marks: true,
+                        ..Breakpoints::default()
+                    },
                     switched("All breakpoints", false),
                 )
             }
@@ -275,11 +301,17 @@ impl Viewer {
                         .skip(index * tile.scale)
                         .take(tile.scale)
                 };
-                if let Some((_, address)) =
-                    cells().find(|(mark, _)| mark.written.is_some()).or(cells().next())
+                if let Some((_, address)) = cells()
+                    .find(|(mark, _)| mark.written.is_some())
+                    .or(cells().next())
                 {
-                    (self.cursor, self.focus) =
-                        (Place { space: tile.space, address }, Focus::Fixed);
+                    (self.cursor, self.focus) = (
+                        Place {
+                            space: tile.space,
+                            address,
+                        },
+                        Focus::Fixed,
+                    );
                 }
             }
             _ => {}

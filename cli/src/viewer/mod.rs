@@ -153,12 +153,19 @@ impl Viewer {
     }
 
     fn name(&self, seat: usize) -> String {
-        text::printable(self.players[seat].warrior.name()).trim().to_owned()
+        text::printable(self.players[seat].warrior.name())
+            .trim()
+            .to_owned()
     }
 
     /// Starts a round afresh, with `players` if they are given. On failure nothing changes.
     fn restart(&mut self, round: u32, players: Option<Vec<Assembly>>) {
-        match start(&self.settings, &self.seats, players.as_ref().unwrap_or(&self.players), round) {
+        match start(
+            &self.settings,
+            &self.seats,
+            players.as_ref().unwrap_or(&self.players),
+            round,
+        ) {
             Ok(timeline) => {
                 (self.timeline, self.round, self.motion, self.focus) =
                     (timeline, round, Motion::Paused, Focus::Player);
@@ -185,7 +192,9 @@ impl Viewer {
             _ => {
                 let mut processes = processes.peekable();
                 let first = processes.peek().copied();
-                processes.find(|(_, place)| place.space == self.cursor.space).or(first)
+                processes
+                    .find(|(_, place)| place.space == self.cursor.space)
+                    .or(first)
             }
         }
     }
@@ -194,8 +203,11 @@ impl Viewer {
     /// processes, or else the last of anyone's.
     fn notable_death(&self) -> Option<&Death> {
         let world = self.world();
-        let of_players =
-            world.deaths.iter().flatten().filter(|death| !world.stepper.is_alive(death.seat));
+        let of_players = world
+            .deaths
+            .iter()
+            .flatten()
+            .filter(|death| !world.stepper.is_alive(death.seat));
         of_players
             .max_by_key(|death| death.position)
             .or(world.deaths[self.selected].as_ref())
@@ -210,7 +222,10 @@ impl Viewer {
                 .filter(|_| self.focus == Focus::Player)
                 .map(|death| death.place)
         };
-        let target = self.current_process().map(|(_, place)| place).or_else(last_death);
+        let target = self
+            .current_process()
+            .map(|(_, place)| place)
+            .or_else(last_death);
         if let Some(place) =
             target.filter(|&place| self.focus != Focus::Fixed && self.world().mark(place).is_some())
         {
@@ -220,8 +235,9 @@ impl Viewer {
 
     /// Reads `123`, `1:123` (on RVM 1) or a label, which is looked for first in the selected player.
     fn locate(&self, target: &str) -> Result<Place, String> {
-        let (space, address) =
-            target.split_once(':').map_or((Some(self.cursor.space), target), |(space, address)| {
+        let (space, address) = target
+            .split_once(':')
+            .map_or((Some(self.cursor.space), target), |(space, address)| {
                 (space.parse().ok(), address)
             });
         if let (Some(space), Ok(address)) = (space, address.parse()) {
@@ -229,15 +245,20 @@ impl Viewer {
                 .filter(|&place| self.world().mark(place).is_some())
                 .ok_or(format!("{target} is outside memory"));
         }
-        let labelled = [self.selected].into_iter().chain(0..self.players.len()).find_map(|seat| {
-            let (start, &offset) =
-                (self.world().stepper.start(seat), self.players[seat].map.labels.get(target)?);
-            Some(Place {
-                address: (start.address + offset as u32)
-                    % self.world().marks[start.space].len() as u32,
-                ..start
-            })
-        });
+        let labelled = [self.selected]
+            .into_iter()
+            .chain(0..self.players.len())
+            .find_map(|seat| {
+                let (start, &offset) = (
+                    self.world().stepper.start(seat),
+                    self.players[seat].map.labels.get(target)?,
+                );
+                Some(Place {
+                    address: (start.address + offset as u32)
+                        % self.world().marks[start.space].len() as u32,
+                    ..start
+                })
+            });
         labelled.ok_or(format!("`{target}` is neither an address nor a label"))
     }
 
@@ -248,8 +269,10 @@ impl Viewer {
             true => breakpoints::toggle(&mut self.breakpoints.places, place),
             false => breakpoints::toggle(&mut self.breakpoints.labels, target.to_owned()),
         };
-        self.message =
-            Some(format!("Breakpoint {} at {target}", if is_set { "set" } else { "cleared" }));
+        self.message = Some(format!(
+            "Breakpoint {} at {target}",
+            if is_set { "set" } else { "cleared" }
+        ));
         Ok(())
     }
 }

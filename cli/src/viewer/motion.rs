@@ -28,18 +28,25 @@ pub struct Pace {
     owed: f64,
 }
 
-const MILLISECONDS_PER_CYCLE: [f64; 11] =
-    [1000.0, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01];
+const MILLISECONDS_PER_CYCLE: [f64; 11] = [
+    1000.0, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01,
+];
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { level: 6, owed: 0.0 }
+        Self {
+            level: 6,
+            owed: 0.0,
+        }
     }
 }
 
 impl Pace {
     pub fn change(&mut self, by: isize) {
-        self.level = self.level.saturating_add_signed(by).min(MILLISECONDS_PER_CYCLE.len() - 1);
+        self.level = self
+            .level
+            .saturating_add_signed(by)
+            .min(MILLISECONDS_PER_CYCLE.len() - 1);
     }
 
     fn cycles_in(&mut self, elapsed: Duration) -> u64 {
@@ -85,7 +92,8 @@ impl Viewer {
                 }
             }
             Motion::ToCycle(cycle) => {
-                self.timeline.approach(|world| world.stepper.cycle() < cycle);
+                self.timeline
+                    .approach(|world| world.stepper.cycle() < cycle);
                 if self.run(false, |viewer| viewer.world().stepper.cycle() >= cycle) {
                     self.motion = Motion::Paused;
                 }
@@ -103,8 +111,11 @@ impl Viewer {
                     has_died || has_run && was_next
                 });
                 if self.motion != Motion::Paused {
-                    self.motion =
-                        if is_done { Motion::Paused } else { Motion::ToProcess { id, has_run } };
+                    self.motion = if is_done {
+                        Motion::Paused
+                    } else {
+                        Motion::ToProcess { id, has_run }
+                    };
                 }
             }
         }
@@ -115,9 +126,13 @@ impl Viewer {
     pub(super) fn ticks_per_cycle(&self) -> u64 {
         match &self.world().stepper {
             Stepper::Mars(_) => 1,
-            Stepper::Rvm(game) => {
-                game.rvms().iter().map(|rvm| rvm.hardware().speed).min().unwrap_or(1).into()
-            }
+            Stepper::Rvm(game) => game
+                .rvms()
+                .iter()
+                .map(|rvm| rvm.hardware().speed)
+                .min()
+                .unwrap_or(1)
+                .into(),
         }
     }
 
@@ -146,7 +161,8 @@ impl Viewer {
     /// Goes back to the start of `cycle`, or to the last breakpoint since then.
     fn run_back(&mut self, cycle: u64) {
         let from = self.world().position;
-        self.timeline.approach(|world| world.stepper.cycle() < cycle);
+        self.timeline
+            .approach(|world| world.stepper.cycle() < cycle);
         while self.world().stepper.cycle() < cycle && self.timeline.step() {}
         let (mut target, mut last_hit) = (self.world().position, None);
         while self.world().position < from {
@@ -164,8 +180,10 @@ impl Viewer {
     }
 
     fn stop_for(&mut self, (reason, place): (&str, Place)) {
-        (self.motion, self.message) =
-            (Motion::Paused, Some(format!("Stopped by {reason} {}", self.place_name(place))));
+        (self.motion, self.message) = (
+            Motion::Paused,
+            Some(format!("Stopped by {reason} {}", self.place_name(place))),
+        );
         if self.world().mark(place).is_some() {
             (self.cursor, self.focus) = (place, Focus::Fixed);
         }

@@ -37,12 +37,17 @@ impl Screen {
             }));
         });
         // Ratatui's own clean-up panics if the terminal has hung up, so it is never run.
-        let screen =
-            Self(mem::ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?));
+        let screen = Self(mem::ManuallyDrop::new(Terminal::new(
+            CrosstermBackend::new(io::stdout()),
+        )?));
         terminal::enable_raw_mode()?;
         // Only clicks and the wheel are asked for, so that moving the mouse wakes nothing.
         io::stdout().write_all(b"\x1b[?1000h\x1b[?1006h")?;
-        execute!(io::stdout(), EnterAlternateScreen, terminal::Clear(terminal::ClearType::All))?;
+        execute!(
+            io::stdout(),
+            EnterAlternateScreen,
+            terminal::Clear(terminal::ClearType::All)
+        )?;
         Ok(screen)
     }
 }
@@ -50,7 +55,12 @@ impl Screen {
 fn restore() {
     if terminal::is_raw_mode_enabled().unwrap_or(false) {
         // After a hangup there is no terminal left to restore.
-        _ = execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
+        _ = execute!(
+            io::stdout(),
+            DisableMouseCapture,
+            LeaveAlternateScreen,
+            cursor::Show
+        );
         _ = terminal::disable_raw_mode();
     }
 }
@@ -66,7 +76,9 @@ fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     thread::spawn(move || {
-        let Some(signal) = signals.forever().next() else { return };
+        let Some(signal) = signals.forever().next() else {
+            return;
+        };
         _ = inputs.send(Input::End(128 + signal as u8));
         // The loop may be in the middle of replaying many rounds.
         thread::sleep(std::time::Duration::from_secs(1));
@@ -86,7 +98,10 @@ pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
     forward_signals(sender.clone())?;
     let mut screen = Screen::enter()?;
     thread::spawn(move || {
-        while sender.send(event::read().map_or(Input::End(1), Input::Terminal)).is_ok() {}
+        while sender
+            .send(event::read().map_or(Input::End(1), Input::Terminal))
+            .is_ok()
+        {}
     });
     let mut last_advance = Instant::now();
     loop {
@@ -150,6 +165,9 @@ fn a_panic_restores_the_terminal_and_is_seen() {
     assert!(!session.wait_for_exit().success() && session.is_restored());
     assert!(
         session.text().contains("on purpose")
-            && session.output().windows(8).any(|bytes| bytes == b"\x1b[?1049h")
+            && session
+                .output()
+                .windows(8)
+                .any(|bytes| bytes == b"\x1b[?1049h")
     );
 }

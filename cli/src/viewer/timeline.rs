@@ -20,11 +20,17 @@ impl<T> Series<T> {
     }
 
     fn up_to(&self, position: u64) -> &[T] {
-        &self.items[..self.items.len().min((position / self.interval) as usize + 1)]
+        &self.items[..self
+            .items
+            .len()
+            .min((position / self.interval) as usize + 1)]
     }
 
     fn thin(&mut self) {
-        self.items = std::mem::take(&mut self.items).into_iter().step_by(2).collect();
+        self.items = std::mem::take(&mut self.items)
+            .into_iter()
+            .step_by(2)
+            .collect();
         self.interval *= 2;
     }
 
@@ -56,8 +62,14 @@ pub struct Timeline {
 impl Timeline {
     pub fn new(world: World) -> Self {
         Self {
-            checkpoints: Series { items: vec![world.clone()], interval: 4096 },
-            samples: Series { items: vec![sample(&world)], interval: 1 },
+            checkpoints: Series {
+                items: vec![world.clone()],
+                interval: 4096,
+            },
+            samples: Series {
+                items: vec![sample(&world)],
+                interval: 1,
+            },
             extra_cycles: BTreeMap::new(),
             world,
         }
@@ -82,7 +94,8 @@ impl Timeline {
         if self.world.stepper.next().is_none() {
             return false;
         }
-        self.world.step(self.extra_cycles.get(&self.world.position).copied());
+        self.world
+            .step(self.extra_cycles.get(&self.world.position).copied());
         if self.samples.is_due(self.world.position) {
             self.samples.items.push(sample(&self.world));
             if self.samples.items.len() > MOST_SAMPLES {
@@ -92,7 +105,13 @@ impl Timeline {
         if self.checkpoints.is_due(self.world.position) {
             self.checkpoints.items.push(self.world.clone());
             if self.checkpoints.items.len() > 2
-                && self.checkpoints.items.iter().map(World::size).sum::<usize>() > CHECKPOINT_BYTES
+                && self
+                    .checkpoints
+                    .items
+                    .iter()
+                    .map(World::size)
+                    .sum::<usize>()
+                    > CHECKPOINT_BYTES
             {
                 self.checkpoints.thin();
             }
@@ -121,8 +140,10 @@ impl Timeline {
     /// Goes to the latest known moment that `is_early_enough`, or else to the start.
     pub fn approach(&mut self, is_early_enough: impl Fn(&World) -> bool) {
         let checkpoints = &self.checkpoints.items;
-        let latest =
-            checkpoints.iter().rfind(|world| is_early_enough(world)).unwrap_or(&checkpoints[0]);
+        let latest = checkpoints
+            .iter()
+            .rfind(|world| is_early_enough(world))
+            .unwrap_or(&checkpoints[0]);
         if !is_early_enough(&self.world) || latest.position > self.world.position {
             self.world = latest.clone();
         }
@@ -147,7 +168,10 @@ mod tests {
                 .unwrap()
                 .warrior
         });
-        Timeline::new(World::new(Stepper::new(&contest, &[&a, &b], 1).unwrap(), &[&a, &b]))
+        Timeline::new(World::new(
+            Stepper::new(&contest, &[&a, &b], 1).unwrap(),
+            &[&a, &b],
+        ))
     }
 
     proptest! {
@@ -184,7 +208,13 @@ mod tests {
         assert_eq!(timeline.world().position, 800_000);
         assert!(timeline.checkpoints.interval > 4096 && timeline.history().len() <= MOST_SAMPLES);
         assert!(
-            timeline.checkpoints.items.iter().map(World::size).sum::<usize>() <= CHECKPOINT_BYTES
+            timeline
+                .checkpoints
+                .items
+                .iter()
+                .map(World::size)
+                .sum::<usize>()
+                <= CHECKPOINT_BYTES
         );
     }
 }

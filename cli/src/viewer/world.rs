@@ -69,16 +69,23 @@ pub struct World {
 
 impl World {
     pub fn new(stepper: Stepper, warriors: &[&Warrior]) -> Self {
-        let mut marks: Vec<_> =
-            stepper.sizes().into_iter().map(|size| vec![Mark::default(); size]).collect();
+        let mut marks: Vec<_> = stepper
+            .sizes()
+            .into_iter()
+            .map(|size| vec![Mark::default(); size])
+            .collect();
         for (seat, warrior) in warriors.iter().enumerate() {
             let (Place { space, address }, seat) = (stepper.start(seat), seat as u8);
-            for (offset, mark) in
-                marks[space][address as usize..][..warrior.length()].iter_mut().enumerate()
+            for (offset, mark) in marks[space][address as usize..][..warrior.length()]
+                .iter_mut()
+                .enumerate()
             {
                 let write = Some(Write { seat, cycle: 0 });
                 *mark = Mark {
-                    origin: Some(Origin { seat, offset: offset as u16 }),
+                    origin: Some(Origin {
+                        seat,
+                        offset: offset as u16,
+                    }),
                     written: write,
                     replaced: write,
                     executed: 0,
@@ -89,7 +96,10 @@ impl World {
             stepper,
             position: 0,
             marks,
-            cells: warriors.iter().map(|warrior| warrior.length() as u32).collect(),
+            cells: warriors
+                .iter()
+                .map(|warrior| warrior.length() as u32)
+                .collect(),
             deaths: vec![None; warriors.len()],
             just_written: Vec::new(),
             numbers: vec![[1].into(); warriors.len()],
@@ -99,21 +109,32 @@ impl World {
     }
 
     pub fn mark(&self, place: Place) -> Option<Mark> {
-        self.marks.get(place.space)?.get(place.address as usize).copied()
+        self.marks
+            .get(place.space)?
+            .get(place.address as usize)
+            .copied()
     }
 
     /// Roughly the bytes that a copy takes.
     pub fn size(&self) -> usize {
-        let per_process = if let Stepper::Mars(_) = self.stepper { 8 } else { 200 };
-        let processes: usize =
-            (0..self.cells.len()).map(|seat| self.stepper.process_count(seat) as usize).sum();
+        let per_process = if let Stepper::Mars(_) = self.stepper {
+            8
+        } else {
+            200
+        };
+        let processes: usize = (0..self.cells.len())
+            .map(|seat| self.stepper.process_count(seat) as usize)
+            .sum();
         self.marks.iter().map(Vec::len).sum::<usize>() * (size_of::<Mark>() + 12)
             + processes * per_process
             + 4096
     }
 
     pub fn last_death(&self) -> Option<&Death> {
-        self.deaths.iter().flatten().max_by_key(|death| death.position)
+        self.deaths
+            .iter()
+            .flatten()
+            .max_by_key(|death| death.position)
     }
 
     /// A seat's processes, in the order in which they will run on each RVM.
@@ -125,28 +146,38 @@ impl World {
                     .zip(battle.processes(seat))
                     .map(move |(&number, address)| ((seat, number), Place { space: 0, address })),
             ),
-            Stepper::Rvm(game) => {
-                Box::new(game.rvms().iter().enumerate().flat_map(move |(space, rvm)| {
+            Stepper::Rvm(game) => Box::new(game.rvms().iter().enumerate().flat_map(
+                move |(space, rvm)| {
                     rvm.processes(seat).map(move |process| {
-                        ((seat, process.pid), Place { space, address: process.pc })
+                        (
+                            (seat, process.pid),
+                            Place {
+                                space,
+                                address: process.pc,
+                            },
+                        )
                     })
-                }))
-            }
+                },
+            )),
         }
     }
 
     pub fn next_process(&self) -> Option<ProcessId> {
         match &self.stepper {
-            Stepper::Mars(battle) => {
-                battle.next_process().map(|(seat, _)| (seat, self.numbers[seat][0]))
-            }
-            Stepper::Rvm(game) => game.next_process().map(|(_, seat, process)| (seat, process.pid)),
+            Stepper::Mars(battle) => battle
+                .next_process()
+                .map(|(seat, _)| (seat, self.numbers[seat][0])),
+            Stepper::Rvm(game) => game
+                .next_process()
+                .map(|(_, seat, process)| (seat, process.pid)),
         }
     }
 
     /// See [`Stepper::step`]. The round must not be over.
     pub fn step(&mut self, extra_cycle: Option<usize>) {
-        let Some((seat, place)) = self.stepper.next() else { return };
+        let Some((seat, place)) = self.stepper.next() else {
+            return;
+        };
         let (cycle, fetched) = (self.stepper.cycle(), self.mark(place).unwrap_or_default());
         if extra_cycle.is_none() {
             self.note_load();
@@ -157,7 +188,8 @@ impl World {
         self.position += 1;
         self.just_written.clear();
         let mut happenings = Vec::new();
-        self.stepper.step(extra_cycle, &mut |happening| happenings.push(happening));
+        self.stepper
+            .step(extra_cycle, &mut |happening| happenings.push(happening));
         let (mut survives, mut spawns) = (true, false);
         for happening in happenings {
             match happening {
@@ -177,8 +209,14 @@ impl World {
                     } else {
                         self.mark(place).unwrap_or_default()
                     };
-                    self.deaths[seat] =
-                        Some(Death { seat, place, cause, cycle, position: self.position, mark });
+                    self.deaths[seat] = Some(Death {
+                        seat,
+                        place,
+                        cause,
+                        cycle,
+                        position: self.position,
+                        mark,
+                    });
                     survives = false;
                 }
             }
@@ -192,8 +230,10 @@ impl World {
 
     fn note_write(&mut self, seat: usize, place: Place, cycle: u64) -> &mut Mark {
         let mark = &mut self.marks[place.space][place.address as usize];
-        if let Some(earlier) = mark.written.replace(Write { seat: seat as u8, cycle: cycle as u32 })
-        {
+        if let Some(earlier) = mark.written.replace(Write {
+            seat: seat as u8,
+            cycle: cycle as u32,
+        }) {
             self.cells[usize::from(earlier.seat)] -= 1;
         }
         self.cells[seat] += 1;
@@ -202,7 +242,9 @@ impl World {
     }
 
     fn note_load(&mut self) {
-        let Stepper::Rvm(game) = &self.stepper else { return };
+        let Stepper::Rvm(game) = &self.stepper else {
+            return;
+        };
         let load = game.next_process().and_then(|(space, seat, process)| {
             let memory = game.rvms()[space].memory();
             let word = memory
@@ -217,9 +259,16 @@ impl World {
     }
 
     fn origin_of_stored(&self, seat: usize, place: Place) -> Option<Origin> {
-        let Stepper::Rvm(game) = &self.stepper else { return None };
+        let Stepper::Rvm(game) = &self.stepper else {
+            return None;
+        };
         self.loaded
-            .get(&(seat, game.rvms()[place.space].memory()[place.address as usize].word.0))
+            .get(&(
+                seat,
+                game.rvms()[place.space].memory()[place.address as usize]
+                    .word
+                    .0,
+            ))
             .copied()
     }
 }

@@ -7,9 +7,12 @@ use crate::sandbox::Sandbox;
 #[test]
 fn the_corpus_passes_its_check() {
     let sandbox = Sandbox::new();
-    for (arguments, count) in
-        [("94", 13), ("tiny --rules tiny", 3), ("nano --rules nano", 4), ("rvm", 9)]
-    {
+    for (arguments, count) in [
+        ("94", 13),
+        ("tiny --rules tiny", 3),
+        ("nano --rules nano", 4),
+        ("rvm", 9),
+    ] {
         assert_eq!(
             sandbox.ok(&format!("asm --check {arguments}")),
             format!("{count} passed, 0 failed\n")
@@ -25,7 +28,10 @@ fn the_corpus_passes_its_check() {
 #[test]
 fn listings_and_diagnostics() {
     let sandbox = Sandbox::new();
-    sandbox.write("typo.red", "step\tequ 4\nstart\tmvo 1, 2\n\tjmp strat\n\tdat 1 2\n");
+    sandbox.write(
+        "typo.red",
+        "step\tequ 4\nstart\tmvo 1, 2\n\tjmp strat\n\tdat 1 2\n",
+    );
     let errors = String::from_utf8(sandbox.run("asm typo.red").stderr).unwrap();
     assert_snapshot!(
         [
@@ -50,7 +56,9 @@ fn images_play_and_disassemble_to_themselves() {
         sandbox.ok(&format!("asm {again} -o copy {rules}"));
         assert_eq!(sandbox.read("copy"), sandbox.read(image));
         let games = |file| {
-            sandbox.json(&format!("battle {file} {source} --rounds 5 --detail {rules}"))["games"]
+            sandbox.json(&format!(
+                "battle {file} {source} --rounds 5 --detail {rules}"
+            ))["games"]
                 .clone()
         };
         assert_eq!(games(image), games(source));
@@ -70,7 +78,11 @@ fn no_source_is_overwritten_and_no_partial_image_is_left() {
     let before = (sandbox.read("loop.red"), sandbox.read("dud.red"));
     sandbox.fails("asm loop.red -o ./loop.red", 1, &["is an input"]);
     sandbox.fails("asm loop.red -o dud.red", 1, &["a warrior's source"]);
-    sandbox.fails("asm loop.red -o missing/a.rci", 1, &["cannot write missing/a.rci"]);
+    sandbox.fails(
+        "asm loop.red -o missing/a.rci",
+        1,
+        &["cannot write missing/a.rci"],
+    );
     sandbox.fails("asm tiny/tack.red -o a.rci", 1, &["assertion fails"]);
     assert_eq!((sandbox.read("loop.red"), sandbox.read("dud.red")), before);
     assert!(!sandbox.path("a.rci").exists());

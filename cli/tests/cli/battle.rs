@@ -9,11 +9,14 @@ use crate::sandbox::{Sandbox, list, results};
 fn output_formats() {
     let sandbox = Sandbox::new();
     let mut printed = String::new();
-    for files in ["94/rivet.red 94/compass.red", "rvm/mortar.war rvm/worm.war --rvms 2 --speed 1,2"]
-    {
+    for files in [
+        "94/rivet.red 94/compass.red",
+        "rvm/mortar.war rvm/worm.war --rvms 2 --speed 1,2",
+    ] {
         for format in ["table", "json", "csv"] {
-            printed +=
-                &sandbox.ok(&format!("battle {files} --rounds 3 --detail --format {format}"));
+            printed += &sandbox.ok(&format!(
+                "battle {files} --rounds 3 --detail --format {format}"
+            ));
         }
     }
     assert_snapshot!(printed);
@@ -37,7 +40,10 @@ fn detail_adds_up_to_the_fast_result() {
             );
             assert_eq!(
                 warrior["wins"],
-                list(&detailed["games"]).iter().filter(|game| game["winner"] == seat).count()
+                list(&detailed["games"])
+                    .iter()
+                    .filter(|game| game["winner"] == seat)
+                    .count()
             );
         }
     }
@@ -68,7 +74,10 @@ fn players_are_named_and_seated_as_typed() {
         "battle --player Ada=rvm/radar.war rvm/hydra.war --player Bo=rvm/radar.war --rounds 1",
     );
     assert_eq!(
-        list(&report["warriors"]).iter().map(|warrior| &warrior["name"]).collect::<Vec<_>>(),
+        list(&report["warriors"])
+            .iter()
+            .map(|warrior| &warrior["name"])
+            .collect::<Vec<_>>(),
         ["Ada", "Hydra", "Bo"]
     );
 }
@@ -100,7 +109,11 @@ fn bad_input_exits_1_and_bad_usage_2() {
         1,
         &["cannot mix machines", "loop.red", "rvm/radar.war"],
     );
-    sandbox.fails("battle empty.war rvm/radar.war", 1, &["empty.war: its program image is empty"]);
+    sandbox.fails(
+        "battle empty.war rvm/radar.war",
+        1,
+        &["empty.war: its program image is empty"],
+    );
     sandbox.fails(
         "battle rvm/radar.war rvm/mortar.war --core-size 25",
         1,
@@ -116,7 +129,10 @@ fn bad_input_exits_1_and_bad_usage_2() {
         ("loop.red -D mov=1", "reserved"),
         ("rvm/radar.war --rules nano", "--rules is for the mars"),
         ("rvm/radar.war --speed 2", "distributed game"),
-        ("rvm/radar.war --rvms 3 --buffer 1,2", "2 buffers are given for 3"),
+        (
+            "rvm/radar.war --rvms 3 --buffer 1,2",
+            "2 buffers are given for 3",
+        ),
         ("rvm/radar.war --rvms 65", "from 1 to 64"),
     ] {
         sandbox.fails(&format!("battle {arguments}"), 2, &[cause]);
@@ -126,9 +142,15 @@ fn bad_input_exits_1_and_bad_usage_2() {
 #[test]
 fn names_stay_text_in_every_format() {
     let sandbox = Sandbox::new();
-    sandbox.write("evil.red", ";name =cmd|\u{1b}[2J\u{9b}\u{202e};@x\n;author -1+1\njmp 0 \u{1b}");
+    sandbox.write(
+        "evil.red",
+        ";name =cmd|\u{1b}[2J\u{9b}\u{202e};@x\n;author -1+1\njmp 0 \u{1b}",
+    );
     let errors = String::from_utf8(sandbox.run("battle evil.red").stderr).unwrap();
-    sandbox.write("evil.red", ";name =cmd|\u{1b}[2J\u{9b}\u{202e};@x\n;author -1+1\njmp 0");
+    sandbox.write(
+        "evil.red",
+        ";name =cmd|\u{1b}[2J\u{9b}\u{202e};@x\n;author -1+1\njmp 0",
+    );
     let [table, json, csv] = ["table", "json", "csv"]
         .map(|format| sandbox.ok(&format!("battle evil.red --format {format}")));
     assert!(
@@ -136,7 +158,10 @@ fn names_stay_text_in_every_format() {
             .iter()
             .all(|text| !text.contains(['\u{1b}', '\u{9b}', '\u{202e}']))
     );
-    assert!(csv.contains(",'=cmd|\u{fffd}[2J\u{fffd}\u{fffd};'@x,'-1+1,"), "{csv}");
+    assert!(
+        csv.contains(",'=cmd|\u{fffd}[2J\u{fffd}\u{fffd};'@x,'-1+1,"),
+        "{csv}"
+    );
     assert_eq!(
         sandbox.json("battle evil.red")["warriors"][0]["name"],
         "=cmd|\u{1b}[2J\u{9b}\u{202e};@x"
@@ -146,8 +171,11 @@ fn names_stay_text_in_every_format() {
 #[test]
 fn a_closed_pipe_is_a_quiet_exit() {
     let sandbox = Sandbox::new();
-    for arguments in ["battle loop.red dud.red --format json", "pmars loop.red", "disasm loop.red"]
-    {
+    for arguments in [
+        "battle loop.red dud.red --format json",
+        "pmars loop.red",
+        "disasm loop.red",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = sandbox.command(arguments).stdout(writer).output().unwrap();
@@ -159,7 +187,10 @@ fn a_closed_pipe_is_a_quiet_exit() {
 fn a_trace_has_a_line_for_each_instruction() {
     let sandbox = Sandbox::new();
     let mut printed = String::new();
-    for files in ["loop.red dud.red --rounds 2", "rvm/radar.war --rvms 2 --rounds 1 --cycles 2"] {
+    for files in [
+        "loop.red dud.red --rounds 2",
+        "rvm/radar.war --rvms 2 --rounds 1 --cycles 2",
+    ] {
         for format in ["table", "json", "csv"] {
             printed += &sandbox.ok(&format!("battle {files} --trace --format {format}"));
         }

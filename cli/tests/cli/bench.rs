@@ -7,9 +7,14 @@ use crate::sandbox::{Sandbox, list};
 fn the_signature_is_pinned() {
     let report = Sandbox::new().json("bench --jobs 2");
     assert_eq!(report["signature"], "e1e935046ec44db2");
-    let names: Vec<_> =
-        list(&report["workloads"]).iter().map(|workload| &workload["name"]).collect();
-    assert_eq!(names, ["duel", "melee", "pspace", "nano", "rvm", "rvm-network"]);
+    let names: Vec<_> = list(&report["workloads"])
+        .iter()
+        .map(|workload| &workload["name"])
+        .collect();
+    assert_eq!(
+        names,
+        ["duel", "melee", "pspace", "nano", "rvm", "rvm-network"]
+    );
 }
 
 #[test]
@@ -21,7 +26,10 @@ fn engines_agree_and_only_executed_instructions_count() {
             .env("FERROMARS_ENGINE", engine)
             .output();
         let report: serde_json::Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
-        (report["signature"].clone(), report["workloads"][0]["instructions"].as_u64().unwrap())
+        (
+            report["signature"].clone(),
+            report["workloads"][0]["instructions"].as_u64().unwrap(),
+        )
     });
     assert!(stepping.0 == table.0 && stepping.0 == native.0);
     // Early ties end some rounds sooner.

@@ -10,7 +10,10 @@ use crate::sandbox::{Sandbox, list};
 /// Each member's name and age, in order of rank.
 fn members(sandbox: &Sandbox) -> Vec<String> {
     let describe = |row: &Value| format!("{} {}", row["name"].as_str().unwrap(), row["age"]);
-    list(&sandbox.json("hill show hill")["standings"]).iter().map(describe).collect()
+    list(&sandbox.json("hill show hill")["standings"])
+        .iter()
+        .map(describe)
+        .collect()
 }
 
 #[test]
@@ -26,7 +29,10 @@ fn challengers_enter_age_the_rest_and_push_off_the_last() {
     printed += &sandbox.ok("hill remove hill Grain --format csv");
     assert_snapshot!(printed);
     assert_eq!(members(&sandbox), ["Ember 0", "Flake 1"]);
-    assert_eq!(sandbox.read("hill/warriors/4/ember.red"), sandbox.read("nano/ember.red"));
+    assert_eq!(
+        sandbox.read("hill/warriors/4/ember.red"),
+        sandbox.read("nano/ember.red")
+    );
     sandbox.fails("hill show hill", 0, &["played 0 matches"]);
 }
 
@@ -43,7 +49,10 @@ fn of_equal_scores_the_younger_goes() {
 fn a_refusal_changes_nothing() {
     let sandbox = Sandbox::new();
     sandbox.ok("hill create hill nano --rules nano");
-    sandbox.write("copy.red", [&sandbox.read("nano/mote.red")[..], b";name Mine"].concat());
+    sandbox.write(
+        "copy.red",
+        [&sandbox.read("nano/mote.red")[..], b";name Mine"].concat(),
+    );
     let before = sandbox.read("hill/hill.json");
     for (arguments, cause) in [
         ("submit hill copy.red", "duplicate"),
@@ -72,9 +81,11 @@ fn the_seed_is_drawn_and_never_shown() {
     let mut shown =
         sandbox.ok("hill create hill rvm/radar.war --rvms 2 --speed 1,3 --rounds 3 --cycles 900");
     sandbox.ok("hill create other --rules nano");
-    for command in
-        ["submit hill rvm/mortar.war", "show hill --format json", "show hill --html page.html"]
-    {
+    for command in [
+        "submit hill rvm/mortar.war",
+        "show hill --format json",
+        "show hill --html page.html",
+    ] {
         shown += &sandbox.ok(&format!("hill {command}"));
     }
     shown += &String::from_utf8(sandbox.read("page.html")).unwrap();
@@ -105,8 +116,10 @@ fn submissions_at_once_are_all_handled() {
             .iter_mut()
             .all(|child| child.wait().unwrap().success())
     );
-    let mut ages: Vec<_> =
-        members(&sandbox).iter().map(|member| member.chars().last().unwrap()).collect();
+    let mut ages: Vec<_> = members(&sandbox)
+        .iter()
+        .map(|member| member.chars().last().unwrap())
+        .collect();
     ages.sort_unstable();
     assert_eq!(ages, ['0', '1', '2', '3', '4']);
 }
@@ -115,8 +128,14 @@ fn submissions_at_once_are_all_handled() {
 #[test]
 fn a_hill_and_a_store_of_format_version_1_open_whole() {
     let sandbox = Sandbox::new();
-    sandbox.write("hill/hill.json", include_bytes!("../fixtures/hill-v1/hill.json"));
-    sandbox.write("hill/results.db", include_bytes!("../fixtures/hill-v1/results.db"));
+    sandbox.write(
+        "hill/hill.json",
+        include_bytes!("../fixtures/hill-v1/hill.json"),
+    );
+    sandbox.write(
+        "hill/results.db",
+        include_bytes!("../fixtures/hill-v1/results.db"),
+    );
     sandbox.fails("hill show hill", 0, &["played 0 matches, and found 3"]);
     assert_eq!(
         sandbox.ok("hill show hill --format csv"),

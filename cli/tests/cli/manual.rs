@@ -31,9 +31,14 @@ fn follow(name: &str) -> usize {
             None => Vec::new(),
         };
         for (command, expected) in examples {
-            let command =
-                command.split(" #").next().unwrap().replace("cargo run --release --", "ferromars");
-            let Some(arguments) = command.strip_prefix("ferromars ") else { continue };
+            let command = command
+                .split(" #")
+                .next()
+                .unwrap()
+                .replace("cargo run --release --", "ferromars");
+            let Some(arguments) = command.strip_prefix("ferromars ") else {
+                continue;
+            };
             commands += 1;
             if arguments.starts_with("watch") {
                 let mut session = ferromars_testkit::Session::start(
@@ -59,7 +64,11 @@ fn follow(name: &str) -> usize {
                 String::from_utf8_lossy(&output.stderr)
             );
             expected.into_iter().for_each(|expected| {
-                assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "{name}: {command}")
+                assert_eq!(
+                    String::from_utf8_lossy(&output.stdout),
+                    expected,
+                    "{name}: {command}"
+                )
             });
         }
     }
@@ -97,7 +106,11 @@ fn the_manual_lists_every_dcorewars_instruction() {
 fn completions_and_the_man_page_cover_the_commands() {
     let sandbox = Sandbox::new();
     for shell in ["bash", "zsh", "fish"] {
-        assert!(sandbox.ok(&format!("completions {shell}")).contains("pmars-seed"));
+        assert!(
+            sandbox
+                .ok(&format!("completions {shell}"))
+                .contains("pmars-seed")
+        );
     }
     let man = sandbox.ok("man");
     assert!(

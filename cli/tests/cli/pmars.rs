@@ -6,16 +6,32 @@ use crate::sandbox::{BINARY, Sandbox};
 fn results_in_each_form() {
     let sandbox = Sandbox::new();
     for (arguments, expected) in [
-        ("-b -r 3 dud.red loop.red", "Dud by Bob scores 0\nLoop by Ann scores 9\nResults: 0 3 0\n"),
-        ("dud.red -bo loop.red -r3", "Loop by Ann scores 9\nDud by Bob scores 0\nResults: 3 0 0\n"),
+        (
+            "-b -r 3 dud.red loop.red",
+            "Dud by Bob scores 0\nLoop by Ann scores 9\nResults: 0 3 0\n",
+        ),
+        (
+            "dud.red -bo loop.red -r3",
+            "Loop by Ann scores 9\nDud by Bob scores 0\nResults: 3 0 0\n",
+        ),
         ("-bkor 3 dud.red loop.red", "0 0\n3 0\n"),
-        ("-bk -r 3 dud.red loop.red loop.red", "0 0 0 0 3\n12 0 3 0 0\n12 0 3 0 0\n"),
+        (
+            "-bk -r 3 dud.red loop.red loop.red",
+            "0 0 0 0 3\n12 0 3 0 0\n12 0 3 0 0\n",
+        ),
         ("-bk -r 3 dud.red", "0 3 0\n"),
-        ("-b -k -k -= 7*W-S loop.red $ ignored", "Loop by Ann scores 6\n"),
+        (
+            "-b -k -k -= 7*W-S loop.red $ ignored",
+            "Loop by Ann scores 6\n",
+        ),
         ("-b -r 0 loop.red", ""),
         ("-bk -P -s 80 -l 5 dud.red loop.red", "0 0\n142 0\n"),
     ] {
-        assert_eq!(sandbox.ok(&format!("pmars {arguments}")), expected, "{arguments}");
+        assert_eq!(
+            sandbox.ok(&format!("pmars {arguments}")),
+            expected,
+            "{arguments}"
+        );
     }
 }
 
@@ -40,12 +56,17 @@ fn listings() {
 fn option_files_and_standard_input() {
     let sandbox = Sandbox::new();
     sandbox.write("inner.opt", "-b ; brief -z\n-= \"S + 1\"\n");
-    let input =
-        [&b"-@ inner.opt -r 2 2- $\n"[..], &sandbox.read("loop.red"), &sandbox.read("dud.red")]
-            .concat();
-    let run =
-        assert_cmd::Command::from_std(sandbox.command("pmars -@ -")).write_stdin(input).assert();
-    run.success().stdout("Loop by Ann scores 4\nDud by Bob scores 0\nResults: 2 0 0\n");
+    let input = [
+        &b"-@ inner.opt -r 2 2- $\n"[..],
+        &sandbox.read("loop.red"),
+        &sandbox.read("dud.red"),
+    ]
+    .concat();
+    let run = assert_cmd::Command::from_std(sandbox.command("pmars -@ -"))
+        .write_stdin(input)
+        .assert();
+    run.success()
+        .stdout("Loop by Ann scores 4\nDud by Bob scores 0\nResults: 2 0 0\n");
     sandbox.write("self.opt", "-@ self.opt");
     sandbox.fails("pmars -@ self.opt", 2, &["include itself"]);
 }
@@ -66,7 +87,11 @@ fn exit_codes() {
         ("-Q 3", 255, ""),
         ("-Q 1000", 94, ""),
     ] {
-        sandbox.fails(&format!("pmars dud.red loop.red {arguments}"), code, &[cause]);
+        sandbox.fails(
+            &format!("pmars dud.red loop.red {arguments}"),
+            code,
+            &[cause],
+        );
     }
 }
 

@@ -74,7 +74,10 @@ impl Sandbox {
         let errors = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(code), "{arguments}: {errors}");
         parts.iter().for_each(|part| {
-            assert!(errors.contains(part), "{arguments}: no {part:?} in\n{errors}")
+            assert!(
+                errors.contains(part),
+                "{arguments}: no {part:?} in\n{errors}"
+            )
         });
     }
 }

@@ -8,7 +8,10 @@ use crate::sandbox::{Sandbox, list, results};
 fn sorted_benchmark() -> Sandbox {
     let sandbox = Sandbox::new();
     for (from, to) in [("ember", "clears"), ("flake", "movers"), ("mote", "movers")] {
-        sandbox.write(&format!("bench/{to}/{from}.red"), sandbox.read(&format!("nano/{from}.red")));
+        sandbox.write(
+            &format!("bench/{to}/{from}.red"),
+            sandbox.read(&format!("nano/{from}.red")),
+        );
     }
     sandbox
 }
@@ -44,9 +47,15 @@ fn under_a_pmars_seed_it_is_the_score_from_pmars_s_results() {
 #[test]
 fn definitions_reach_only_the_candidates_and_twins_are_not_told_apart() {
     let sandbox = Sandbox::new();
-    ["one.red", "twin.red"].iter().for_each(|name| sandbox.write(name, "leap equ 0\njmp leap"));
+    ["one.red", "twin.red"]
+        .iter()
+        .for_each(|name| sandbox.write(name, "leap equ 0\njmp leap"));
     let report = sandbox.json("score one.red twin.red --against one.red --rounds 30 -D leap=1");
-    assert!(list(&report["warriors"]).iter().all(|warrior| results(warrior) == [0, 0, 30]));
+    assert!(
+        list(&report["warriors"])
+            .iter()
+            .all(|warrior| results(warrior) == [0, 0, 30])
+    );
     assert!(
         report["comparison"]["difference"] == 0.0 && report["comparison"]["significant"] == false
     );
@@ -62,12 +71,17 @@ fn definitions_reach_only_the_candidates_and_twins_are_not_told_apart() {
 #[test]
 fn a_page_stands_alone_and_keeps_names_as_text() {
     let sandbox = Sandbox::new();
-    sandbox
-        .write("evil.red", ";name </script><img src=x onerror=alert(1)>\u{1b}\n;author \"&\njmp 0");
+    sandbox.write(
+        "evil.red",
+        ";name </script><img src=x onerror=alert(1)>\u{1b}\n;author \"&\njmp 0",
+    );
     sandbox.ok("hill create hill dud.red evil.red --rounds 2 --cycles 9");
     for (command, cells) in [
         ("tournament dud.red evil.red --rounds 2", "ffffc8000000ffff"),
-        ("score evil.red --against dud.red --against evil.red --rounds 2 --cycles 9", "c80000c8"),
+        (
+            "score evil.red --against dud.red --against evil.red --rounds 2 --cycles 9",
+            "c80000c8",
+        ),
         ("hill show hill", "ffffc8000000ffff"),
     ] {
         sandbox.ok(&format!("{command} --html page.html"));
@@ -78,10 +92,20 @@ fn a_page_stands_alone_and_keeps_names_as_text() {
             "{command}"
         );
         assert!(
-            !["<img", "\u{1b}", "http:", "https:", "<link"].iter().any(|part| page.contains(part))
+            !["<img", "\u{1b}", "http:", "https:", "<link"]
+                .iter()
+                .any(|part| page.contains(part))
         );
     }
-    sandbox.fails("tournament dud.red loop.red --html loop.red", 1, &["is an input"]);
-    sandbox.fails("tournament dud.red loop.red --html out --db ./out", 1, &["is an input"]);
+    sandbox.fails(
+        "tournament dud.red loop.red --html loop.red",
+        1,
+        &["is an input"],
+    );
+    sandbox.fails(
+        "tournament dud.red loop.red --html out --db ./out",
+        1,
+        &["is an input"],
+    );
     sandbox.fails("hill show hill --html hill/hill.json", 1, &["is an input"]);
 }

@@ -19,7 +19,12 @@ fn only_what_is_new_is_played() {
     assert_eq!(sandbox.ok(NANO), sandbox.ok("tournament nano --rules nano"));
     sandbox.write(
         "nano/renamed.red",
-        [b"; a new comment\n", &sandbox.read("nano/grain.red")[..], b";name Other"].concat(),
+        [
+            b"; a new comment\n",
+            &sandbox.read("nano/grain.red")[..],
+            b";name Other",
+        ]
+        .concat(),
     );
     std::fs::remove_file(sandbox.path("nano/grain.red")).unwrap();
     plays(NANO, 0);
@@ -29,7 +34,10 @@ fn only_what_is_new_is_played() {
         plays(&format!("{NANO} {change}"), 10);
     }
     for count in [9, 0] {
-        plays("score rvm/radar.war --rounds 2 --cycles 500 --db results.db", count);
+        plays(
+            "score rvm/radar.war --rounds 2 --cycles 500 --db results.db",
+            count,
+        );
     }
 }
 
@@ -50,8 +58,14 @@ fn killed_runs_resume_and_two_may_share_a_store() {
     let sandbox = crowd(30);
     let plain = "tournament crowd --rounds 20 --format json --jobs 1";
     let stored = format!("{plain} --db results.db");
-    let start =
-        || sandbox.command(&stored).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let start = || {
+        sandbox
+            .command(&stored)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
     for delay in [3, 8, 20, 520, 560] {
         let (mut child, deadline) = (start(), Instant::now() + Duration::from_millis(delay));
         std::thread::sleep(deadline - Instant::now());
@@ -59,7 +73,10 @@ fn killed_runs_resume_and_two_may_share_a_store() {
     }
     let expected = sandbox.ok(plain);
     for child in [start(), start()] {
-        assert_eq!(String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap(), expected);
+        assert_eq!(
+            String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap(),
+            expected
+        );
     }
     sandbox.fails(&stored, 0, &["played 0 matches"]);
 }
@@ -85,7 +102,11 @@ fn a_file_that_is_no_store_of_ours_is_left_alone() {
         ("byte", "not a ferromars store"),
     ] {
         let before = sandbox.read(file);
-        sandbox.fails(&format!("tournament --rules nano --db {file}"), 1, &[file, cause]);
+        sandbox.fails(
+            &format!("tournament --rules nano --db {file}"),
+            1,
+            &[file, cause],
+        );
         assert_eq!(sandbox.read(file), before);
     }
 }

@@ -32,14 +32,20 @@ fn the_number_of_threads_changes_nothing() {
 fn under_a_pmars_seed_each_match_is_pmars_s() {
     let sandbox = Sandbox::new();
     for (rounds, switch) in [("30", "-r 30"), ("all", "-P")] {
-        let report = sandbox
-            .json(&format!("tournament nano --rules nano --pmars-seed 40 --rounds {rounds}"));
+        let report = sandbox.json(&format!(
+            "tournament nano --rules nano --pmars-seed 40 --rounds {rounds}"
+        ));
         for played in list(&report["matches"]) {
-            let ([wins, ties, losses], a, b) =
-                (results(played), played["a"].as_str().unwrap(), played["b"].as_str().unwrap());
+            let ([wins, ties, losses], a, b) = (
+                results(played),
+                played["a"].as_str().unwrap(),
+                played["b"].as_str().unwrap(),
+            );
             assert!(a < b);
             assert_eq!(
-                sandbox.ok(&format!("pmars -bk -s 80 -c 800 -p 80 -l 5 -F 40 {switch} {a} {b}")),
+                sandbox.ok(&format!(
+                    "pmars -bk -s 80 -c 800 -p 80 -l 5 -F 40 {switch} {a} {b}"
+                )),
                 format!("{wins} {ties}\n{losses} {ties}\n")
             );
         }
@@ -56,7 +62,10 @@ fn file_names_and_order_do_not_change_scores() {
             .map(|row| (row["name"].clone(), results(row), row["margin"].clone()))
             .collect()
     };
-    assert_eq!(scores("tiny"), scores("tiny/tinsel.red tiny/tack.red tiny/kiln.red"));
+    assert_eq!(
+        scores("tiny"),
+        scores("tiny/tinsel.red tiny/tack.red tiny/kiln.red")
+    );
 }
 
 #[test]
@@ -66,8 +75,16 @@ fn bad_files_are_skipped_and_twins_are_ranked() {
     sandbox.write("nano/broken.red", "mov 1");
     sandbox.write("nano/notes.txt", "not a warrior");
     let report = sandbox.json("tournament nano --rules nano");
-    assert_eq!((list(&report["standings"]).len(), list(&report["matches"]).len()), (5, 10));
-    let [skipped] = list(&report["skipped"]) else { panic!("{report}") };
+    assert_eq!(
+        (
+            list(&report["standings"]).len(),
+            list(&report["matches"]).len()
+        ),
+        (5, 10)
+    );
+    let [skipped] = list(&report["skipped"]) else {
+        panic!("{report}")
+    };
     assert!(
         skipped["file"] == "nano/broken.red"
             && skipped["reason"].as_str().unwrap().contains("line 1")
@@ -89,7 +106,10 @@ fn bad_files_are_skipped_and_twins_are_ranked() {
 fn margins_are_zero_only_when_exact() {
     let sandbox = Sandbox::new();
     let margin = |rounds: &str| {
-        sandbox.json(&format!("tournament loop.red dud.red --rules nano --rounds {rounds}"))["standings"][0]["margin"].as_f64()
+        sandbox.json(&format!(
+            "tournament loop.red dud.red --rules nano --rounds {rounds}"
+        ))["standings"][0]["margin"]
+            .as_f64()
     };
     assert_eq!((margin("1"), margin("all")), (None, Some(0.0)));
     assert!(margin("141").unwrap() > 0.0);

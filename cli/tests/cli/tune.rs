@@ -45,7 +45,10 @@ fn it_finds_the_best_and_writes_only_its_values() {
     let expected = STONE
         .replace("equ 5", &format!("equ {}", values["step"]))
         .replace("0+1", &values["first"].to_string());
-    assert_eq!(String::from_utf8(sandbox.read("best.red")).unwrap(), expected);
+    assert_eq!(
+        String::from_utf8(sandbox.read("best.red")).unwrap(),
+        expected
+    );
 }
 
 #[test]
@@ -54,9 +57,15 @@ fn a_budget_is_kept_and_threads_change_nothing() {
     for budget in [16, 100, 999, 5000] {
         let [one, many] =
             [1, 3].map(|jobs| sandbox.json(&format!("{TUNE} --budget {budget} --jobs {jobs}")));
-        assert!(one == many && one["rounds_played"].as_u64().unwrap() <= budget, "{one}");
+        assert!(
+            one == many && one["rounds_played"].as_u64().unwrap() <= budget,
+            "{one}"
+        );
     }
-    assert_eq!(sandbox.json(&format!("{TUNE} --budget 0.2s"))["interrupted"], false);
+    assert_eq!(
+        sandbox.json(&format!("{TUNE} --budget 0.2s"))["interrupted"],
+        false
+    );
 }
 
 #[test]
@@ -64,8 +73,9 @@ fn the_winner_is_scored_on_other_placements() {
     let sandbox = Sandbox::new();
     let tuned = sandbox.json("tune tiny/tack.red --rules tiny --vary step=312..312 --rounds 30")["best"]["score"].as_f64().unwrap();
     let score = |rounds| {
-        sandbox.json(&format!("score tiny/tack.red --rules tiny --rounds {rounds}"))["warriors"][0]
-            ["score"]
+        sandbox.json(&format!(
+            "score tiny/tack.red --rules tiny --rounds {rounds}"
+        ))["warriors"][0]["score"]
             .as_f64()
             .unwrap()
     };
@@ -76,7 +86,11 @@ fn the_winner_is_scored_on_other_placements() {
 fn mistakes_are_named() {
     let sandbox = sandbox();
     for (arguments, code, cause) in [
-        ("stone.red --vary stpe=1..9", 1, "no one-line EQU named `stpe`; it has first, step"),
+        (
+            "stone.red --vary stpe=1..9",
+            1,
+            "no one-line EQU named `stpe`; it has first, step",
+        ),
         ("stone.red --vary step=1..4", 1, "none of the 4 choices"),
         ("stone.red --vary step=5..5 -o stone.red", 1, "is an input"),
         ("stone.red --vary step=9..1", 2, "LO at most HI"),

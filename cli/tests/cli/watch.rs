@@ -32,7 +32,10 @@ fn press(session: &Session, keys: &str, parts: &[&str]) -> String {
 #[test]
 fn both_machines_run_step_and_resize() {
     let sandbox = Sandbox::new();
-    for (files, unit, source) in [("", "cycle", "spl 1"), ("--machine rvm", "tick", "mfpc $10")] {
+    for (files, unit, source) in [
+        ("", "cycle", "spl 1"),
+        ("--machine rvm", "tick", "mfpc $10"),
+    ] {
         for (size, other_size) in [(SIZES[0], SIZES[1]), (SIZES[1], SIZES[0])] {
             let mut session = watch(&sandbox, files, size);
             let first = press(&session, "", &[&format!("{unit} 1 "), "paused", source]);
@@ -63,19 +66,28 @@ fn a_round_is_the_one_that_battle_listed() {
     let sandbox = Sandbox::new();
     for (files, unit) in [
         ("94/alloy.red 94/lodestone.red --seed 9", "cycle"),
-        ("rvm/radar.war rvm/mortar.war --rvms 2 --load scattered --cycles 9000", "tick"),
+        (
+            "rvm/radar.war rvm/mortar.war --rvms 2 --load scattered --cycles 9000",
+            "tick",
+        ),
     ] {
         let report = sandbox.json(&format!("battle {files} --rounds 7 --detail"));
         let session = watch(&sandbox, &format!("{files} --round 6"), SIZES[1]);
         for (keys, round) in [("", 6), ("n", 7), ("pp", 5)] {
             let game = &report["games"][round - 1];
             let verdict = game["winner"].as_u64().map_or("a tie".into(), |seat| {
-                format!("{} wins", report["warriors"][seat as usize]["name"].as_str().unwrap())
+                format!(
+                    "{} wins",
+                    report["warriors"][seat as usize]["name"].as_str().unwrap()
+                )
             });
             press(
                 &session,
                 &format!("{keys}\x1b[F"),
-                &[&format!("round {round}  {unit} {} ", game["cycles"]), &verdict],
+                &[
+                    &format!("round {round}  {unit} {} ", game["cycles"]),
+                    &verdict,
+                ],
             );
         }
     }
@@ -86,12 +98,32 @@ fn breakpoints_stop_a_run_in_both_directions_and_a_death_is_explained() {
     let sandbox = Sandbox::new();
     sandbox.write("sniper.red", ";name Sniper\nwait djn wait, #5\n;break\nfire mov bomb, 3999\nrest jmp rest\nbomb dat 7, 7");
     let session = watch(&sandbox, "sniper.red loop.red --pmars-seed 4000", SIZES[1]);
-    press(&session, " ", &["cycle 6 ", "Stopped by the breakpoint at 1", "fire mov bomb, 3999"]);
-    press(&session, "a4000\rw ", &["Stopped by a write to 4000", "bomb dat 7, 7"]);
+    press(
+        &session,
+        " ",
+        &[
+            "cycle 6 ",
+            "Stopped by the breakpoint at 1",
+            "fire mov bomb, 3999",
+        ],
+    );
+    press(
+        &session,
+        "a4000\rw ",
+        &["Stopped by a write to 4000", "bomb dat 7, 7"],
+    );
     let explained =
         "Loop died in cycle 6 at 4000: it ran a DAT. The cell was written by Sniper in cycle 6.";
-    press(&session, "wd ", &["Stopped by a death at 4000", "Sniper wins", explained]);
-    press(&session, "mBwait\rv", &["cycle 5 ", "Stopped by the breakpoint at 0"]);
+    press(
+        &session,
+        "wd ",
+        &["Stopped by a death at 4000", "Sniper wins", explained],
+    );
+    press(
+        &session,
+        "mBwait\rv",
+        &["cycle 5 ", "Stopped by the breakpoint at 0"],
+    );
     press(&session, "c\x1b[FffD", &["paused", "B>"]);
     press(&session, "W", &["The next step writes 4000", "A>    1"]);
     press(&session, "Bnowhere\r", &["`nowhere` is neither"]);
@@ -102,7 +134,10 @@ fn breakpoints_stop_a_run_in_both_directions_and_a_death_is_explained() {
 #[test]
 fn one_process_is_followed_and_a_click_picks_a_cell() {
     let sandbox = Sandbox::new();
-    sandbox.write("two.red", "stp #42, #3\nspl other\nnop 0\nnop 0\njmp 0\nother jmp 0");
+    sandbox.write(
+        "two.red",
+        "stp #42, #3\nspl other\nnop 0\nnop 0\njmp 0\nother jmp 0",
+    );
     let session = watch(&sandbox, "two.red loop.red --pmars-seed 4000", SIZES[0]);
     press(&session, "ttt", &["A's process 1: 3,", "queue 3 5", "3=42"]);
     let row = session
@@ -110,10 +145,27 @@ fn one_process_is_followed_and_a_click_picks_a_cell() {
         .lines()
         .position(|line| line.chars().take(45).any(|symbol| symbol == 'B'))
         .unwrap();
-    let column =
-        session.text().lines().nth(row).unwrap().chars().position(|symbol| symbol == 'B').unwrap();
-    assert_eq!(session.screen().cell(row as u16, column as u16).unwrap().fgcolor(), Color::Idx(3));
-    press(&session, &format!("\x1b[<0;{};{}M", column + 1, row + 1), &["─ 4000, loaded with Loop"]);
+    let column = session
+        .text()
+        .lines()
+        .nth(row)
+        .unwrap()
+        .chars()
+        .position(|symbol| symbol == 'B')
+        .unwrap();
+    assert_eq!(
+        session
+            .screen()
+            .cell(row as u16, column as u16)
+            .unwrap()
+            .fgcolor(),
+        Color::Idx(3)
+    );
+    press(
+        &session,
+        &format!("\x1b[<0;{};{}M", column + 1, row + 1),
+        &["─ 4000, loaded with Loop"],
+    );
 }
 
 #[test]
@@ -128,10 +180,19 @@ fn the_network_is_shown_and_one_rvm_can_be_stepped() {
         press(
             &session,
             "g200\r",
-            &["RVM 0 buf 0/4 →2", "RVM 1 buf", "RVM 2 buf 4/4", "A Ada 39 on RVM 0"],
+            &[
+                "RVM 0 buf 0/4 →2",
+                "RVM 1 buf",
+                "RVM 2 buf 4/4",
+                "A Ada 39 on RVM 0",
+            ],
         );
         press(&session, "i", &["socket=2", "$31=0"]);
-        press(&session, " \t\to", &["RVM 2 buf 0/4", "altered", "tick 200 ", "A Ada 4 on RVM 2"]);
+        press(
+            &session,
+            " \t\to",
+            &["RVM 2 buf 0/4", "altered", "tick 200 ", "A Ada 4 on RVM 2"],
+        );
         // A word that was sent still has its source line.
         press(&session, "a2:38\r", &["0bfffff7 j -9", "j throw"]);
         assert!(!press(&session, "xxz", &["0bfffff7  "]).contains("j -9"));
@@ -146,7 +207,11 @@ fn reloading_restarts_or_keeps_the_battle() {
     let session = watch(&sandbox, "mine.red loop.red", SIZES[0]);
     press(&session, "g9\r", &["cycle 9 "]);
     sandbox.write("mine.red", "jpm 0");
-    press(&session, "r", &["mine.red:1:1", "did you mean `JMP`?", "cycle 9 "]);
+    press(
+        &session,
+        "r",
+        &["mine.red:1:1", "did you mean `JMP`?", "cycle 9 "],
+    );
     sandbox.write("mine.red", ";name After\njmp 0");
     press(&session, "r", &["cycle 1 ", "A After", "Reloaded"]);
 }
@@ -154,7 +219,11 @@ fn reloading_restarts_or_keeps_the_battle() {
 #[test]
 fn the_terminal_is_restored_after_ctrl_c_and_signals() {
     let sandbox = Sandbox::new();
-    for (signal, code) in [(None, 130), (Some(Signal::SIGTERM), 143), (Some(Signal::SIGHUP), 129)] {
+    for (signal, code) in [
+        (None, 130),
+        (Some(Signal::SIGTERM), 143),
+        (Some(Signal::SIGHUP), 129),
+    ] {
         let mut session = watch(&sandbox, "", SIZES[0]);
         assert!(!session.is_restored());
         signal.map_or_else(|| session.send("\x03"), |signal| session.signal(signal));
@@ -165,13 +234,20 @@ fn the_terminal_is_restored_after_ctrl_c_and_signals() {
 #[test]
 fn names_stay_text_and_no_color_is_heeded() {
     let sandbox = Sandbox::new();
-    sandbox
-        .write("evil.red", ";name E\u{1b}]0;x\u{7}\u{9b}\n;author \u{1b}]1\nmov 0, 1 ; \u{1b}]2");
+    sandbox.write(
+        "evil.red",
+        ";name E\u{1b}]0;x\u{7}\u{9b}\n;author \u{1b}]1\nmov 0, 1 ; \u{1b}]2",
+    );
     let is_clean = |session: &Session| {
         !String::from_utf8_lossy(&session.output()).contains("\x1b]")
             && !session.output().contains(&7)
     };
-    let session = start(&sandbox, "watch evil.red loop.red", &[("NO_COLOR", "1")], SIZES[0]);
+    let session = start(
+        &sandbox,
+        "watch evil.red loop.red",
+        &[("NO_COLOR", "1")],
+        SIZES[0],
+    );
     session.wait_for("q quit");
     press(&session, "g900\r", &["cycle 900 ", "aaaaaaaa", "]0;x"]);
     let screen = session.screen();
@@ -187,7 +263,10 @@ fn names_stay_text_and_no_color_is_heeded() {
         "tournament evil.red loop.red --rounds 1",
     ] {
         let mut session = start(&sandbox, command, &[], SIZES[0]);
-        assert!(session.wait_for_exit().success() && is_clean(&session), "{command}");
+        assert!(
+            session.wait_for_exit().success() && is_clean(&session),
+            "{command}"
+        );
     }
 }
 

@@ -36,7 +36,11 @@ pub(super) fn full_budget(rules: &Rules, warriors: usize) -> u64 {
 /// The steps that are left after one that kills a warrior, given the budget and the number alive
 /// before it. The dead warrior takes its share with it.
 pub(super) fn budget_after_death(budget: u64, alive: usize) -> u64 {
-    if alive <= 2 { 0 } else { budget.saturating_sub(2 + (budget - 1) / alive as u64) }
+    if alive <= 2 {
+        0
+    } else {
+        budget.saturating_sub(2 + (budget - 1) / alive as u64)
+    }
 }
 
 impl Battle {
@@ -60,8 +64,11 @@ impl Battle {
     fn load(&mut self) {
         let deal = self.dealer.deal();
         let size = self.rules.core_size;
-        for ((program, &position), queue) in
-            self.programs.iter().zip(&deal.positions).zip(&mut self.queues)
+        for ((program, &position), queue) in self
+            .programs
+            .iter()
+            .zip(&deal.positions)
+            .zip(&mut self.queues)
         {
             self.core[position as usize..][..program.code().len()].copy_from_slice(program.code());
             queue.clear();
@@ -88,23 +95,45 @@ impl Battle {
 
     /// Executes one instruction, unless the round is over.
     pub fn step(&mut self, observer: &mut impl FnMut(Event)) {
-        let Some((seat, pc)) = self.next_process() else { return };
-        let Self { rules, core, pspace, queues, .. } = self;
+        let Some((seat, pc)) = self.next_process() else {
+            return;
+        };
+        let Self {
+            rules,
+            core,
+            pspace,
+            queues,
+            ..
+        } = self;
         queues[seat].pop_front();
-        Step { rules, core, pspace, queue: &mut queues[seat], seat, pc, observer }.execute();
+        Step {
+            rules,
+            core,
+            pspace,
+            queue: &mut queues[seat],
+            seat,
+            pc,
+            observer,
+        }
+        .execute();
         self.steps += 1;
         self.budget = match self.is_alive(seat) {
             true => self.budget - 1,
-            false => {
-                budget_after_death(self.budget, self.survivors().filter(|&alive| alive).count() + 1)
-            }
+            false => budget_after_death(
+                self.budget,
+                self.survivors().filter(|&alive| alive).count() + 1,
+            ),
         };
         if self.is_over() {
             let survivors: Vec<_> = self.survivors().collect();
             return self.pspace.record(&survivors, self.rules.core_size);
         }
         loop {
-            self.turn = if self.turn + 1 == self.queues.len() { 0 } else { self.turn + 1 };
+            self.turn = if self.turn + 1 == self.queues.len() {
+                0
+            } else {
+                self.turn + 1
+            };
             self.cycle += u64::from(self.turn == self.first_mover());
             if self.is_alive(self.turn) {
                 return;

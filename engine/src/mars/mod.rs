@@ -50,9 +50,15 @@ pub struct Mars {
 impl Mars {
     /// Checks the rules, and that the placement suits them.
     pub fn new(rules: Rules, placement: Placement) -> Result<Self, Error> {
-        rules.check(1).map_err(|error| Error::Rules(error.to_string()))?;
+        rules
+            .check(1)
+            .map_err(|error| Error::Rules(error.to_string()))?;
         placement.check(&rules)?;
-        Ok(Self { rules, placement, engine: Engine::Auto })
+        Ok(Self {
+            rules,
+            placement,
+            engine: Engine::Auto,
+        })
     }
 
     /// Prefers one engine, for the matches that it can play.
@@ -90,16 +96,25 @@ impl Mars {
     }
 
     fn programs<'a>(&self, warriors: &[&'a Warrior]) -> Result<Vec<&'a Program>, Error> {
-        self.rules.check(warriors.len()).map_err(|error| Error::Rules(error.to_string()))?;
+        self.rules
+            .check(warriors.len())
+            .map_err(|error| Error::Rules(error.to_string()))?;
         if self.placement.is_for_duels_only() && warriors.len() != 2 {
-            return Err(Error::Rules("only a duel can be played through every placement".into()));
+            return Err(Error::Rules(
+                "only a duel can be played through every placement".into(),
+            ));
         }
         let program = |(index, &warrior): (usize, &&'a Warrior)| {
             let unfit = |reason: String| Error::Warrior { index, reason };
             let Warrior::Mars(program) = warrior else {
-                return Err(unfit("it is a DCoreWars program, which the MARS cannot run".into()));
+                return Err(unfit(
+                    "it is a DCoreWars program, which the MARS cannot run".into(),
+                ));
             };
-            self.rules.admit(program).map(|()| program).map_err(|error| unfit(error.to_string()))
+            self.rules
+                .admit(program)
+                .map(|()| program)
+                .map_err(|error| unfit(error.to_string()))
         };
         warriors.iter().enumerate().map(program).collect()
     }
@@ -129,14 +144,22 @@ impl Machine for Mars {
     ) -> Result<(), Error> {
         let programs = self.programs(warriors)?;
         // P-space makes a round depend on all that come before it.
-        let first = if any_has(&programs, Opcode::Ldp) { 0 } else { rounds.start };
+        let first = if any_has(&programs, Opcode::Ldp) {
+            0
+        } else {
+            rounds.start
+        };
         let mut dealer = self.dealer(&programs, first);
         let mut scorers = vec![false; programs.len()];
         let lookout = &mut Lookout::new(is_cancelled);
         let mut play_all = |play_one: &mut PlayRound| {
             for number in first..rounds.end {
                 let instructions = play_one(number, &mut scorers)?;
-                let round = Round { scorers: &scorers, instructions, reason: None };
+                let round = Round {
+                    scorers: &scorers,
+                    instructions,
+                    reason: None,
+                };
                 if number >= rounds.start && each(round).is_break() {
                     break;
                 }
@@ -149,7 +172,9 @@ impl Machine for Mars {
             let mut repeats = Repeats::new(&self.rules, &programs, count);
             play_all(&mut |_, survivors| {
                 let deal = dealer.deal();
-                repeats.recall_or(deal, survivors, |survivors| fast.play(deal, survivors, lookout))
+                repeats.recall_or(deal, survivors, |survivors| {
+                    fast.play(deal, survivors, lookout)
+                })
             })
         } else {
             let mut battle = Battle::new(self.rules, &programs, dealer);
@@ -175,13 +200,22 @@ impl Machine for Mars {
     }
 
     fn deck_size(&self) -> Option<u32> {
-        self.placement.uses_deck().then(|| Self::placements(&self.rules))
+        self.placement
+            .uses_deck()
+            .then(|| Self::placements(&self.rules))
     }
 
     fn fingerprint(&self) -> String {
         // The length and the dialect decide only which programs are admitted.
         let Rules {
-            core_size, cycles, processes, distance, pspace, read_limit, write_limit, ..
+            core_size,
+            cycles,
+            processes,
+            distance,
+            pspace,
+            read_limit,
+            write_limit,
+            ..
         } = self.rules;
         format!(
             "mars/{SEMANTICS_VERSION} core={core_size} cycles={cycles} processes={processes} distance={distance} \

@@ -40,7 +40,10 @@ impl Placement {
     }
 
     pub(super) fn is_for_duels_only(self) -> bool {
-        matches!(self, Self::PmarsPermuted(_) | Self::PmarsChecksum { permuted: true })
+        matches!(
+            self,
+            Self::PmarsPermuted(_) | Self::PmarsChecksum { permuted: true }
+        )
     }
 
     pub(super) fn uses_deck(self) -> bool {
@@ -98,7 +101,11 @@ pub(super) struct Dealer {
 
 impl Dealer {
     pub fn new(placement: Placement, rules: &Rules, programs: &[&Program]) -> Self {
-        let Rules { core_size, distance, .. } = *rules;
+        let Rules {
+            core_size,
+            distance,
+            ..
+        } = *rules;
         let mut generator = match placement {
             Placement::Shuffled(seed) => Generator::Native(Random::new(seed)),
             Placement::Pmars(seed) => Generator::Lehmer(seed - distance),
@@ -111,8 +118,18 @@ impl Dealer {
         }
         let deck = (programs.len() == 2 && placement.uses_deck())
             .then(|| Deck::new(Mars::placements(rules)));
-        let deal = Deal { positions: vec![0; programs.len()], first_mover: 0 };
-        Self { generator, deck, core_size, distance, round: 0, deal }
+        let deal = Deal {
+            positions: vec![0; programs.len()],
+            first_mover: 0,
+        };
+        Self {
+            generator,
+            deck,
+            core_size,
+            distance,
+            round: 0,
+            deal,
+        }
     }
 
     /// The last round that was dealt.
@@ -160,12 +177,20 @@ impl Dealer {
     fn space_out(&mut self) {
         let count = self.deal.positions.len() as u32;
         let others = &mut self.deal.positions[1..];
-        others.fill_with(|| self.generator.below(self.core_size - count * self.distance + 1));
+        others.fill_with(|| {
+            self.generator
+                .below(self.core_size - count * self.distance + 1)
+        });
         others.sort_unstable();
-        others.iter_mut().zip(1..).for_each(|(position, rank)| *position += rank * self.distance);
+        others
+            .iter_mut()
+            .zip(1..)
+            .for_each(|(position, rank)| *position += rank * self.distance);
         for index in 0..others.len() {
-            others
-                .swap(index, index + self.generator.below((others.len() - index) as u32) as usize);
+            others.swap(
+                index,
+                index + self.generator.below((others.len() - index) as u32) as usize,
+            );
         }
     }
 }
@@ -179,7 +204,10 @@ struct Deck {
 
 impl Deck {
     fn new(size: u32) -> Self {
-        Self { slots: vec![0; size as usize], left: size }
+        Self {
+            slots: vec![0; size as usize],
+            left: size,
+        }
     }
 
     fn draw(&mut self, generator: &mut Generator) -> u32 {
@@ -196,16 +224,21 @@ impl Deck {
 
 fn checksum(programs: &[&Program]) -> i32 {
     const MODE_NUMBERS: [u32; 8] = [0, 1, 2, 3, 4, 130, 131, 132];
-    let numbers = programs.iter().flat_map(|program| program.code()).flat_map(|instruction| {
-        let [a_mode, b_mode] =
-            [instruction.a_mode, instruction.b_mode].map(|mode| MODE_NUMBERS[mode as usize]);
-        [
-            8 * instruction.opcode as u32 + instruction.modifier as u32,
-            a_mode,
-            b_mode,
-            instruction.a,
-            instruction.b,
-        ]
-    });
-    numbers.zip(0..).fold(0u32, |sum, (number, index)| sum.wrapping_add(number ^ index)) as i32
+    let numbers = programs
+        .iter()
+        .flat_map(|program| program.code())
+        .flat_map(|instruction| {
+            let [a_mode, b_mode] =
+                [instruction.a_mode, instruction.b_mode].map(|mode| MODE_NUMBERS[mode as usize]);
+            [
+                8 * instruction.opcode as u32 + instruction.modifier as u32,
+                a_mode,
+                b_mode,
+                instruction.a,
+                instruction.b,
+            ]
+        });
+    numbers.zip(0..).fold(0u32, |sum, (number, index)| {
+        sum.wrapping_add(number ^ index)
+    }) as i32
 }

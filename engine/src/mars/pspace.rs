@@ -19,7 +19,10 @@ impl Pspace {
         // To pMARS a warrior with no PIN has PIN 0 for the purpose of joining an earlier one.
         let bank = |(seat, program): (usize, &&Program)| {
             let pin = Some(program.pin().unwrap_or(0));
-            programs[..seat].iter().position(|earlier| earlier.pin() == pin).unwrap_or(seat)
+            programs[..seat]
+                .iter()
+                .position(|earlier| earlier.pin() == pin)
+                .unwrap_or(seat)
         };
         Self {
             size: rules.pspace,
@@ -36,7 +39,8 @@ impl Pspace {
     }
 
     pub fn load(&self, seat: usize, number: u32) -> u32 {
-        self.locate(seat, number).map_or(self.results[seat], |index| self.cells[index])
+        self.locate(seat, number)
+            .map_or(self.results[seat], |index| self.cells[index])
     }
 
     pub fn store(&mut self, seat: usize, number: u32, value: u32) {

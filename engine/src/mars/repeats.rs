@@ -14,7 +14,14 @@ impl Repeats {
         // With fewer rounds, under one in a hundred is a repeat.
         let repays = rounds * 50 >= placements;
         let depends_on_placement_alone = programs.len() == 2 && !any_has(programs, Opcode::Ldp);
-        Self(vec![None; if repays && depends_on_placement_alone { placements } else { 0 }])
+        Self(vec![
+            None;
+            if repays && depends_on_placement_alone {
+                placements
+            } else {
+                0
+            }
+        ])
     }
 
     /// Marks the survivors of `deal`, by calling `play` if they are not known. Gives the
@@ -26,7 +33,10 @@ impl Repeats {
         play: impl FnOnce(&mut [bool]) -> Result<u64, E>,
     ) -> Result<u64, E> {
         // The first seat is always at address 0.
-        match self.0.get_mut(2 * deal.positions[1] as usize + deal.first_mover) {
+        match self
+            .0
+            .get_mut(2 * deal.positions[1] as usize + deal.first_mover)
+        {
             Some(Some(known)) => {
                 survivors.copy_from_slice(known);
                 Ok(0)

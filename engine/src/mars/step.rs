@@ -112,11 +112,17 @@ impl<O: FnMut(Event)> Step<'_, O> {
     pub fn execute(mut self) {
         let (seat, pc, size) = (self.seat, self.pc, self.rules.core_size);
         let instruction = self.core[pc as usize];
-        (self.observer)(Event::Executed { seat, address: pc, instruction });
+        (self.observer)(Event::Executed {
+            seat,
+            address: pc,
+            instruction,
+        });
         let source = self.operand(instruction.a_mode, instruction.a);
         let target = self.operand(instruction.b_mode, instruction.b);
 
-        let Instruction { opcode, modifier, .. } = instruction;
+        let Instruction {
+            opcode, modifier, ..
+        } = instruction;
         let is_whole = modifier == Modifier::I;
         let fields = match modifier {
             Modifier::F | Modifier::X | Modifier::I if opcode.uses_pspace() => {
@@ -124,8 +130,9 @@ impl<O: FnMut(Event)> Step<'_, O> {
             }
             _ => Field::pairs(modifier),
         };
-        let mut pairs =
-            fields.iter().map(|&(from, to)| (from.of(source.snapshot), to.of(target.snapshot), to));
+        let mut pairs = fields
+            .iter()
+            .map(|&(from, to)| (from.of(source.snapshot), to.of(target.snapshot), to));
         let next = self.add(pc, 1);
         let jump_if = |condition: bool| if condition { source.read } else { next };
         let skip_if = |condition: bool| if condition { (pc + 2) % size } else { next };
@@ -135,7 +142,11 @@ impl<O: FnMut(Event)> Step<'_, O> {
             Opcode::Nop | Opcode::Spl => Ok(next),
             Opcode::Mov if is_whole => {
                 self.core[target.write as usize] = source.snapshot;
-                (self.observer)(Event::Copied { seat, from: source.read, to: target.write });
+                (self.observer)(Event::Copied {
+                    seat,
+                    from: source.read,
+                    to: target.write,
+                });
                 Ok(next)
             }
             Opcode::Mov
@@ -162,7 +173,9 @@ impl<O: FnMut(Event)> Step<'_, O> {
             Opcode::Jmz => Ok(jump_if(pairs.all(|(_, b, _)| b == 0))),
             Opcode::Jmn => Ok(jump_if(pairs.any(|(_, b, _)| b != 0))),
             Opcode::Djn => {
-                fields.iter().for_each(|&(_, field)| self.shift(target.write, field, size - 1));
+                fields
+                    .iter()
+                    .for_each(|&(_, field)| self.shift(target.write, field, size - 1));
                 Ok(jump_if(pairs.any(|(_, b, _)| b != 1)))
             }
             Opcode::Cmp | Opcode::Seq | Opcode::Sne => {
@@ -178,11 +191,18 @@ impl<O: FnMut(Event)> Step<'_, O> {
 
         match successor {
             Ok(address) => self.queue.push_back(address),
-            Err(cause) => (self.observer)(Event::Died { seat, address: pc, cause }),
+            Err(cause) => (self.observer)(Event::Died {
+                seat,
+                address: pc,
+                cause,
+            }),
         }
         if opcode == Opcode::Spl && self.queue.len() < self.rules.processes as usize {
             self.queue.push_back(source.read);
-            (self.observer)(Event::Spawned { seat, address: source.read });
+            (self.observer)(Event::Spawned {
+                seat,
+                address: source.read,
+            });
         }
     }
 
@@ -201,9 +221,17 @@ impl<O: FnMut(Event)> Step<'_, O> {
     }
 
     fn operand(&mut self, mode: Mode, number: u32) -> Operand {
-        let Rules { core_size, read_limit, write_limit, .. } = *self.rules;
+        let Rules {
+            core_size,
+            read_limit,
+            write_limit,
+            ..
+        } = *self.rules;
         let number = if mode == Mode::Immediate { 0 } else { number };
-        let (mut read, mut write) = (self.fold(number, read_limit), self.fold(number, write_limit));
+        let (mut read, mut write) = (
+            self.fold(number, read_limit),
+            self.fold(number, write_limit),
+        );
         let field = match mode {
             Mode::Immediate | Mode::Direct => None,
             Mode::AIndirect | Mode::APredecrement | Mode::APostincrement => Some(Field::A),
@@ -227,7 +255,11 @@ impl<O: FnMut(Event)> Step<'_, O> {
         if let (Some(field), Mode::APostincrement | Mode::BPostincrement) = (field, mode) {
             self.shift(pointer_cell, field, 1);
         }
-        Operand { read, write, snapshot }
+        Operand {
+            read,
+            write,
+            snapshot,
+        }
     }
 
     /// Brings an offset into the window of `limit` cells around the program counter.
@@ -236,7 +268,11 @@ impl<O: FnMut(Event)> Step<'_, O> {
             return offset;
         }
         let folded = offset % limit;
-        if folded <= limit / 2 { folded } else { folded + self.rules.core_size - limit }
+        if folded <= limit / 2 {
+            folded
+        } else {
+            folded + self.rules.core_size - limit
+        }
     }
 
     /// Adds a number below the core size to one that is at most the core size.
@@ -245,7 +281,11 @@ impl<O: FnMut(Event)> Step<'_, O> {
     }
 
     fn shift(&mut self, address: u32, field: Field, by: u32) {
-        self.write(address, field, self.add(field.of(self.core[address as usize]), by));
+        self.write(
+            address,
+            field,
+            self.add(field.of(self.core[address as usize]), by),
+        );
     }
 
     fn write(&mut self, address: u32, field: Field, value: u32) {
@@ -254,6 +294,9 @@ impl<O: FnMut(Event)> Step<'_, O> {
             Field::A => cell.a = value,
             Field::B => cell.b = value,
         }
-        (self.observer)(Event::Changed { seat: self.seat, address });
+        (self.observer)(Event::Changed {
+            seat: self.seat,
+            address,
+        });
     }
 }

@@ -43,7 +43,10 @@ impl Ending {
     /// The seat that won, unless the game is a tie.
     pub fn winner(&self) -> Option<usize> {
         let is_won = matches!(self.reason, Reason::LastAlive | Reason::MostCells);
-        self.scorers.iter().position(|&scored| scored).filter(|_| is_won)
+        self.scorers
+            .iter()
+            .position(|&scored| scored)
+            .filter(|_| is_won)
     }
 }
 

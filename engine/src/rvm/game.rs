@@ -66,7 +66,10 @@ impl Rvm {
     pub(super) fn write(&mut self, seat: usize, address: u32, word: Word) {
         let old = mem::replace(
             &mut self.memory[address as usize],
-            Cell { word, owner: Some(seat as u8) },
+            Cell {
+                word,
+                owner: Some(seat as u8),
+            },
         );
         if let Some(loser) = old.owner {
             self.groups[usize::from(loser)].cells -= 1;
@@ -99,7 +102,13 @@ impl Game {
         let players = setup.loads.len();
         let rvm = |&hardware: &Hardware| Rvm {
             hardware,
-            memory: vec![Cell { word: Word::HLT, owner: None }; hardware.memory as usize],
+            memory: vec![
+                Cell {
+                    word: Word::HLT,
+                    owner: None
+                };
+                hardware.memory as usize
+            ],
             groups: vec![Group::default(); players],
             buffer: Vec::new(),
             created: 0,
@@ -204,8 +213,10 @@ impl Game {
 
     /// Begins the cycle of the first RVM, from `first` on, that is due in this tick.
     fn begin_cycle(&mut self, first: usize, observer: &mut impl FnMut(Event)) {
-        let is_due =
-            |&address: &usize| self.tick.is_multiple_of(self.rvms[address].hardware.speed.into());
+        let is_due = |&address: &usize| {
+            self.tick
+                .is_multiple_of(self.rvms[address].hardware.speed.into())
+        };
         let due = (first..self.rvms.len()).find(is_due);
         self.next = (due.unwrap_or(self.rvms.len()), 0);
         if let Some(address) = due {
@@ -216,7 +227,12 @@ impl Game {
     fn deliver(&mut self, rvm: usize, observer: &mut impl FnMut(Event)) {
         for (seat, address, word) in mem::take(&mut self.rvms[rvm].buffer) {
             self.rvms[rvm].write(seat, address, word);
-            observer(Event::Wrote { rvm, seat, address, word });
+            observer(Event::Wrote {
+                rvm,
+                seat,
+                address,
+                word,
+            });
         }
     }
 

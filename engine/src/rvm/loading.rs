@@ -43,16 +43,27 @@ impl<'a> Setup<'a> {
             };
             let starts = free_starts(&loads, rvm, rules.rvms[rvm].memory, words.len() as u32);
             let count: u32 = starts.iter().map(|run| run.end - run.start).sum();
-            let Some(address) = starts.into_iter().flatten().nth(random.below(count) as usize)
+            let Some(address) = starts
+                .into_iter()
+                .flatten()
+                .nth(random.below(count) as usize)
             else {
                 let reason = format!(
                     "its {} words find no room on RVM {rvm} in game {}",
                     words.len(),
                     u64::from(round) + 1
                 );
-                return Err(Error::Warrior { index: seat, reason });
+                return Err(Error::Warrior {
+                    index: seat,
+                    reason,
+                });
             };
-            loads.push(Load { seat, words, rvm, address });
+            loads.push(Load {
+                seat,
+                words,
+                rvm,
+                address,
+            });
         }
         Ok(Self { loads, random })
     }
@@ -61,13 +72,18 @@ impl<'a> Setup<'a> {
 /// The addresses, ascending, at which `length` words would cover only unowned cells.
 fn free_starts(loads: &[Load], rvm: usize, memory: u32, length: u32) -> Vec<Range<u32>> {
     let here = loads.iter().filter(|load| load.rvm == rvm);
-    let mut taken: Vec<_> =
-        here.map(|load| (load.address, load.address + load.words.len() as u32)).collect();
+    let mut taken: Vec<_> = here
+        .map(|load| (load.address, load.address + load.words.len() as u32))
+        .collect();
     taken.sort_unstable();
     taken.push((memory, memory));
     let mut free_from = 0;
     let before = |(start, end): (u32, u32)| {
         std::mem::replace(&mut free_from, end)..(start + 1).saturating_sub(length)
     };
-    taken.into_iter().map(before).filter(|run| !run.is_empty()).collect()
+    taken
+        .into_iter()
+        .map(before)
+        .filter(|run| !run.is_empty())
+        .collect()
 }

@@ -48,7 +48,10 @@ impl DCoreWars {
     /// Loads game number `round`, from 0, of a match on the stepping machine.
     pub fn game(&self, warriors: &[&Warrior], round: u32) -> Result<Game, Error> {
         let programs = self.programs(warriors)?;
-        Ok(Game::new(&self.rules, Setup::new(&self.rules, &programs, self.seed, round)?))
+        Ok(Game::new(
+            &self.rules,
+            Setup::new(&self.rules, &programs, self.seed, round)?,
+        ))
     }
 
     fn programs<'a>(&self, warriors: &[&'a Warrior]) -> Result<Vec<&'a Program>, Error> {
@@ -85,10 +88,16 @@ impl Machine for DCoreWars {
         let mut game = fast::Game::new(&self.rules, programs.len());
         let lookout = &mut Lookout::new(is_cancelled);
         for round in rounds {
-            let (ending, instructions) =
-                game.play(Setup::new(&self.rules, &programs, self.seed, round)?, lookout)?;
-            if each(Round { scorers: &ending.scorers, instructions, reason: Some(ending.reason) })
-                .is_break()
+            let (ending, instructions) = game.play(
+                Setup::new(&self.rules, &programs, self.seed, round)?,
+                lookout,
+            )?;
+            if each(Round {
+                scorers: &ending.scorers,
+                instructions,
+                reason: Some(ending.reason),
+            })
+            .is_break()
             {
                 break;
             }
@@ -105,9 +114,17 @@ impl Machine for DCoreWars {
     }
 
     fn fingerprint(&self) -> String {
-        let Rules { rvms, distributed, processes, ticks, load } = &self.rules;
-        let rvms: Vec<_> =
-            rvms.iter().map(|rvm| format!("{}/{}/{}", rvm.memory, rvm.speed, rvm.buffer)).collect();
+        let Rules {
+            rvms,
+            distributed,
+            processes,
+            ticks,
+            load,
+        } = &self.rules;
+        let rvms: Vec<_> = rvms
+            .iter()
+            .map(|rvm| format!("{}/{}/{}", rvm.memory, rvm.speed, rvm.buffer))
+            .collect();
         format!(
             "rvm/{SEMANTICS_VERSION} distributed={distributed} rvms={} processes={processes} ticks={ticks} load={} seed={}",
             rvms.join(","),

@@ -23,13 +23,22 @@ pub struct Process {
 
 impl Process {
     pub(super) fn new(pid: u32, pc: u32) -> Self {
-        Self { pid, pc, registers: [0; 32], hi: 0, lo: 0, socket: None }
+        Self {
+            pid,
+            pc,
+            registers: [0; 32],
+            hi: 0,
+            lo: 0,
+            socket: None,
+        }
     }
 }
 
 /// The PID of the process that RVM `address` of `rvms` creates after `created` others.
 pub(super) fn pid(created: u32, address: usize, rvms: usize) -> u32 {
-    created.wrapping_mul(rvms as u32).wrapping_add(address as u32 + 1)
+    created
+        .wrapping_mul(rvms as u32)
+        .wrapping_add(address as u32 + 1)
 }
 
 /// One player's processes and cells on one RVM.

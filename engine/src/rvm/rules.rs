@@ -19,7 +19,11 @@ pub struct Hardware {
 
 impl Default for Hardware {
     fn default() -> Self {
-        Self { memory: 8192, speed: 1, buffer: 16 }
+        Self {
+            memory: 8192,
+            speed: 1,
+            buffer: 16,
+        }
     }
 }
 
@@ -114,7 +118,10 @@ impl Rules {
             within("the speed", rvm.speed.into(), 1..=u32::MAX.into())?;
             within("the buffer capacity", rvm.buffer.into(), 1..=65536)?;
         }
-        let plain = Hardware { memory: self.rvms[0].memory, ..Hardware::default() };
+        let plain = Hardware {
+            memory: self.rvms[0].memory,
+            ..Hardware::default()
+        };
         let complaint = if !self.distributed
             && (self.rvms != [plain] || self.load != LoadMode::Together)
         {
@@ -135,8 +142,16 @@ impl Rules {
 
     /// The largest memory that a program may be loaded into.
     pub(super) fn room(&self) -> usize {
-        let candidates = if self.load == LoadMode::Together { &self.rvms[..1] } else { &self.rvms };
-        candidates.iter().map(|rvm| rvm.memory as usize).max().unwrap_or(0)
+        let candidates = if self.load == LoadMode::Together {
+            &self.rvms[..1]
+        } else {
+            &self.rvms
+        };
+        candidates
+            .iter()
+            .map(|rvm| rvm.memory as usize)
+            .max()
+            .unwrap_or(0)
     }
 }
 
@@ -166,9 +181,11 @@ impl RulesBuilder {
     pub fn build(&self) -> Result<Rules, Error> {
         let count = self.rvms.unwrap_or(1) as usize;
         within("the number of RVMs", count as u64, 1..=Rules::MAX_RVMS)?;
-        for (setting, values) in
-            [("memory sizes", &self.memory), ("speeds", &self.speed), ("buffers", &self.buffer)]
-        {
+        for (setting, values) in [
+            ("memory sizes", &self.memory),
+            ("speeds", &self.speed),
+            ("buffers", &self.buffer),
+        ] {
             if values.len() > 1 && values.len() != count {
                 let given = values.len();
                 return Err(Error::Rules(format!(
@@ -179,7 +196,11 @@ impl RulesBuilder {
         let (base, usual) = (Rules::default(), Hardware::default());
         let hardware = |index: usize| {
             let pick = |values: &[u32], default| {
-                values.get(index).or(values.first()).copied().unwrap_or(default)
+                values
+                    .get(index)
+                    .or(values.first())
+                    .copied()
+                    .unwrap_or(default)
             };
             Hardware {
                 memory: pick(&self.memory, usual.memory),

@@ -103,12 +103,26 @@ impl Halt {
 
 impl Game {
     pub(super) fn take_turn(&mut self, rvm: usize, seat: usize, observer: &mut impl FnMut(Event)) {
-        let Some(mut process) = self.rvms[rvm].groups[seat].begin_turn() else { return };
+        let Some(mut process) = self.rvms[rvm].groups[seat].begin_turn() else {
+            return;
+        };
         let address = process.pc;
-        let outcome = Turn { game: self, rvm, seat, process: &mut process, observer }.execute();
+        let outcome = Turn {
+            game: self,
+            rvm,
+            seat,
+            process: &mut process,
+            observer,
+        }
+        .execute();
         self.rvms[rvm].groups[seat].end_turn(outcome.is_ok().then_some(process));
         if let Err(cause) = outcome {
-            observer(Event::Halted { rvm, seat, address, cause });
+            observer(Event::Halted {
+                rvm,
+                seat,
+                address,
+                cause,
+            });
         }
     }
 }
@@ -137,13 +151,19 @@ impl<O: FnMut(Event)> Turn<'_, O> {
         if usize::from(cell.owner.ok_or(Halt::UnownedCell)?) != seat {
             return Err(Halt::ForeignCell);
         }
-        Ok((cell.word.operation().ok_or(Halt::IllegalInstruction)?, cell.word))
+        Ok((
+            cell.word.operation().ok_or(Halt::IllegalInstruction)?,
+            cell.word,
+        ))
     }
 
     fn execute(mut self) -> Result<(), Halt> {
         use Operation::*;
         let (operation, word) = self.fetch()?;
-        let (rs, rt) = (self.process.registers[word.rs()], self.process.registers[word.rt()]);
+        let (rs, rt) = (
+            self.process.registers[word.rs()],
+            self.process.registers[word.rt()],
+        );
         let (sx, zx) = (word.signed() as u32, word.unsigned());
         self.process.pc += 1;
         match operation {
@@ -173,8 +193,10 @@ impl<O: FnMut(Event)> Turn<'_, O> {
                 (self.process.hi, self.process.lo) = ((product >> 32) as u32, product as u32);
             }
             Divu => {
-                (self.process.hi, self.process.lo) =
-                    (rs.checked_rem(rt).unwrap_or(0), rs.checked_div(rt).unwrap_or(0))
+                (self.process.hi, self.process.lo) = (
+                    rs.checked_rem(rt).unwrap_or(0),
+                    rs.checked_div(rt).unwrap_or(0),
+                )
             }
             Mfhi => self.set(word.rd(), self.process.hi),
             Mflo => self.set(word.rd(), self.process.lo),
@@ -235,19 +257,33 @@ impl<O: FnMut(Event)> Turn<'_, O> {
     }
 
     fn load(&self, address: u32) -> Result<u32, Halt> {
-        Ok(self.game.rvms[self.rvm].memory.get(address as usize).ok_or(Halt::OutOfRange)?.word.0)
+        Ok(self.game.rvms[self.rvm]
+            .memory
+            .get(address as usize)
+            .ok_or(Halt::OutOfRange)?
+            .word
+            .0)
     }
 
     fn store(&mut self, address: u32, word: Word) -> Result<(), Halt> {
         self.load(address)?;
         self.game.rvms[self.rvm].write(self.seat, address, word);
-        (self.observer)(Event::Wrote { rvm: self.rvm, seat: self.seat, address, word });
+        (self.observer)(Event::Wrote {
+            rvm: self.rvm,
+            seat: self.seat,
+            address,
+            word,
+        });
         Ok(())
     }
 
     fn fork(&mut self, rvm: usize, address: u32) {
         if self.game.create_process(rvm, self.seat, address) {
-            (self.observer)(Event::Forked { rvm, seat: self.seat, address });
+            (self.observer)(Event::Forked {
+                rvm,
+                seat: self.seat,
+                address,
+            });
         }
     }
 
@@ -258,9 +294,12 @@ impl<O: FnMut(Event)> Turn<'_, O> {
         }
         let game = &*self.game;
         let (local, remote) = (&game.rvms[self.rvm], self.process.socket);
-        let asked_seat = argument.checked_sub(1).and_then(|index| game.seats.get(index as usize));
+        let asked_seat = argument
+            .checked_sub(1)
+            .and_then(|index| game.seats.get(index as usize));
         let ask = |rvm: Option<usize>, question: fn(&Group) -> u32| {
-            rvm.zip(asked_seat).map_or(0, |(rvm, &seat)| question(&game.rvms[rvm].groups[seat]))
+            rvm.zip(asked_seat)
+                .map_or(0, |(rvm, &seat)| question(&game.rvms[rvm].groups[seat]))
         };
         Ok(match call {
             0 => return Err(Halt::Voluntary),
@@ -268,7 +307,11 @@ impl<O: FnMut(Event)> Turn<'_, O> {
             3 => game.rvms.len() as u32,
             4 => self.process.pid,
             5 => game.player_id(self.seat),
-            6 => local.groups.iter().filter(|group| group.is_runnable()).count() as u32,
+            6 => local
+                .groups
+                .iter()
+                .filter(|group| group.is_runnable())
+                .count() as u32,
             7 => game.seats.len() as u32,
             8 => ask(Some(self.rvm), |group| group.cells),
             11 => ask(Some(self.rvm), |group| group.processes),

@@ -34,19 +34,27 @@ impl Monitor for () {}
 /// Two monitors that both follow one run.
 impl Monitor for (&dyn Monitor, &dyn Monitor) {
     fn advanced(&self, rounds: u64, instructions: u64) {
-        [self.0, self.1].iter().for_each(|monitor| monitor.advanced(rounds, instructions));
+        [self.0, self.1]
+            .iter()
+            .for_each(|monitor| monitor.advanced(rounds, instructions));
     }
 
     fn played(&self, round: &Round) {
-        [self.0, self.1].iter().for_each(|monitor| monitor.played(round));
+        [self.0, self.1]
+            .iter()
+            .for_each(|monitor| monitor.played(round));
     }
 
     fn recall(&self, warriors: &[&Warrior], rounds: &Range<u32>) -> Option<Outcomes> {
-        self.0.recall(warriors, rounds).or_else(|| self.1.recall(warriors, rounds))
+        self.0
+            .recall(warriors, rounds)
+            .or_else(|| self.1.recall(warriors, rounds))
     }
 
     fn finished(&self, warriors: &[&Warrior], rounds: &Range<u32>, outcomes: &Outcomes) {
-        [self.0, self.1].iter().for_each(|monitor| monitor.finished(warriors, rounds, outcomes));
+        [self.0, self.1]
+            .iter()
+            .for_each(|monitor| monitor.finished(warriors, rounds, outcomes));
     }
 
     fn is_cancelled(&self) -> bool {
@@ -74,7 +82,11 @@ pub struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     /// Each match will have these rounds, which count from 0.
     pub fn new(machine: &'a dyn Machine, rounds: Range<u32>) -> Self {
-        Self { machine, rounds, monitor: &() }
+        Self {
+            machine,
+            rounds,
+            monitor: &(),
+        }
     }
 
     /// Reports to `monitor`.
@@ -92,18 +104,25 @@ impl<'a> Schedule<'a> {
     pub fn duels(&self, warriors: &[&Warrior], pairs: &[[usize; 2]]) -> Result<Vec<Duel>, Error> {
         self.check_room(pairs.len())?;
         if pairs.iter().flatten().any(|&index| index >= warriors.len()) {
-            return Err(Error::Rules("a pair names a warrior that is not in the list".into()));
+            return Err(Error::Rules(
+                "a pair names a warrior that is not in the list".into(),
+            ));
         }
         let duel = |&seats: &[usize; 2]| match self
             .play(&seats.map(|index| warriors[index]), pairs.len())
         {
             Ok(outcomes) => Ok(Duel { seats, outcomes }),
-            Err(Error::Warrior { index, reason }) => {
-                Err(Error::Warrior { index: seats[index], reason })
-            }
+            Err(Error::Warrior { index, reason }) => Err(Error::Warrior {
+                index: seats[index],
+                reason,
+            }),
             Err(other) => Err(other),
         };
-        pairs.par_iter().with_max_len(1 + pairs.len() / 4096).map(duel).collect()
+        pairs
+            .par_iter()
+            .with_max_len(1 + pairs.len() / 4096)
+            .map(duel)
+            .collect()
     }
 
     /// Plays each candidate, seated first, against each opponent in turn. The duels' seats are
@@ -116,8 +135,9 @@ impl<'a> Schedule<'a> {
         let warriors = [candidates, opponents].concat();
         self.check_room(candidates.len().saturating_mul(opponents.len()))?;
         let others = candidates.len()..warriors.len();
-        let pairs: Vec<_> =
-            (0..candidates.len()).flat_map(|a| others.clone().map(move |b| [a, b])).collect();
+        let pairs: Vec<_> = (0..candidates.len())
+            .flat_map(|a| others.clone().map(move |b| [a, b]))
+            .collect();
         self.duels(&warriors, &pairs).map(|duels| (warriors, duels))
     }
 
@@ -144,19 +164,33 @@ impl<'a> Schedule<'a> {
             return Ok(known);
         }
         let is_divisible = count >= 2 * SHORTEST_PIECE
-            && !warriors.iter().any(|warrior| self.machine.remembers(warrior));
-        let pieces = match if is_divisible { rayon::current_num_threads() } else { 1 } {
+            && !warriors
+                .iter()
+                .any(|warrior| self.machine.remembers(warrior));
+        let pieces = match if is_divisible {
+            rayon::current_num_threads()
+        } else {
+            1
+        } {
             1 => 1,
-            threads => (threads * PIECES_PER_THREAD).div_ceil(matches).min(count / SHORTEST_PIECE),
+            threads => (threads * PIECES_PER_THREAD)
+                .div_ceil(matches)
+                .min(count / SHORTEST_PIECE),
         };
         let mut outcomes = if pieces == 1 {
             self.play_piece(warriors, self.rounds.clone())?
         } else {
             let bound = |piece: usize| start + (count as u64 * piece as u64 / pieces as u64) as u32;
             let piece = |piece| self.play_piece(warriors, bound(piece)..bound(piece + 1));
-            let played: Vec<_> = (0..pieces).into_par_iter().with_max_len(1).map(piece).collect();
+            let played: Vec<_> = (0..pieces)
+                .into_par_iter()
+                .with_max_len(1)
+                .map(piece)
+                .collect();
             let mut joined = Outcomes::new(warriors.len());
-            played.into_iter().try_for_each(|piece| piece.map(|piece| joined.append(&piece)))?;
+            played
+                .into_iter()
+                .try_for_each(|piece| piece.map(|piece| joined.append(&piece)))?;
             joined
         };
         outcomes.shrink_to_fit();

@@ -42,9 +42,14 @@ impl Schedule<'_> {
     pub fn standings<'a>(&self, warriors: &[&Warrior], duels: &'a [Duel]) -> Standings<'a> {
         let mut played = vec![Vec::new(); warriors.len()];
         for (index, duel) in (0..).zip(duels) {
-            duel.seats.iter().for_each(|&warrior| played[warrior].push(index));
+            duel.seats
+                .iter()
+                .for_each(|&warrior| played[warrior].push(index));
         }
-        let remembers = warriors.iter().map(|warrior| self.machine.remembers(warrior)).collect();
+        let remembers = warriors
+            .iter()
+            .map(|warrior| self.machine.remembers(warrior))
+            .collect();
         // Rounds that start in mid-deck may hold a placement twice.
         let within_one_deck =
             |size: &u32| self.rounds.start.is_multiple_of(*size) || self.rounds.end <= *size;
@@ -61,7 +66,9 @@ impl Schedule<'_> {
 impl Standings<'_> {
     /// A warrior's duels, each with its seat in it.
     fn duels_of(&self, warrior: usize) -> impl Iterator<Item = (&Duel, usize)> {
-        let duels = self.played[warrior].iter().map(|&index| &self.duels[index as usize]);
+        let duels = self.played[warrior]
+            .iter()
+            .map(|&index| &self.duels[index as usize]);
         duels.map(move |duel| (duel, usize::from(duel.seats[0] != warrior)))
     }
 
@@ -82,14 +89,18 @@ impl Standings<'_> {
     pub fn score_against(&self, warrior: usize, wanted: impl Fn(usize) -> bool) -> Score {
         let (mut tally, mut sample, mut opponents) =
             (Tally::default(), Sample::new(self.rounds), 0);
-        for (duel, seat) in
-            self.duels_of(warrior).filter(|(duel, seat)| wanted(duel.seats[1 - seat]))
+        for (duel, seat) in self
+            .duels_of(warrior)
+            .filter(|(duel, seat)| wanted(duel.seats[1 - seat]))
         {
             tally += duel.outcomes.tally(seat);
             self.add_to(&mut sample, (duel, seat), 1.0);
             opponents += 1;
         }
-        Score { tally, margin: sample.margin(opponents, self.deck_size) }
+        Score {
+            tally,
+            margin: sample.margin(opponents, self.deck_size),
+        }
     }
 
     /// The margin of the difference between two warriors' scores against the same opponents.
@@ -97,7 +108,8 @@ impl Standings<'_> {
     pub fn margin_between(&self, first: usize, second: usize) -> Option<f64> {
         let mut sample = Sample::new(self.rounds);
         for (warrior, weight) in [(first, 1.0), (second, -1.0)] {
-            self.duels_of(warrior).for_each(|duel| self.add_to(&mut sample, duel, weight));
+            self.duels_of(warrior)
+                .for_each(|duel| self.add_to(&mut sample, duel, weight));
         }
         sample.margin(self.played[first].len(), self.deck_size)
     }

@@ -12,7 +12,11 @@ pub(super) struct Sample {
 
 impl Sample {
     pub fn new(rounds: usize) -> Self {
-        Self { points: vec![0.0; rounds], remembered: vec![0.0; rounds], has_memory: false }
+        Self {
+            points: vec![0.0; rounds],
+            remembered: vec![0.0; rounds],
+            has_memory: false,
+        }
     }
 
     /// Adds a match's points, each times `weight`.
@@ -48,8 +52,13 @@ impl Sample {
         // Rounds that all end alike do not prove the score: this share of placements could end
         // otherwise in one match, and still go unseen once in twenty times.
         let unseen = 1.0 - 0.05f64.powf(1.0 / rounds);
-        let least =
-            POINTS_FOR_A_WIN * unseen * if self.has_memory { 1.0 } else { correction.sqrt() };
+        let least = POINTS_FOR_A_WIN
+            * unseen
+            * if self.has_memory {
+                1.0
+            } else {
+                correction.sqrt()
+            };
         Some(100.0 * usual.max(least) / opponents as f64)
     }
 }
@@ -57,7 +66,11 @@ impl Sample {
 fn variance(values: &[f64]) -> f64 {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
-    values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0)
+    values
+        .iter()
+        .map(|value| (value - mean).powi(2))
+        .sum::<f64>()
+        / (count - 1.0)
 }
 
 /// The 97.5th percentile of Student's t.
@@ -76,7 +89,9 @@ mod tests {
     fn margin(points: &[u32], remembers: bool, deck_size: Option<u32>) -> Option<f64> {
         let mut sample = Sample::new(points.len());
         sample.add(points.iter().copied(), 1.0, remembers);
-        sample.margin(1, deck_size).map(|margin| (margin * 100.0).round() / 100.0)
+        sample
+            .margin(1, deck_size)
+            .map(|margin| (margin * 100.0).round() / 100.0)
     }
 
     #[test]

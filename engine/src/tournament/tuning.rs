@@ -126,7 +126,11 @@ impl Schedule<'_> {
         };
         let (mut field, mut candidates) = (Vec::new(), 0);
         let outcome = race.run(
-            Urn { random: Random::new(seed), left: variants.count(), moved: HashMap::new() },
+            Urn {
+                random: Random::new(seed),
+                left: variants.count(),
+                moved: HashMap::new(),
+            },
             &mut field,
             &mut candidates,
         );
@@ -177,7 +181,9 @@ impl Race<'_> {
         while let Some(rounds) = stages.pop() {
             let cost = u64::from(rounds - done) * opponents;
             let left = self.rounds_left().unwrap_or(0).saturating_sub(reserve) / cost;
-            let survivors = (left / (stages.len() as u64 + 1)).max(2).min(field.len() as u64);
+            let survivors = (left / (stages.len() as u64 + 1))
+                .max(2)
+                .min(field.len() as u64);
             if survivors < 2 || survivors > left {
                 break;
             }
@@ -186,7 +192,9 @@ impl Race<'_> {
             self.rank(field);
             done = rounds;
         }
-        let Some(winner) = field.first() else { return Ok(None) };
+        let Some(winner) = field.first() else {
+            return Ok(None);
+        };
         let mut again = [self.candidate(winner.number, winner.warrior.clone())];
         self.play(&mut again, test.clone())?;
         Ok(Some(self.score(&again[0], test)))
@@ -234,7 +242,12 @@ impl Race<'_> {
             // Batches start small, so that there is soon a best so far.
             let numbers: Vec<_> = urn
                 .by_ref()
-                .take((room as usize).min(4 + digests.len()).min(256).max(refused.min(256)))
+                .take(
+                    (room as usize)
+                        .min(4 + digests.len())
+                        .min(256)
+                        .max(refused.min(256)),
+                )
                 .collect();
             let built: Vec<_> = numbers
                 .par_iter()
@@ -244,9 +257,14 @@ impl Race<'_> {
                 .into_iter()
                 .filter(|(_, warrior)| digests.insert(warrior.digest()))
                 .take(room as usize);
-            let mut batch: Vec<_> =
-                fresh.map(|(number, warrior)| self.candidate(number, warrior)).collect();
-            refused = if batch.is_empty() { refused + numbers.len() } else { 0 };
+            let mut batch: Vec<_> = fresh
+                .map(|(number, warrior)| self.candidate(number, warrior))
+                .collect();
+            refused = if batch.is_empty() {
+                refused + numbers.len()
+            } else {
+                0
+            };
             self.play(&mut batch, 0..rounds)?;
             field.append(&mut batch);
             self.rank(field);
@@ -303,7 +321,8 @@ impl Race<'_> {
         field.sort_by_key(|candidate| Reverse(candidate.points));
         if let Some(best) = field.first() {
             let games = f64::from(best.outcomes[0].rounds()) * self.opponents.len() as f64;
-            self.variants.leads(best.number, 100.0 * best.points as f64 / games);
+            self.variants
+                .leads(best.number, 100.0 * best.points as f64 / games);
         }
     }
 
@@ -312,7 +331,10 @@ impl Race<'_> {
             .outcomes
             .iter()
             .zip(1..)
-            .map(|(outcomes, opponent)| Duel { seats: [0, opponent], outcomes: outcomes.clone() })
+            .map(|(outcomes, opponent)| Duel {
+                seats: [0, opponent],
+                outcomes: outcomes.clone(),
+            })
             .collect();
         Schedule::new(self.schedule.machine, rounds)
             .standings(&[&[&candidate.warrior], self.opponents].concat(), &duels)

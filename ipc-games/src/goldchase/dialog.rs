@@ -89,8 +89,9 @@ impl Dialogs {
             (Some(Dialog::Notice(_)), Key::Char(' '))
             | (Some(Dialog::Picker(_)), Key::Backspace | Key::Escape) => None,
             (Some(Dialog::Picker(bits)), Key::Char(digit)) => {
-                let picked =
-                    others.iter().find(|&&(slot, _)| digit.to_digit(10) == Some(slot as u32 + 1));
+                let picked = others
+                    .iter()
+                    .find(|&&(slot, _)| digit.to_digit(10) == Some(slot as u32 + 1));
                 Some(picked.map_or(Dialog::Picker(bits), |&(slot, serial)| {
                     Dialog::Prompt(Audience::One(slot, serial), String::new())
                 }))

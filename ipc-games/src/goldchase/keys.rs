@@ -46,7 +46,10 @@ fn first_key(bytes: &[u8]) -> Option<(Option<Key>, usize)> {
                 (b'D', Direction::Left),
             ];
             (
-                arrows.iter().find(|arrow| arrow.0 == rest[end]).map(|arrow| Key::Arrow(arrow.1)),
+                arrows
+                    .iter()
+                    .find(|arrow| arrow.0 == rest[end])
+                    .map(|arrow| Key::Arrow(arrow.1)),
                 end + 3,
             )
         }
@@ -71,7 +74,10 @@ fn keys_may_arrive_in_pieces() {
     let mut keyboard = Keyboard::default();
     assert_eq!(keyboard.feed(b"h\x1b["), [Key::Char('h')]);
     // F2 ends in Q, and must not quit.
-    assert_eq!(keyboard.feed(b"1;5A\x1bOQ\xff\x07\xc3"), [Key::Arrow(Direction::Up)]);
+    assert_eq!(
+        keyboard.feed(b"1;5A\x1bOQ\xff\x07\xc3"),
+        [Key::Arrow(Direction::Up)]
+    );
     assert_eq!(
         keyboard.feed(b"\xa9\x7f\r\x1b"),
         [Key::Char('é'), Key::Backspace, Key::Enter, Key::Escape]

@@ -30,7 +30,9 @@ impl FromStr for GameName {
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         let is_valid = (1..=64).contains(&name.len())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         is_valid
             .then(|| Self(name.into()))
             .ok_or("a game's name is 1 to 64 letters, digits, `-` or `_`")
@@ -74,7 +76,9 @@ fn enter(name: &GameName, open: fn(&str) -> io::Result<Segment>) -> Result<(Segm
     const PATIENCE: Duration = Duration::from_secs(5);
     loop {
         let segment = open(&name.segment())?;
-        let door = segment.lock(PATIENCE)?.context("a stopped process is holding it up")?;
+        let door = segment
+            .lock(PATIENCE)?
+            .context("a stopped process is holding it up")?;
         // The last player may have left while this one waited at the door.
         if !segment.is_unlinked()? {
             return Ok((segment, door));
@@ -84,7 +88,9 @@ fn enter(name: &GameName, open: fn(&str) -> io::Result<Segment>) -> Result<(Segm
 
 /// How many other processes are playing. Each has claimed the byte of its slot.
 pub(super) fn live_players(segment: &Segment) -> io::Result<usize> {
-    (0..MAX_PLAYERS).map(|slot| segment.is_claimed(slot).map(usize::from)).sum()
+    (0..MAX_PLAYERS)
+        .map(|slot| segment.is_claimed(slot).map(usize::from))
+        .sum()
 }
 
 /// A game that has been entered, with its door still held.
@@ -104,13 +110,19 @@ pub(super) fn find_or_start(name: &GameName, map: &Map, random: &mut Random) -> 
         Table::create(&segment, map, &State::new(map, random))
             .inspect_err(|_| _ = segment.unlink())?
     };
-    Ok(Entry { segment, door, table })
+    Ok(Entry {
+        segment,
+        door,
+        table,
+    })
 }
 
 /// Removes the queues and the semaphore of a game that has no players.
 fn clear(name: &GameName, segment: &Segment) -> io::Result<()> {
     let (semaphore, serials) = Table::remains(segment);
-    serials.into_iter().try_for_each(|serial| Mailbox::unlink(&name.queue(serial)))?;
+    serials
+        .into_iter()
+        .try_for_each(|serial| Mailbox::unlink(&name.queue(serial)))?;
     semaphore.map_or(Ok(()), |semaphore| semaphore.remove())
 }
 
@@ -149,5 +161,9 @@ pub fn inspect(name: &GameName, cleans: bool) -> Result<Status> {
     if cleans {
         remove_if_empty(name, &segment, &door)?;
     }
-    Ok(if players > 0 { Status::Live { players } } else { Status::Dead })
+    Ok(if players > 0 {
+        Status::Live { players }
+    } else {
+        Status::Dead
+    })
 }

@@ -54,7 +54,9 @@ impl Board {
     }
 
     pub fn empty_squares(&self) -> Vec<usize> {
-        (0..self.squares.len()).filter(|&square| self.squares[square] == 0).collect()
+        (0..self.squares.len())
+            .filter(|&square| self.squares[square] == 0)
+            .collect()
     }
 
     /// The floor that can be walked to from `start`.
@@ -106,10 +108,16 @@ impl Map {
         let gold = gold.with_context(|| {
             format!("line 1: expected the number of pieces of gold, from 1 to {MAX_GOLD}")
         })?;
-        let mut walls = Board { columns: 0, squares: Vec::new() };
+        let mut walls = Board {
+            columns: 0,
+            squares: Vec::new(),
+        };
         for (line, number) in lines.zip(2..) {
             let row = parse_row(line).with_context(|| format!("line {number}"))?;
-            ensure!(number - 1 <= MAX_SIDE, "line {number}: a map has at most {MAX_SIDE} rows");
+            ensure!(
+                number - 1 <= MAX_SIDE,
+                "line {number}: a map has at most {MAX_SIDE} rows"
+            );
             if number == 2 {
                 walls.columns = row.len();
             }
@@ -121,7 +129,10 @@ impl Map {
             );
             walls.squares.extend(row);
         }
-        ensure!(walls.columns > 0, "line 2: expected the first row of the map");
+        ensure!(
+            walls.columns > 0,
+            "line 2: expected the first row of the map"
+        );
         check_floor(&walls, gold).map(|()| Self { gold, walls })
     }
 }
@@ -136,7 +147,10 @@ fn parse_row(line: &str) -> Result<Vec<u8>> {
             '\t' => row.resize((row.len() + 1).next_multiple_of(TAB_STOP), 0),
             _ => bail!("column {column}: expected `*` or a space, found {character:?}"),
         }
-        ensure!(row.len() <= MAX_SIDE, "a map has at most {MAX_SIDE} columns");
+        ensure!(
+            row.len() <= MAX_SIDE,
+            "a map has at most {MAX_SIDE} columns"
+        );
     }
     ensure!(!row.is_empty(), "this row is empty");
     Ok(row)
@@ -150,11 +164,16 @@ fn check_floor(walls: &Board, gold: usize) -> Result<()> {
         floor.len()
     );
     let is_exit = |&&square: &&usize| {
-        Direction::ALL.iter().any(|&direction| walls.neighbour(square, direction).is_none())
+        Direction::ALL
+            .iter()
+            .any(|&direction| walls.neighbour(square, direction).is_none())
     };
     let exit = floor.iter().find(is_exit);
     let reached = walls.reachable_from(*exit.with_context(|| {
-        format!("lines 2 to {}: there is no exit, which is floor on the border", walls.rows() + 1)
+        format!(
+            "lines 2 to {}: there is no exit, which is floor on the border",
+            walls.rows() + 1
+        )
     })?);
     match floor.iter().find(|&&square| !reached[square]) {
         Some(square) => bail!(

@@ -78,8 +78,11 @@ fn survey(only: Option<GameName>, cleans: bool) -> Result<()> {
         };
         report += &format!("{name}: {status}\n");
     }
-    match io::stdout().write_all(if report.is_empty() { b"no games\n" } else { report.as_bytes() })
-    {
+    match io::stdout().write_all(if report.is_empty() {
+        b"no games\n"
+    } else {
+        report.as_bytes()
+    }) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.context("cannot write to standard output"),
     }

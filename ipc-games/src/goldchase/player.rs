@@ -61,7 +61,11 @@ impl Player {
     /// Joins a game, or starts it on `map`.
     pub fn join(name: &GameName, map: &Map) -> Result<Self> {
         let mut random = Random::new(None)?;
-        let Entry { segment, door, mut table } = lobby::find_or_start(name, map, &mut random)?;
+        let Entry {
+            segment,
+            door,
+            mut table,
+        } = lobby::find_or_start(name, map, &mut random)?;
         let seated = take_slot(name, &segment, &mut table, &mut random);
         let (slot, mailbox, snapshot) =
             seated.inspect_err(|_| _ = lobby::remove_if_empty(name, &segment, &door))?;
@@ -116,7 +120,10 @@ impl Player {
         if has_changed {
             self.table.commit(&old, &state, &lock);
         }
-        self.snapshot = Snapshot { state, board: self.table.board(&lock) };
+        self.snapshot = Snapshot {
+            state,
+            board: self.table.board(&lock),
+        };
         self.meet_peers(&lock);
         drop(lock);
         if has_changed {
@@ -128,7 +135,11 @@ impl Player {
     /// Brings `peers` into line with the snapshot.
     fn meet_peers(&mut self, lock: &Guard) {
         let pids = self.table.pids(lock);
-        for (slot, peer) in self.peers.iter_mut().enumerate().filter(|&(slot, _)| slot != self.slot)
+        for (slot, peer) in self
+            .peers
+            .iter_mut()
+            .enumerate()
+            .filter(|&(slot, _)| slot != self.slot)
         {
             let serial = self.snapshot.state.slots[slot].serial;
             if peer.as_ref().map_or(0, |peer| peer.serial) != serial {
@@ -144,12 +155,17 @@ impl Player {
 
     fn wake_peers(&self) {
         // This fails only for a peer that has just died, whose pidfd will say so.
-        self.peers.iter().flatten().for_each(|peer| _ = peer.process.signal(REDRAW));
+        self.peers
+            .iter()
+            .flatten()
+            .for_each(|peer| _ = peer.process.signal(REDRAW));
     }
 
     /// Whether the snapshot has a player who died too soon to be watched, so that it is out of date.
     pub fn has_unwatched_peer(&self) -> bool {
-        self.others().iter().any(|&(slot, _)| self.peers[slot].is_none())
+        self.others()
+            .iter()
+            .any(|&(slot, _)| self.peers[slot].is_none())
     }
 
     /// The other players' slots and serials.
@@ -169,7 +185,9 @@ impl Player {
             .filter(|peer| peer.serial == serial)
             .ok_or(Undelivered::Left)?;
         let queue = MailSlot::open(&self.name.queue(serial)).map_err(|_| Undelivered::Left)?;
-        queue.send(&mail.encode()).map_err(|_| Undelivered::QueueFull)?;
+        queue
+            .send(&mail.encode())
+            .map_err(|_| Undelivered::QueueFull)?;
         peer.process.signal(MAIL).map_err(|_| Undelivered::Left)
     }
 
@@ -178,7 +196,9 @@ impl Player {
         let (mut buffer, mut mail) = ([0; Mailbox::MESSAGE_SIZE], Vec::new());
         // The bound keeps a flood from starving the keyboard.
         for _ in 0..Mailbox::DEPTH {
-            let Some(bytes) = self.mailbox.receive(&mut buffer)? else { break };
+            let Some(bytes) = self.mailbox.receive(&mut buffer)? else {
+                break;
+            };
             mail.extend(Mail::decode(bytes));
         }
         Ok(mail)
@@ -187,7 +207,10 @@ impl Player {
     /// What becomes ready when there is mail, or when another player dies.
     pub fn waits(&self) -> impl Iterator<Item = Wait<'_>> {
         let deaths = self.peers.iter().flatten().map(|peer| peer.process.as_fd());
-        [self.mailbox.as_fd()].into_iter().chain(deaths).map(Wait::Readable)
+        [self.mailbox.as_fd()]
+            .into_iter()
+            .chain(deaths)
+            .map(Wait::Readable)
     }
 
     fn leave(&mut self) -> Result<()> {
@@ -202,7 +225,9 @@ impl Player {
                 state.vacate(slot);
             }
         });
-        Ok(door.map_or(Ok(()), |door| lobby::remove_if_empty(&self.name, &self.segment, &door))?)
+        Ok(door.map_or(Ok(()), |door| {
+            lobby::remove_if_empty(&self.name, &self.segment, &door)
+        })?)
     }
 }
 
@@ -233,7 +258,14 @@ fn take_slot(
         .and_then(|()| Mailbox::create(&queue))
         .context("cannot make a message queue")?;
     table.publish_pid(slot, &lock);
-    Ok((slot, mailbox, Snapshot { state, board: table.board(&lock) }))
+    Ok((
+        slot,
+        mailbox,
+        Snapshot {
+            state,
+            board: table.board(&lock),
+        },
+    ))
 }
 
 /// Frees each slot but `own` whose byte is not claimed, and unlinks its queue.

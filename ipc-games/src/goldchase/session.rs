@@ -19,14 +19,23 @@ use crate::sys::{self, Signal, Signals, Wait};
 
 /// Plays until this player wins or quits, and gives the exit code.
 pub fn play(name: &GameName, map: Option<Map>) -> Result<u8> {
-    let others = [player::REDRAW, player::MAIL, Signal::SIGWINCH, Signal::SIGTSTP, Signal::SIGCONT];
+    let others = [
+        player::REDRAW,
+        player::MAIL,
+        Signal::SIGWINCH,
+        Signal::SIGTSTP,
+        Signal::SIGCONT,
+    ];
     let signals = Signals::block(Signals::ENDING.into_iter().chain(others))?;
     let player = Player::join(name, &map.clone().unwrap_or_default())
         .with_context(|| format!("cannot join the game `{name}`"))?;
     let mut dialogs = Dialogs::default();
     let state = &player.snapshot.state;
     if let Some(winner) = state.winner() {
-        dialogs.post(format!("This game is decided: Player {} won before you joined.", winner + 1));
+        dialogs.post(format!(
+            "This game is decided: Player {} won before you joined.",
+            winner + 1
+        ));
     }
     if map.is_some_and(|map| map.walls != *player.walls()) {
         dialogs.post("This game was already running, on another map.");
@@ -45,8 +54,16 @@ pub fn play(name: &GameName, map: Option<Map>) -> Result<u8> {
         console,
     };
     let ending = session.run()?;
-    crate::say(if ending == Ending::Won { "You Won! Exiting" } else { "Exiting" });
-    Ok(if let Ending::Signal(signal) = ending { 128 + signal as u8 } else { 0 })
+    crate::say(if ending == Ending::Won {
+        "You Won! Exiting"
+    } else {
+        "Exiting"
+    });
+    Ok(if let Ending::Signal(signal) = ending {
+        128 + signal as u8
+    } else {
+        0
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,8 +88,10 @@ impl Console<'_> {
         also: impl Iterator<Item = Wait<'w>>,
         timeout: Option<Duration>,
     ) -> Result<Result<Vec<Key>, Ending>> {
-        let mut waits =
-            vec![Wait::Readable(self.input.as_fd()), Wait::Readable(self.signals.as_fd())];
+        let mut waits = vec![
+            Wait::Readable(self.input.as_fd()),
+            Wait::Readable(self.signals.as_fd()),
+        ];
         also.for_each(|wait| waits.push(wait));
         let has_input = sys::poll(&waits, timeout)?[0];
         while let Some(signal) = self.signals.take()? {
@@ -83,18 +102,24 @@ impl Console<'_> {
                     self.display.release();
                     nix::sys::signal::raise(Signal::SIGSTOP)?;
                     // Whatever was typed has gone to the shell since.
-                    return self.display.acquire().map(|()| Ok(Vec::new())).map_err(Into::into);
+                    return self
+                        .display
+                        .acquire()
+                        .map(|()| Ok(Vec::new()))
+                        .map_err(Into::into);
                 }
                 Signal::SIGCONT | Signal::SIGWINCH => self.display.acquire()?,
                 _ => {}
             }
         }
         let mut bytes = [0; 256];
-        Ok(match has_input.then(|| nix::unistd::read(&self.input, &mut bytes)) {
-            None => Ok(Vec::new()),
-            Some(Ok(0) | Err(_)) => Err(Ending::Quit),
-            Some(Ok(length)) => Ok(self.keyboard.feed(&bytes[..length])),
-        })
+        Ok(
+            match has_input.then(|| nix::unistd::read(&self.input, &mut bytes)) {
+                None => Ok(Vec::new()),
+                Some(Ok(0) | Err(_)) => Err(Ending::Quit),
+                Some(Ok(length)) => Ok(self.keyboard.feed(&bytes[..length])),
+            },
+        )
     }
 }
 
@@ -109,7 +134,11 @@ struct Session<'a> {
 impl Session<'_> {
     fn run(mut self) -> Result<Ending> {
         let ending = self.play()?;
-        let Self { player, mut console, .. } = self;
+        let Self {
+            player,
+            mut console,
+            ..
+        } = self;
         let (slot, snapshot) = (player.slot, player.snapshot.clone());
         // The others need not wait while this player reads the last notices.
         drop(player);
@@ -136,7 +165,13 @@ impl Session<'_> {
     fn play(&mut self) -> Result<Ending> {
         const RETRY: Duration = Duration::from_millis(100);
         loop {
-            let Self { player, dialogs, console, is_held_up, .. } = self;
+            let Self {
+                player,
+                dialogs,
+                console,
+                is_held_up,
+                ..
+            } = self;
             let view = View {
                 snapshot: &player.snapshot,
                 slot: player.slot,
@@ -169,13 +204,18 @@ impl Session<'_> {
         self.dialogs.set_players(&self.player.others());
         for mail in self.player.collect_mail()? {
             match mail {
-                Mail::Chat { from, text } => {
-                    self.dialogs.post(format!("Player {} says: {text}", from + 1))
-                }
+                Mail::Chat { from, text } => self
+                    .dialogs
+                    .post(format!("Player {} says: {text}", from + 1)),
                 Mail::Won { by } => self.announce(by),
             }
         }
-        self.player.snapshot.state.winner().into_iter().for_each(|winner| self.announce(winner));
+        self.player
+            .snapshot
+            .state
+            .winner()
+            .into_iter()
+            .for_each(|winner| self.announce(winner));
         Ok(())
     }
 
@@ -187,11 +227,19 @@ impl Session<'_> {
 
     fn unless_held_up<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
         self.is_held_up = outcome.as_ref().is_err_and(|error| error.is::<HeldUp>());
-        if self.is_held_up { Ok(None) } else { outcome.map(Some) }
+        if self.is_held_up {
+            Ok(None)
+        } else {
+            outcome.map(Some)
+        }
     }
 
     fn press(&mut self, key: Key) -> Result<Option<Ending>> {
-        match self.dialogs.press(key, &self.player.others(), self.console.display.room_for_text()) {
+        match self.dialogs.press(
+            key,
+            &self.player.others(),
+            self.console.display.room_for_text(),
+        ) {
             Some(Action::Quit) => return Ok(Some(Ending::Quit)),
             // Waiting again for each key would put off a Q that is typed after them.
             Some(Action::Move(direction)) if !self.is_held_up => return self.walk(direction),
@@ -205,9 +253,9 @@ impl Session<'_> {
         let step = self.player.step(direction);
         match self.unless_held_up(step)? {
             Some(Step::Escaped) => return Ok(Some(Ending::Won)),
-            Some(Step::FoundGold) => {
-                self.dialogs.post("You found the real gold! Now escape over an edge.")
-            }
+            Some(Step::FoundGold) => self
+                .dialogs
+                .post("You found the real gold! Now escape over an edge."),
             Some(Step::FoundFoolsGold) => self.dialogs.post("Only fool's gold."),
             _ => {}
         }
@@ -220,16 +268,23 @@ impl Session<'_> {
             Audience::Everyone => self.player.others(),
         };
         if recipients.is_empty() {
-            self.dialogs.post("Everyone else has left, so nobody got your message.");
+            self.dialogs
+                .post("Everyone else has left, so nobody got your message.");
         }
-        let mail = Mail::Chat { from: self.player.slot, text };
+        let mail = Mail::Chat {
+            from: self.player.slot,
+            text,
+        };
         for (slot, serial) in recipients {
             let reason = match self.player.send(slot, serial, &mail) {
                 Ok(()) => continue,
                 Err(Undelivered::Left) => "they have left",
                 Err(Undelivered::QueueFull) => "their queue is full",
             };
-            self.dialogs.post(format!("Player {} missed your message: {reason}.", slot + 1));
+            self.dialogs.post(format!(
+                "Player {} missed your message: {reason}.",
+                slot + 1
+            ));
         }
     }
 }

@@ -45,8 +45,12 @@ pub enum Step {
 
 impl State {
     pub(super) fn new(map: &Map, random: &mut Random) -> Self {
-        let mut state =
-            Self { carrier: NOBODY, winner: NOBODY, pieces: map.gold as u32, ..Self::zeroed() };
+        let mut state = Self {
+            carrier: NOBODY,
+            winner: NOBODY,
+            pieces: map.gold as u32,
+            ..Self::zeroed()
+        };
         let mut floor = map.walls.empty_squares();
         state.gold[..map.gold]
             .fill_with(|| random.take(&mut floor).map_or(GONE, |square| square as u32));
@@ -83,23 +87,34 @@ impl State {
             .zip(flags)
             .filter(|&(&square, _)| square != GONE)
             .map(|(&square, flag)| (square as usize, flag));
-        gold.chain(self.players().map(|slot| (self.slots[slot].square as usize, 1 << slot)))
+        gold.chain(
+            self.players()
+                .map(|slot| (self.slots[slot].square as usize, 1 << slot)),
+        )
     }
 
     /// Whether every index in it can be trusted, on a board of `squares`.
     pub fn is_sane(&self, squares: usize) -> bool {
         self.marks().all(|(square, _)| square < squares)
-            && self.carrier().into_iter().chain(self.winner()).all(|slot| slot < MAX_PLAYERS)
+            && self
+                .carrier()
+                .into_iter()
+                .chain(self.winner())
+                .all(|slot| slot < MAX_PLAYERS)
     }
 
     /// Puts a player in the lowest free slot, on an empty square, unless the game is full.
     pub(super) fn join(&mut self, walls: &Board, random: &mut Random) -> Option<usize> {
         let slot = self.slots.iter().position(|slot| slot.serial == 0)?;
         let mut board = walls.clone();
-        self.marks().for_each(|(square, flag)| board.squares[square] |= flag);
+        self.marks()
+            .for_each(|(square, flag)| board.squares[square] |= flag);
         let square = random.take(&mut board.empty_squares())? as u32;
         self.joins = self.joins.checked_add(1)?;
-        self.slots[slot] = Slot { serial: self.joins, square };
+        self.slots[slot] = Slot {
+            serial: self.joins,
+            square,
+        };
         Some(slot)
     }
 

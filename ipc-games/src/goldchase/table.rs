@@ -102,7 +102,11 @@ impl Table {
         // The first to take the lock draws the gold.
         mapping.write(UPDATING, &1u8);
         mapping.write(0, &MAGIC);
-        Ok(Self { mapping, semaphore, walls: map.walls.clone() })
+        Ok(Self {
+            mapping,
+            semaphore,
+            walls: map.walls.clone(),
+        })
     }
 
     pub fn open(segment: &Segment) -> Result<Self> {
@@ -111,7 +115,10 @@ impl Table {
         ensure!(mapping.size() >= size_of::<Header>(), DAMAGED);
         let header: Header = mapping.read(0);
         ensure!(header.magic == MAGIC, DAMAGED);
-        ensure!(header.version == LAYOUT_VERSION, "it is run by another version of goldchase");
+        ensure!(
+            header.version == LAYOUT_VERSION,
+            "it is run by another version of goldchase"
+        );
         ensure!(
             header.namespaces == namespaces()?,
             "its players are in another container (pid or IPC namespace)"
@@ -120,7 +127,9 @@ impl Table {
         let MapBoard { columns, rows, .. } = mapping.read(MAP_BOARD);
         let (columns, rows) = (columns as usize, rows as usize);
         ensure!(
-            [columns, rows].iter().all(|side| (1..=MAX_SIDE).contains(side))
+            [columns, rows]
+                .iter()
+                .all(|side| (1..=MAX_SIDE).contains(side))
                 && mapping.size() == SQUARES + columns * rows,
             DAMAGED
         );
@@ -128,32 +137,48 @@ impl Table {
         mapping.read_bytes(SQUARES, &mut squares);
         squares.iter_mut().for_each(|square| *square &= WALL);
         let semaphore = Semaphore::open(header.semaphore).context("its semaphore is gone")?;
-        Ok(Self { mapping, semaphore, walls: Board { columns, squares } })
+        Ok(Self {
+            mapping,
+            semaphore,
+            walls: Board { columns, squares },
+        })
     }
 
     /// What a game with no player left still owns, as far as its segment can be believed: its
     /// semaphore, and the serials of its queues.
     pub(super) fn remains(segment: &Segment) -> (Option<Semaphore>, Vec<u32>) {
-        let Some(mapping) = segment.map().ok().filter(|mapping| mapping.size() >= SQUARES) else {
+        let Some(mapping) = segment
+            .map()
+            .ok()
+            .filter(|mapping| mapping.size() >= SQUARES)
+        else {
             return (None, Vec::new());
         };
         let header: Header = mapping.read(0);
         if header.version != LAYOUT_VERSION
-            || namespaces().ok().is_none_or(|[_, ipc]| ipc != header.namespaces[1])
+            || namespaces()
+                .ok()
+                .is_none_or(|[_, ipc]| ipc != header.namespaces[1])
         {
             return (None, Vec::new());
         }
         let state: State = mapping.read(state_offset(mapping.read(CURRENT)));
         (
             Semaphore::open(header.semaphore).ok(),
-            state.players().map(|slot| state.slots[slot].serial).collect(),
+            state
+                .players()
+                .map(|slot| state.slots[slot].serial)
+                .collect(),
         )
     }
 
     /// The state, once any change that a death cut short has been made good.
     pub fn state(&mut self, _: &Guard) -> Result<State> {
         let state: State = self.mapping.read(state_offset(self.mapping.read(CURRENT)));
-        ensure!(state.is_sane(self.walls.squares.len()), "the game's shared memory is damaged");
+        ensure!(
+            state.is_sane(self.walls.squares.len()),
+            "the game's shared memory is damaged"
+        );
         if self.mapping.read::<u8>(UPDATING) != 0 {
             self.mapping.write_bytes(SQUARES, &self.walls.squares);
             self.draw(&state);
@@ -167,7 +192,8 @@ impl Table {
         self.mapping.write(state_offset(spare), new);
         self.mapping.write(CURRENT, &spare);
         old.marks().for_each(|(square, _)| {
-            self.mapping.write(SQUARES + square, &self.walls.squares[square])
+            self.mapping
+                .write(SQUARES + square, &self.walls.squares[square])
         });
         self.draw(new);
     }
@@ -175,11 +201,15 @@ impl Table {
     /// Draws the state on a board that has only its walls, and lowers the flag.
     fn draw(&mut self, state: &State) {
         for (square, flag) in state.marks() {
-            self.mapping
-                .write(SQUARES + square, &(self.mapping.read::<u8>(SQUARES + square) | flag));
+            self.mapping.write(
+                SQUARES + square,
+                &(self.mapping.read::<u8>(SQUARES + square) | flag),
+            );
         }
-        let mut map_board =
-            MapBoard { players: state.player_bits(), ..self.mapping.read(MAP_BOARD) };
+        let mut map_board = MapBoard {
+            players: state.player_bits(),
+            ..self.mapping.read(MAP_BOARD)
+        };
         (0..MAX_PLAYERS)
             .filter(|&slot| state.slots[slot].serial == 0)
             .for_each(|slot| map_board.pids[slot] = 0);
@@ -213,16 +243,26 @@ fn a_change_cut_short_is_made_good() {
     let (map, mut random) = (Map::default(), crate::random::Random::new(Some(1)).unwrap());
     let state = State::new(&map, &mut random);
     let mut table = Table::create(&segment, &map, &state).unwrap();
-    let lock = table.semaphore.lock(std::time::Duration::ZERO).unwrap().unwrap();
+    let lock = table
+        .semaphore
+        .lock(std::time::Duration::ZERO)
+        .unwrap()
+        .unwrap();
     table.semaphore.remove().unwrap();
     table.state(&lock).unwrap();
     let board = table.board(&lock);
-    assert_eq!(board.empty_squares().len(), map.walls.empty_squares().len() - map.gold);
+    assert_eq!(
+        board.empty_squares().len(),
+        map.walls.empty_squares().len() - map.gold
+    );
 
     table.mapping.write(UPDATING, &1u8);
     table.mapping.write_bytes(state_offset(1), &[0xee; 100]);
     table.mapping.write_bytes(SQUARES, &[0x1f; 900]);
-    assert_eq!((table.state(&lock).unwrap(), table.board(&lock)), (state, board));
+    assert_eq!(
+        (table.state(&lock).unwrap(), table.board(&lock)),
+        (state, board)
+    );
     table.mapping.write(CURRENT, &1u8);
     assert!(table.state(&lock).is_err());
 }

@@ -41,8 +41,9 @@ pub fn poll(waits: &[Wait], timeout: Option<Duration>) -> io::Result<Vec<bool>> 
             Wait::Writable(fd) => PollFd::new(fd, PollFlags::POLLOUT),
         })
         .collect();
-    let timeout =
-        timeout.map_or(PollTimeout::NONE, |timeout| timeout.try_into().unwrap_or(PollTimeout::MAX));
+    let timeout = timeout.map_or(PollTimeout::NONE, |timeout| {
+        timeout.try_into().unwrap_or(PollTimeout::MAX)
+    });
     restarting(|| nix::poll::poll(&mut polled, timeout))?;
     Ok(polled.iter().map(|fd| fd.any().unwrap_or(true)).collect())
 }

@@ -42,9 +42,16 @@ impl Mailbox {
     /// Makes a queue that only this user can reach. `name` starts with a slash, and must be free.
     pub fn create(name: &str) -> io::Result<Self> {
         let shape = MqAttr::new(0, Self::DEPTH as _, Self::MESSAGE_SIZE as _, 0);
-        let fd =
-            open(name, MQ_OFlag::O_RDONLY | MQ_OFlag::O_CREAT | MQ_OFlag::O_EXCL, Some(&shape))?;
-        Ok(Self { name: name.into(), fd, owner: unistd::getpid() })
+        let fd = open(
+            name,
+            MQ_OFlag::O_RDONLY | MQ_OFlag::O_CREAT | MQ_OFlag::O_EXCL,
+            Some(&shape),
+        )?;
+        Ok(Self {
+            name: name.into(),
+            fd,
+            owner: unistd::getpid(),
+        })
     }
 
     /// Unlinks a queue whose creator could not. It is no error if there is none.
@@ -103,7 +110,12 @@ impl MailSlot {
     pub fn send(&self, message: &[u8]) -> io::Result<()> {
         // SAFETY: the message is as long as is claimed.
         Errno::result(unsafe {
-            libc::mq_send(self.0.as_raw_fd(), message.as_ptr().cast(), message.len(), 0)
+            libc::mq_send(
+                self.0.as_raw_fd(),
+                message.as_ptr().cast(),
+                message.len(),
+                0,
+            )
         })?;
         Ok(())
     }

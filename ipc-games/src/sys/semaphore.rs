@@ -46,7 +46,10 @@ impl Semaphore {
         // SAFETY: the call takes no pointers.
         let number = Errno::result(unsafe { libc::semget(libc::IPC_PRIVATE, 1, 0o600) })?;
         let mut semaphore = Self {
-            id: SemaphoreId { number: number.into(), created: 0 },
+            id: SemaphoreId {
+                number: number.into(),
+                created: 0,
+            },
             owner: Some(unistd::getpid()),
         };
         // SAFETY: SETVAL takes an integer.
@@ -58,7 +61,11 @@ impl Semaphore {
     /// Finds a semaphore that this user made. Dropping the handle leaves it in place.
     pub fn open(id: SemaphoreId) -> io::Result<Self> {
         let semaphore = Self { id, owner: None };
-        if semaphore.current_id()? == id { Ok(semaphore) } else { Err(Errno::EIDRM.into()) }
+        if semaphore.current_id()? == id {
+            Ok(semaphore)
+        } else {
+            Err(Errno::EIDRM.into())
+        }
     }
 
     fn number(&self) -> libc::c_int {
@@ -73,7 +80,10 @@ impl Semaphore {
         if status.sem_perm.cuid != unistd::geteuid().as_raw() || status.sem_nsems != 1 {
             return Err(Errno::EACCES.into());
         }
-        Ok(SemaphoreId { number: self.number().into(), created: status.sem_ctime as _ })
+        Ok(SemaphoreId {
+            number: self.number().into(),
+            created: status.sem_ctime as _,
+        })
     }
 
     /// What [`Self::open`] takes.
@@ -98,7 +108,9 @@ impl Semaphore {
 
     fn control(&self, command: libc::c_int) -> io::Result<libc::c_int> {
         // SAFETY: none of the commands that are passed here takes an argument.
-        Ok(Errno::result(unsafe { libc::semctl(self.number(), 0, command) })?)
+        Ok(Errno::result(unsafe {
+            libc::semctl(self.number(), 0, command)
+        })?)
     }
 
     /// Takes it, or gives nothing if it is still held after `patience`.
@@ -118,7 +130,11 @@ impl Semaphore {
 /// A change that the kernel takes back if this process dies.
 #[inline]
 fn undoable(change: libc::c_short) -> libc::sembuf {
-    libc::sembuf { sem_num: 0, sem_op: change, sem_flg: libc::SEM_UNDO as libc::c_short }
+    libc::sembuf {
+        sem_num: 0,
+        sem_op: change,
+        sem_flg: libc::SEM_UNDO as libc::c_short,
+    }
 }
 
 impl Drop for Guard {

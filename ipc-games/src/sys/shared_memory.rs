@@ -42,7 +42,10 @@ impl Segment {
         check_private(&file)?;
         // The umask may have taken some of the owner's rights.
         fchmod(&file, private)?;
-        Ok(Self { name: name.into(), file })
+        Ok(Self {
+            name: name.into(),
+            file,
+        })
     }
 
     /// The names of all segments on the machine.
@@ -66,7 +69,12 @@ impl Segment {
     pub fn reset(&self, size: usize) -> io::Result<()> {
         self.file.set_len(0)?;
         // Allocating now turns a full /dev/shm into an error here, rather than a signal later.
-        Ok(fallocate(&self.file, FallocateFlags::empty(), 0, size as libc::off_t)?)
+        Ok(fallocate(
+            &self.file,
+            FallocateFlags::empty(),
+            0,
+            size as libc::off_t,
+        )?)
     }
 
     /// Maps all of it.
@@ -90,12 +98,20 @@ impl Segment {
 
     /// Locks one byte until it is released, or this handle is closed, as it is at death.
     pub fn claim(&self, byte: usize) -> io::Result<()> {
-        Ok(fcntl(&self.file, FcntlArg::F_OFD_SETLK(&byte_lock(byte, libc::F_WRLCK))).map(drop)?)
+        Ok(fcntl(
+            &self.file,
+            FcntlArg::F_OFD_SETLK(&byte_lock(byte, libc::F_WRLCK)),
+        )
+        .map(drop)?)
     }
 
     /// Undoes [`Self::claim`].
     pub fn release(&self, byte: usize) -> io::Result<()> {
-        Ok(fcntl(&self.file, FcntlArg::F_OFD_SETLK(&byte_lock(byte, libc::F_UNLCK))).map(drop)?)
+        Ok(fcntl(
+            &self.file,
+            FcntlArg::F_OFD_SETLK(&byte_lock(byte, libc::F_UNLCK)),
+        )
+        .map(drop)?)
     }
 
     /// Whether another handle has claimed a byte.
@@ -151,7 +167,11 @@ impl Mapping {
     pub fn read_bytes(&self, offset: usize, bytes: &mut [u8]) {
         // SAFETY: `at` checks the range, and a private slice cannot overlap the mapping.
         unsafe {
-            ptr::copy_nonoverlapping(self.at(offset, bytes.len()), bytes.as_mut_ptr(), bytes.len())
+            ptr::copy_nonoverlapping(
+                self.at(offset, bytes.len()),
+                bytes.as_mut_ptr(),
+                bytes.len(),
+            )
         };
     }
 
@@ -165,7 +185,10 @@ impl Mapping {
     }
 
     fn at(&self, offset: usize, length: usize) -> *mut u8 {
-        assert!(offset <= self.size() && length <= self.size() - offset, "outside the segment");
+        assert!(
+            offset <= self.size() && length <= self.size() - offset,
+            "outside the segment"
+        );
         self.0.as_mut_ptr().wrapping_add(offset)
     }
 }

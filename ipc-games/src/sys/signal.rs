@@ -18,14 +18,21 @@ pub struct Signals {
 
 impl Signals {
     /// The signals that ask a process to end.
-    pub const ENDING: [Signal; 4] =
-        [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM];
+    pub const ENDING: [Signal; 4] = [
+        Signal::SIGHUP,
+        Signal::SIGINT,
+        Signal::SIGQUIT,
+        Signal::SIGTERM,
+    ];
 
     /// Blocks `signals` in this thread until it is dropped.
     pub fn block(signals: impl IntoIterator<Item = Signal>) -> io::Result<Self> {
         let set: SigSet = signals.into_iter().collect();
         let fd = SignalFd::with_flags(&set, SfdFlags::SFD_NONBLOCK | SfdFlags::SFD_CLOEXEC)?;
-        Ok(Self { fd, blocked_before: set.thread_swap_mask(SigmaskHow::SIG_BLOCK)? })
+        Ok(Self {
+            fd,
+            blocked_before: set.thread_swap_mask(SigmaskHow::SIG_BLOCK)?,
+        })
     }
 
     /// Takes a waiting signal, if there is one. Several of one kind merge into one.

@@ -19,8 +19,16 @@ pub enum Outcome {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Board([Option<Side>; 9]);
 
-const LINES: [[usize; 3]; 8] =
-    [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
+const LINES: [[usize; 3]; 8] = [
+    [0, 1, 2],
+    [3, 4, 5],
+    [6, 7, 8],
+    [0, 3, 6],
+    [1, 4, 7],
+    [2, 5, 8],
+    [0, 4, 8],
+    [2, 4, 6],
+];
 
 impl Board {
     pub fn moves_made(self) -> usize {
@@ -28,14 +36,20 @@ impl Board {
     }
 
     pub fn to_move(self) -> Side {
-        if self.moves_made().is_multiple_of(2) { Side::Child } else { Side::Parent }
+        if self.moves_made().is_multiple_of(2) {
+            Side::Child
+        } else {
+            Side::Parent
+        }
     }
 
     /// The board after a move, unless that move is illegal.
     pub fn after(mut self, square: u8) -> Option<Self> {
         let (side, is_over) = (self.to_move(), self.outcome().is_some());
-        let square =
-            self.0.get_mut(usize::from(square)).filter(|square| square.is_none() && !is_over)?;
+        let square = self
+            .0
+            .get_mut(usize::from(square))
+            .filter(|square| square.is_none() && !is_over)?;
         *square = Some(side);
         Some(self)
     }
@@ -64,6 +78,8 @@ impl fmt::Display for Board {
             Some(Side::Parent) => 'O',
             None => '.',
         });
-        marks.chunks(3).try_for_each(|row| writeln!(f, "{}|{}|{}", row[0], row[1], row[2]))
+        marks
+            .chunks(3)
+            .try_for_each(|row| writeln!(f, "{}|{}|{}", row[0], row[1], row[2]))
     }
 }

@@ -49,9 +49,9 @@ impl Child<'_> {
     fn record(&mut self, match_number: u32, board: Board) -> Result<()> {
         let text = report(self.number, match_number, board);
         match &mut self.output {
-            Output::File(file, name) => {
-                file.write_all(text.as_bytes()).with_context(|| format!("cannot write {name}"))
-            }
+            Output::File(file, name) => file
+                .write_all(text.as_bytes())
+                .with_context(|| format!("cannot write {name}")),
             Output::Shared(turn) if board.to_move() == Side::Parent => {
                 report::print(&text, turn, self.signals)
             }

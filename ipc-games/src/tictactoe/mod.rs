@@ -57,10 +57,13 @@ impl Stop {
 
 /// The exit code for a player's error, which is reported unless it is a [`Stop`].
 fn fail(player: &str, error: &anyhow::Error) -> u8 {
-    error.downcast_ref().map(Stop::exit_code).unwrap_or_else(|| {
-        crate::say(format_args!("tictactoe: {player}: {error:#}"));
-        1
-    })
+    error
+        .downcast_ref()
+        .map(Stop::exit_code)
+        .unwrap_or_else(|| {
+            crate::say(format_args!("tictactoe: {player}: {error:#}"));
+            1
+        })
 }
 
 pub fn main() -> ExitCode {

@@ -46,8 +46,11 @@ struct Parent<'a> {
 pub fn run(options: &Options) -> Result<u8> {
     // With these held back, every way out but SIGKILL removes the semaphore.
     let signals = Signals::block(Signals::ENDING)?;
-    let semaphore =
-        options.stdout.then(Semaphore::create).transpose().context("cannot make a semaphore")?;
+    let semaphore = options
+        .stdout
+        .then(Semaphore::create)
+        .transpose()
+        .context("cannot make a semaphore")?;
     let mut parent = Parent {
         options,
         signals: &signals,
@@ -81,14 +84,21 @@ impl Parent<'_> {
         };
         let (ours, theirs) = Wire::pair()?;
         let (mut wire, parent) = (Some(ours), std::process::id());
-        let child = Child { number, wire: theirs, output, random, signals: self.signals };
+        let child = Child {
+            number,
+            wire: theirs,
+            output,
+            random,
+            signals: self.signals,
+        };
         let process = sys::Child::fork(|| {
             // While a child holds any of the parent's ends, the parent's death goes unseen.
             wire = None;
             siblings.clear();
             let outcome = child.play(self.options.matches);
-            if let Some(semaphore) =
-                self.turn_to_print.filter(|_| outcome.is_err() && is_orphan(parent, &outcome))
+            if let Some(semaphore) = self
+                .turn_to_print
+                .filter(|_| outcome.is_err() && is_orphan(parent, &outcome))
             {
                 _ = semaphore.remove();
                 return 1;
@@ -118,7 +128,9 @@ impl Parent<'_> {
                 return Ok(());
             }
             let ready = wire::wait(&waits, self.signals)?;
-            let playing = opponents.iter_mut().filter(|opponent| opponent.wire.is_some());
+            let playing = opponents
+                .iter_mut()
+                .filter(|opponent| opponent.wire.is_some());
             for (opponent, _) in playing.zip(ready).filter(|&(_, has_moved)| has_moved) {
                 self.answer(opponent)?;
             }
@@ -127,7 +139,9 @@ impl Parent<'_> {
 
     /// Takes one child's move and replies. A child that fails is dropped, and the rest play on.
     fn answer(&mut self, opponent: &mut Opponent) -> Result<()> {
-        let Some(mut wire) = opponent.wire.take() else { return Ok(()) };
+        let Some(mut wire) = opponent.wire.take() else {
+            return Ok(());
+        };
         let mut board = match wire.receive(opponent.board) {
             Ok(board) => board,
             Err(error) => {
@@ -154,7 +168,11 @@ impl Parent<'_> {
             Some(Outcome::Draw) => opponent.draws += 1,
             None => {}
         }
-        opponent.board = if board.outcome().is_some() { Board::default() } else { board };
+        opponent.board = if board.outcome().is_some() {
+            Board::default()
+        } else {
+            board
+        };
         opponent.wire = Some(wire).filter(|_| opponent.matches_played() < self.options.matches);
         Ok(())
     }
@@ -164,7 +182,14 @@ impl Parent<'_> {
         let (mut tally, mut code) = (Vec::new(), 0);
         for opponent in opponents {
             let is_complete = opponent.matches_played() == self.options.matches;
-            let Opponent { number, process, parent_wins, draws, child_wins, .. } = opponent;
+            let Opponent {
+                number,
+                process,
+                parent_wins,
+                draws,
+                child_wins,
+                ..
+            } = opponent;
             let status = process.wait()?;
             // A child that leaves early and content has found standard output closed.
             anyhow::ensure!(is_complete || !status.success(), Stop::NoReader);
@@ -184,8 +209,9 @@ impl Parent<'_> {
 /// Whether a child failed because its parent was killed, which leaves it to clean up.
 fn is_orphan(parent: u32, outcome: &Result<()>) -> bool {
     // A dying process closes its pipes a moment before its children are given a new parent.
-    let saw_pipe_close =
-        outcome.as_ref().is_err_and(|error| matches!(error.downcast_ref(), Some(Stop::Abandoned)));
+    let saw_pipe_close = outcome
+        .as_ref()
+        .is_err_and(|error| matches!(error.downcast_ref(), Some(Stop::Abandoned)));
     if saw_pipe_close {
         std::thread::sleep(std::time::Duration::from_millis(100));
     }

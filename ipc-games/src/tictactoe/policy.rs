@@ -35,7 +35,10 @@ impl Policy {
             Goal::Win => Side::Parent,
             Goal::Lose => Side::Child,
         };
-        Self { desired_winner, known: HashMap::new() }
+        Self {
+            desired_winner,
+            known: HashMap::new(),
+        }
     }
 
     /// The parent's move and the board after it, unless the match is over.
@@ -51,14 +54,19 @@ impl Policy {
             return known;
         }
         let chances = match (board.outcome(), board.to_move()) {
-            (Some(Outcome::Win(winner)), _) if winner == self.desired_winner => {
-                Chances { success: CERTAIN, failure: 0 }
-            }
-            (Some(Outcome::Win(_)), _) => Chances { success: 0, failure: CERTAIN },
+            (Some(Outcome::Win(winner)), _) if winner == self.desired_winner => Chances {
+                success: CERTAIN,
+                failure: 0,
+            },
+            (Some(Outcome::Win(_)), _) => Chances {
+                success: 0,
+                failure: CERTAIN,
+            },
             (Some(Outcome::Draw), _) => Chances::default(),
-            (None, Side::Parent) => {
-                self.choose(board).map(|(_, next)| self.chances(next)).unwrap_or_default()
-            }
+            (None, Side::Parent) => self
+                .choose(board)
+                .map(|(_, next)| self.chances(next))
+                .unwrap_or_default(),
             (None, Side::Child) => {
                 let replies: Vec<_> = board.moves().map(|(_, next)| self.chances(next)).collect();
                 let mean = |part: fn(&Chances) -> u32| {

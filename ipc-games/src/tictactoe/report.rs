@@ -12,8 +12,11 @@ use crate::sys::{Semaphore, Signals, Wait};
 
 /// The report of the move that led to `board`, in a match of the child numbered `child`.
 pub fn report(child: usize, match_number: u32, board: Board) -> String {
-    let mover =
-        if board.to_move() == Side::Parent { format!("Ch{child}") } else { "Parent".into() };
+    let mover = if board.to_move() == Side::Parent {
+        format!("Ch{child}")
+    } else {
+        "Parent".into()
+    };
     let verdict = match board.outcome() {
         Some(Outcome::Win(_)) => format!("Win by {mover}\n"),
         Some(Outcome::Draw) => "Draw\n".into(),

@@ -30,8 +30,14 @@ impl Wire {
     pub fn pair() -> io::Result<(Self, Self)> {
         let ((to_child, from_parent), (to_parent, from_child)) = (sys::pipe()?, sys::pipe()?);
         Ok((
-            Self { outgoing: to_child, incoming: from_child },
-            Self { outgoing: to_parent, incoming: from_parent },
+            Self {
+                outgoing: to_child,
+                incoming: from_child,
+            },
+            Self {
+                outgoing: to_parent,
+                incoming: from_parent,
+            },
         ))
     }
 
@@ -46,9 +52,14 @@ impl Wire {
     /// Receives the other player's move on `board`, checks it, and gives the board after it.
     pub fn receive(&mut self, board: Board) -> Result<Board> {
         let [square, declared] = self.incoming.receive()?.ok_or(Stop::Abandoned)?;
-        let next = board.after(square).filter(|&next| declaration(next) == declared);
+        let next = board
+            .after(square)
+            .filter(|&next| declaration(next) == declared);
         next.with_context(|| {
-            format!("an illegal move arrived: square {square}, declared {:?}", char::from(declared))
+            format!(
+                "an illegal move arrived: square {square}, declared {:?}",
+                char::from(declared)
+            )
         })
     }
 
@@ -67,19 +78,27 @@ pub fn wait(waits: &[Wait], signals: &Signals) -> Result<Vec<bool>> {
 }
 
 pub fn check(signals: &Signals) -> Result<()> {
-    signals.take()?.map_or(Ok(()), |signal| bail!(Stop::Signal(signal)))
+    signals
+        .take()?
+        .map_or(Ok(()), |signal| bail!(Stop::Signal(signal)))
 }
 
 #[test]
 fn illegal_moves_and_false_declarations_are_refused() {
     let board = Board::default().after(4).unwrap();
     let (mut ours, mut theirs) = Wire::pair().unwrap();
-    for (message, is_legal) in
-        [([4, b'-'], false), ([9, b'-'], false), ([0, b'W'], false), ([0, b'-'], true)]
-    {
+    for (message, is_legal) in [
+        ([4, b'-'], false),
+        ([9, b'-'], false),
+        ([0, b'W'], false),
+        ([0, b'-'], true),
+    ] {
         theirs.outgoing.send(message).unwrap();
         assert_eq!(ours.receive(board).is_ok(), is_legal);
     }
     drop(theirs);
-    assert!(matches!(ours.receive(board).unwrap_err().downcast(), Ok(Stop::Abandoned)));
+    assert!(matches!(
+        ours.receive(board).unwrap_err().downcast(),
+        Ok(Stop::Abandoned)
+    ));
 }

@@ -15,7 +15,9 @@ fn a_message_reaches_one_and_a_broadcast_all() {
     second.send("m");
     let picker = second.wait_for("Player?");
     assert!(
-        ["║    1    ║", "║    3    ║"].iter().all(|row| picker.contains(row))
+        ["║    1    ║", "║    3    ║"]
+            .iter()
+            .all(|row| picker.contains(row))
             && !picker.contains("║    2    ║")
     );
     second.send("\x7f");
@@ -82,7 +84,9 @@ fn whatever_is_in_a_queue_stays_text() {
         queue.send(message).unwrap();
     }
     assert!(eventually(|| String::from_utf8_lossy(&player.output())
-        .contains("a\u{fffd}]0;x\u{fffd}\u{fffd}\u{fffd}\u{fffd}\u{fffd}z")));
+        .contains(
+            "a\u{fffd}]0;x\u{fffd}\u{fffd}\u{fffd}\u{fffd}\u{fffd}z"
+        )));
     dismiss(&player, "Player 2 says: a");
     player.wait_until(|screen| {
         screen.contains("Player 4 says:") && screen.matches('界').count() == 110

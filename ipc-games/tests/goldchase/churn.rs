@@ -39,10 +39,16 @@ fn churn_loses_no_gold_and_leaves_nothing() {
         if !players.is_empty() {
             let (state, board, _) = game.look();
             semaphores.push(game.table().semaphore.id());
-            let on_board = board.squares.iter().filter(|&&flags| flags & GOLD != 0).count();
+            let on_board = board
+                .squares
+                .iter()
+                .filter(|&&flags| flags & GOLD != 0)
+                .count();
             assert_eq!(on_board + state.carrier().iter().count(), 1);
             let mut drawn: Vec<_> = board.squares.iter().map(|flags| flags & WALL).collect();
-            state.marks().for_each(|(square, flag)| drawn[square] |= flag);
+            state
+                .marks()
+                .for_each(|(square, flag)| drawn[square] |= flag);
             assert_eq!(drawn, board.squares);
             carried += state.carrier().iter().count();
         }
@@ -53,5 +59,7 @@ fn churn_loses_no_gold_and_leaves_nothing() {
         player.send("Q");
         assert!(player.wait_for_exit().success());
     }
-    semaphores.into_iter().for_each(|semaphore| game.assert_removed(semaphore, 200));
+    semaphores
+        .into_iter()
+        .for_each(|semaphore| game.assert_removed(semaphore, 200));
 }

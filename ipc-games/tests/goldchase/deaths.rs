@@ -9,8 +9,13 @@ use ferromars_testkit::{Session, Signal, eventually, state_of};
 
 use crate::game::{Game, ROOM, quit, shown_at};
 
-const SIGNALS: [Signal; 5] =
-    [Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP, Signal::SIGQUIT, Signal::SIGKILL];
+const SIGNALS: [Signal; 5] = [
+    Signal::SIGTERM,
+    Signal::SIGINT,
+    Signal::SIGHUP,
+    Signal::SIGQUIT,
+    Signal::SIGKILL,
+];
 
 /// Keeps a player moving, and stops it again and again until it is caught holding the lock.
 fn stop_with_the_lock(game: &Game, player: &Session) {
@@ -30,8 +35,9 @@ fn stop_with_the_lock(game: &Game, player: &Session) {
 
 #[test]
 fn a_signal_frees_the_slot_the_lock_and_the_gold() {
-    for (which, holds_the_lock) in
-        SIGNALS.into_iter().flat_map(|which| [(which, false), (which, true)])
+    for (which, holds_the_lock) in SIGNALS
+        .into_iter()
+        .flat_map(|which| [(which, false), (which, true)])
     {
         let game = Game::new(ROOM);
         let (mut victim, survivor) = (game.join(), game.join());
@@ -48,15 +54,27 @@ fn a_signal_frees_the_slot_the_lock_and_the_gold() {
         if which == Signal::SIGKILL {
             assert_eq!(status.signal(), Some(9));
         } else {
-            assert!(status.code() == Some(128 + which as i32) && victim.is_restored(), "{which}");
+            assert!(
+                status.code() == Some(128 + which as i32) && victim.is_restored(),
+                "{which}"
+            );
         }
         // With no key pressed, the survivor sees the gold where the victim last stood.
         survivor.wait_until(|screen| {
-            [11, 12].iter().any(|&square| shown_at(screen, square) == Some('G'))
+            [11, 12]
+                .iter()
+                .any(|&square| shown_at(screen, square) == Some('G'))
         });
         let (state, board, pids) = game.look();
-        assert_eq!((state.player_bits(), pids[0], game.has_queue(1)), (0b10, 0, false), "{which}");
-        assert_eq!(board.squares.iter().filter(|&&flags| flags == GOLD).count(), 1);
+        assert_eq!(
+            (state.player_bits(), pids[0], game.has_queue(1)),
+            (0b10, 0, false),
+            "{which}"
+        );
+        assert_eq!(
+            board.squares.iter().filter(|&&flags| flags == GOLD).count(),
+            1
+        );
         game.gather(&survivor, 1);
         quit(survivor);
         game.assert_removed(semaphore, 2);
@@ -97,7 +115,9 @@ fn a_dead_game_is_listed_cleaned_or_rebuilt() {
     let game = Game::new(ROOM);
     let says = |command, expected: &str| {
         assert!(
-            String::from_utf8(game.run(command).stdout).unwrap().contains(expected),
+            String::from_utf8(game.run(command).stdout)
+                .unwrap()
+                .contains(expected),
             "{command}: {expected}"
         )
     };
@@ -124,14 +144,21 @@ fn a_segment_is_checked_before_it_is_trusted() {
     let player = game.join();
     let segment = Segment::open(&game.name.segment()).unwrap();
     let mut mapping = segment.map().unwrap();
-    for (offset, expected) in [(0, "damaged"), (8, "another version"), (16, "another container")] {
+    for (offset, expected) in [
+        (0, "damaged"),
+        (8, "another version"),
+        (16, "another container"),
+    ] {
         let original: u64 = mapping.read(offset);
         mapping.write(offset, &!original);
         assert!(refusal().contains(expected), "{expected}");
         mapping.write(offset, &original);
     }
     let path = format!("/dev/shm{}", game.name.segment());
-    assert_eq!(std::fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(
+        std::fs::metadata(&path).unwrap().permissions().mode() & 0o777,
+        0o600
+    );
     std::fs::set_permissions(&path, PermissionsExt::from_mode(0o666)).unwrap();
     assert!(refusal().contains("others have access"));
     quit(player);

@@ -26,8 +26,15 @@ pub struct Game {
 impl Game {
     pub fn new(map: &str) -> Self {
         static GAMES: AtomicU32 = AtomicU32::new(0);
-        let name = format!("test-{}-{}", std::process::id(), GAMES.fetch_add(1, Ordering::Relaxed));
-        let game = Self { name: name.parse().unwrap(), folder: TempDir::new().unwrap() };
+        let name = format!(
+            "test-{}-{}",
+            std::process::id(),
+            GAMES.fetch_add(1, Ordering::Relaxed)
+        );
+        let game = Self {
+            name: name.parse().unwrap(),
+            folder: TempDir::new().unwrap(),
+        };
         std::fs::write(game.folder.path().join("map.txt"), map).unwrap();
         game
     }
@@ -73,7 +80,11 @@ impl Game {
             .lock(Duration::from_secs(30))
             .unwrap()
             .expect("the lock is never released");
-        (table.state(&lock).unwrap(), table.board(&lock), table.pids(&lock))
+        (
+            table.state(&lock).unwrap(),
+            table.board(&lock),
+            table.pids(&lock),
+        )
     }
 
     pub fn square_of(&self, slot: usize) -> usize {
@@ -87,20 +98,32 @@ impl Game {
     /// Checks that the segment, the semaphore and the queues of `joins` joins are all gone.
     #[track_caller]
     pub fn assert_removed(&self, semaphore: SemaphoreId, joins: u32) {
-        assert!(Segment::open(&self.name.segment()).is_err(), "the segment remains");
+        assert!(
+            Segment::open(&self.name.segment()).is_err(),
+            "the segment remains"
+        );
         assert!(Semaphore::open(semaphore).is_err(), "the semaphore remains");
-        assert!(!(1..=joins).any(|serial| self.has_queue(serial)), "a queue remains");
+        assert!(
+            !(1..=joins).any(|serial| self.has_queue(serial)),
+            "a queue remains"
+        );
     }
 
     /// Walks a player to the nearest square that is `wanted`, round any other gold.
     pub fn walk(&self, player: &Session, slot: usize, wanted: impl Fn(usize, u8) -> bool) -> usize {
         let (board, start) = (self.look().1, self.square_of(slot));
-        let (mut routes, mut frontier) =
-            (HashMap::from([(start, String::new())]), VecDeque::from([start]));
+        let (mut routes, mut frontier) = (
+            HashMap::from([(start, String::new())]),
+            VecDeque::from([start]),
+        );
         while let Some(square) = frontier.pop_front() {
             if wanted(square, board.squares[square]) {
                 player.send(&routes[&square]);
-                assert!(eventually(|| self.square_of(slot) == square), "{}", player.text());
+                assert!(
+                    eventually(|| self.square_of(slot) == square),
+                    "{}",
+                    player.text()
+                );
                 return square;
             }
             for (direction, key) in Direction::ALL.into_iter().zip("hjkl".chars()) {
@@ -120,7 +143,13 @@ impl Game {
 
     /// Takes all the fool's gold, and then the real gold, or the other way round if that is nearer.
     pub fn gather(&self, player: &Session, slot: usize) {
-        while self.look().1.squares.iter().any(|flags| flags & (GOLD | FOOLS_GOLD) != 0) {
+        while self
+            .look()
+            .1
+            .squares
+            .iter()
+            .any(|flags| flags & (GOLD | FOOLS_GOLD) != 0)
+        {
             self.walk(player, slot, |_, flags| flags & (GOLD | FOOLS_GOLD) != 0);
             dismiss(player, "gold");
         }
@@ -145,7 +174,11 @@ pub fn dismiss(player: &Session, text: &str) {
 
 /// What a screen shows at a square of [`ROOM`].
 pub fn shown_at(screen: &str, square: usize) -> Option<char> {
-    screen.lines().nth(1 + square / 10)?.chars().nth(1 + square % 10)
+    screen
+        .lines()
+        .nth(1 + square / 10)?
+        .chars()
+        .nth(1 + square % 10)
 }
 
 pub fn quit(mut player: Session) {

@@ -14,11 +14,26 @@ fn a_bad_map_is_refused_by_line_before_anything_is_made() {
         ("0\n       ", "line 1: expected the number"),
         ("***\n", "line 1: expected the number"),
         ("1", "line 2: expected the first row"),
-        ("1\n*      *\n*     *", "line 3: this row has 7 squares, but the first has 8"),
-        ("1\n*  x   *", "line 2: column 4: expected `*` or a space, found 'x'"),
-        ("3\n*       *", "line 1: 3 gold and 5 players do not fit on 7"),
-        ("1\n********\n*      *\n********", "lines 2 to 4: there is no exit"),
-        ("1\n       *\n********\n** *****", "line 4: column 3: this floor is cut off"),
+        (
+            "1\n*      *\n*     *",
+            "line 3: this row has 7 squares, but the first has 8",
+        ),
+        (
+            "1\n*  x   *",
+            "line 2: column 4: expected `*` or a space, found 'x'",
+        ),
+        (
+            "3\n*       *",
+            "line 1: 3 gold and 5 players do not fit on 7",
+        ),
+        (
+            "1\n********\n*      *\n********",
+            "lines 2 to 4: there is no exit",
+        ),
+        (
+            "1\n       *\n********\n** *****",
+            "line 4: column 3: this floor is cut off",
+        ),
         (&wide, "line 2: a map has at most 500 columns"),
         (&tall, "line 502: a map has at most 500 rows"),
     ] {
@@ -36,14 +51,23 @@ fn a_bad_map_is_refused_by_line_before_anything_is_made() {
             .unwrap()
             .contains("larger than the limit")
     );
-    assert!("../x".parse::<ferromars_ipc_games::goldchase::lobby::GameName>().is_err());
+    assert!(
+        "../x"
+            .parse::<ferromars_ipc_games::goldchase::lobby::GameName>()
+            .is_err()
+    );
 }
 
 #[test]
 fn a_map_is_the_same_however_it_was_saved() {
-    let utf16: Vec<u8> =
-        format!("\u{feff}{ROOM}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let latin1: Vec<u8> = ROOM.bytes().map(|byte| if byte == b' ' { 0xa0 } else { byte }).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{ROOM}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let latin1: Vec<u8> = ROOM
+        .bytes()
+        .map(|byte| if byte == b' ' { 0xa0 } else { byte })
+        .collect();
     let texts = [
         ROOM.replace('\n', "\r\n"),
         ROOM.replace('\n', "\r"),
@@ -52,7 +76,14 @@ fn a_map_is_the_same_however_it_was_saved() {
         format!("\u{feff}0{ROOM}\n\x1a"),
         ROOM.trim_end().into(),
     ];
-    for bytes in texts.map(String::into_bytes).into_iter().chain([utf16, latin1]) {
-        assert_eq!(Map::parse(&bytes).unwrap(), Map::parse(ROOM.as_bytes()).unwrap());
+    for bytes in texts
+        .map(String::into_bytes)
+        .into_iter()
+        .chain([utf16, latin1])
+    {
+        assert_eq!(
+            Map::parse(&bytes).unwrap(),
+            Map::parse(ROOM.as_bytes()).unwrap()
+        );
     }
 }

@@ -27,14 +27,16 @@ fn joins_moves_and_leaves_show_at_once() {
     });
     assert!(first.screen().cell(3, 3).unwrap().inverse());
     second.send("kll");
-    assert!(eventually(|| second
-        .screen()
-        .cell(2, 5)
-        .is_some_and(|cell| cell.contents() == "1" && cell.bgcolor() == Color::Idx(2))));
+    assert!(eventually(|| second.screen().cell(2, 5).is_some_and(
+        |cell| cell.contents() == "1" && cell.bgcolor() == Color::Idx(2)
+    )));
 
     quit(first);
     second.wait_until(|screen| shown_at(screen, 14) == Some('2'));
-    assert_eq!((game.look().2[0], game.has_queue(1), game.has_queue(2)), (0, false, true));
+    assert_eq!(
+        (game.look().2[0], game.has_queue(1), game.has_queue(2)),
+        (0, false, true)
+    );
     let third = game.join();
     third.wait_for("Player 1:");
     [second, third].into_iter().for_each(quit);
@@ -58,7 +60,11 @@ fn walls_join_up_and_both_kinds_of_gold_look_alike() {
     assert_eq!(walls.lines().take(7).collect::<Vec<_>>(), expected);
     let (screen, board) = (player.screen(), game.look().1);
     for flag in [GOLD, FOOLS_GOLD] {
-        let square = board.squares.iter().position(|&flags| flags == flag).unwrap() as u16;
+        let square = board
+            .squares
+            .iter()
+            .position(|&flags| flags == flag)
+            .unwrap() as u16;
         let cell = screen.cell(1 + square / 10, 1 + square % 10).unwrap();
         assert_eq!(
             (cell.contents(), cell.fgcolor(), cell.bgcolor()),
@@ -101,18 +107,25 @@ fn of_six_who_race_to_start_one_is_refused() {
             player.wait_until(|screen| screen.contains("Q quit") || screen.contains("5 players"))
         })
         .collect();
-    assert!(
-        (1..=5).all(|number| screens
+    assert!((1..=5).all(|number| {
+        screens
             .iter()
-            .any(|screen| screen.contains(&format!("Player {number}:"))))
-    );
+            .any(|screen| screen.contains(&format!("Player {number}:")))
+    }));
     let mut refused = players.remove(
-        screens.iter().position(|screen| screen.contains("already has 5 players")).unwrap(),
+        screens
+            .iter()
+            .position(|screen| screen.contains("already has 5 players"))
+            .unwrap(),
     );
     assert!(refused.wait_for_exit().code() == Some(1) && refused.is_restored());
     let semaphore = game.table().semaphore.id();
     players.iter().for_each(|player| player.send("Q"));
-    assert!(players.iter_mut().all(|player| player.wait_for_exit().success()));
+    assert!(
+        players
+            .iter_mut()
+            .all(|player| player.wait_for_exit().success())
+    );
     game.assert_removed(semaphore, 6);
 }
 
@@ -150,7 +163,9 @@ fn suspending_restores_the_terminal_and_holds_nobody_up() {
     let game = Game::new(ROOM);
     let (sleeper, other) = (game.join(), game.join());
     sleeper.send("\x1a");
-    assert!(eventually(|| state_of(sleeper.pid()) == Some('T') && sleeper.is_restored()));
+    assert!(eventually(
+        || state_of(sleeper.pid()) == Some('T') && sleeper.is_restored()
+    ));
     game.gather(&other, 1);
     sleeper.signal(Signal::SIGCONT);
     sleeper.wait_until(|screen| screen.contains("Q quit") && !screen.contains('G'));
@@ -172,13 +187,20 @@ fn a_script_can_play_through_pipes() {
         (child, output)
     };
     let read = |output: &mut dyn BufRead, lines: usize| {
-        output.lines().take(lines).map(|line| line.unwrap() + "\n").collect::<String>()
+        output
+            .lines()
+            .take(lines)
+            .map(|line| line.unwrap() + "\n")
+            .collect::<String>()
     };
     let (mut first, mut first_sees) = start();
     assert!(read(&mut first_sees, 6).starts_with("map: you are player 1\n**********\n"));
     let (mut second, mut second_sees) = start();
     let board = read(&mut second_sees, 6).replace("player 2", "player 1");
-    assert_eq!((read(&mut first_sees, 6), board.matches('G').count()), (board.clone(), 2));
+    assert_eq!(
+        (read(&mut first_sees, 6), board.matches('G').count()),
+        (board.clone(), 2)
+    );
     second.stdin.as_mut().unwrap().write_all(b"bhi\n").unwrap();
     assert_eq!(read(&mut first_sees, 1), "notice: Player 2 says: hi\n");
     // The end of input counts as quitting.

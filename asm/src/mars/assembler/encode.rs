@@ -14,11 +14,17 @@ pub(super) fn encode(
     context: &mut Context,
     statements: &[Statement],
 ) -> Result<Program, LoadError> {
-    let mut encoder =
-        Encoder { context, code: Vec::new(), start: 0, start_line: Span::default(), pin: None };
+    let mut encoder = Encoder {
+        context,
+        code: Vec::new(),
+        start: 0,
+        start_line: Span::default(),
+        pin: None,
+    };
     // With no instruction, pMARS does not look at ORG, END or PIN.
-    let has_code =
-        statements.iter().any(|statement| matches!(statement.keyword, Keyword::Opcode(_)));
+    let has_code = statements
+        .iter()
+        .any(|statement| matches!(statement.keyword, Keyword::Opcode(_)));
     for statement in statements.iter().filter(|_| has_code) {
         encoder.context.reporter.statement = statement.line;
         if let Err(fault) = encoder.statement(statement) {
@@ -32,13 +38,27 @@ pub(super) fn encode(
             break;
         }
     }
-    let Encoder { context, code, start, start_line, pin } = encoder;
-    let Context { reporter, symbols, rules, .. } = context;
+    let Encoder {
+        context,
+        code,
+        start,
+        start_line,
+        pin,
+    } = encoder;
+    let Context {
+        reporter,
+        symbols,
+        rules,
+        ..
+    } = context;
     reporter.statement = start_line;
     if code.is_empty() {
         reporter.file_warning("there are no instructions".into());
     } else if start as usize >= code.len() && !reporter.has_errors() {
-        reporter.warning(Fault::new(start_line, "execution starts outside the warrior"));
+        reporter.warning(Fault::new(
+            start_line,
+            "execution starts outside the warrior",
+        ));
     }
     for name in symbols.unused_definitions() {
         reporter.file_warning(format!(
@@ -62,15 +82,26 @@ impl Encoder<'_, '_> {
         if let Keyword::Opcode(opcode) = statement.keyword {
             // A faulty instruction still takes its place.
             let instruction = self.instruction(opcode, statement);
-            self.code.push(*instruction.as_ref().unwrap_or(&Instruction::EMPTY));
-            self.context.map.lines.push(self.context.source.quote(statement.line));
+            self.code
+                .push(*instruction.as_ref().unwrap_or(&Instruction::EMPTY));
+            self.context
+                .map
+                .lines
+                .push(self.context.source.quote(statement.line));
             return instruction.map(drop);
         }
         if self.context.rules.dialect == Dialect::Icws88 && statement.keyword != Keyword::End {
-            return Err(self.refused(span, "ICWS'88 has no ORG or PIN; END names the start".into()));
+            return Err(self.refused(
+                span,
+                "ICWS'88 has no ORG or PIN; END names the start".into(),
+            ));
         }
         let tokens = self.resolve(&statement.operands, 0)?;
-        let value = if tokens.is_empty() { 0 } else { self.evaluate(&tokens, span)? };
+        let value = if tokens.is_empty() {
+            0
+        } else {
+            self.evaluate(&tokens, span)?
+        };
         match statement.keyword {
             Keyword::Pin => self.pin = Some(value),
             Keyword::End if value == 0 => {}
@@ -105,7 +136,10 @@ impl Encoder<'_, '_> {
             (Some(comma), None) => {
                 // Both are read, so that an error in each is reported.
                 let a = self.operand(&tokens[..comma], span, true);
-                match (a, self.operand(&tokens[comma + 1..], tokens[comma].span, false)) {
+                match (
+                    a,
+                    self.operand(&tokens[comma + 1..], tokens[comma].span, false),
+                ) {
                     (Err(first), Err(second)) => {
                         self.context.reporter.error(first);
                         return Err(second);
@@ -123,7 +157,14 @@ impl Encoder<'_, '_> {
             },
         };
         let modifier = written_modifier.unwrap_or(opcode.default_modifier(a_mode, b_mode));
-        let instruction = Instruction { opcode, modifier, a_mode, b_mode, a, b };
+        let instruction = Instruction {
+            opcode,
+            modifier,
+            a_mode,
+            b_mode,
+            a,
+            b,
+        };
         let dialect = self.context.rules.dialect;
         match dialect.objection(instruction) {
             Some(objection) => Err(self.refused(span, objection)),
@@ -144,15 +185,19 @@ impl Encoder<'_, '_> {
         const EXPECTED: &str = "a modifier (A, B, AB, BA, F, X or I)";
         let names = &self.context.symbols.names;
         match tokens {
-            [dot] if dot.is('.') => {
-                Err(Fault::new(dot.span, format!("expected {EXPECTED} after this")))
-            }
+            [dot] if dot.is('.') => Err(Fault::new(
+                dot.span,
+                format!("expected {EXPECTED} after this"),
+            )),
             [dot, word, operands @ ..] if dot.is('.') => {
                 let modifier = match word.kind {
                     Kind::Name(name) => Modifier::from_name(names.text(name)),
                     _ => None,
                 };
-                Ok((Some(modifier.ok_or_else(|| word.unexpected(EXPECTED, names))?), operands))
+                Ok((
+                    Some(modifier.ok_or_else(|| word.unexpected(EXPECTED, names))?),
+                    operands,
+                ))
             }
             _ => Ok((None, tokens)),
         }
@@ -171,9 +216,10 @@ impl Encoder<'_, '_> {
         let (mode_token, expression) = tokens.split_at(mode.is_some().into());
         let after = token::extent(mode_token).unwrap_or(after);
         let value = if may_be_bare && mode.is_some() && expression.is_empty() {
-            self.context
-                .reporter
-                .warning(Fault::new(after, "this mode has no value, so the value is 0"));
+            self.context.reporter.warning(Fault::new(
+                after,
+                "this mode has no value, so the value is 0",
+            ));
             0
         } else {
             self.evaluate(expression, after)?
@@ -183,15 +229,25 @@ impl Encoder<'_, '_> {
 
     fn resolve(&mut self, tokens: &[Token], origin: usize) -> Result<Vec<Token>, Fault> {
         let mut resolved = Vec::new();
-        self.context.symbols.substitute(tokens, Stage::Evaluate { origin }, &mut resolved)?;
+        self.context
+            .symbols
+            .substitute(tokens, Stage::Evaluate { origin }, &mut resolved)?;
         Ok(resolved)
     }
 
     fn evaluate(&mut self, tokens: &[Token], after: Span) -> Result<i64, Fault> {
-        let Context { symbols, registers, reporter, .. } = &mut *self.context;
+        let Context {
+            symbols,
+            registers,
+            reporter,
+            ..
+        } = &mut *self.context;
         let mut evaluator = Evaluator::new(symbols, registers, tokens, after);
         let value = evaluator.evaluate();
-        evaluator.warnings.into_iter().for_each(|warning| reporter.warning(warning));
+        evaluator
+            .warnings
+            .into_iter()
+            .for_each(|warning| reporter.warning(warning));
         value
     }
 

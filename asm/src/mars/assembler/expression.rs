@@ -96,7 +96,10 @@ impl<'a> Evaluator<'a> {
 
     fn looking_at(&self, signs: &str) -> bool {
         signs.len() <= self.rest.len()
-            && signs.chars().zip(self.rest).all(|(sign, token)| token.is(sign))
+            && signs
+                .chars()
+                .zip(self.rest)
+                .all(|(sign, token)| token.is(sign))
     }
 
     fn advance(&mut self, count: usize) -> Token {
@@ -107,8 +110,9 @@ impl<'a> Evaluator<'a> {
 
     fn binary(&mut self, looser: u8) -> Result<i64, Fault> {
         let mut left = self.term()?;
-        while let Some(&(operator, binding)) =
-            OPERATORS.iter().find(|(operator, _)| self.looking_at(operator))
+        while let Some(&(operator, binding)) = OPERATORS
+            .iter()
+            .find(|(operator, _)| self.looking_at(operator))
             && binding > looser
         {
             let span = self.advance(operator.len()).span;
@@ -120,7 +124,10 @@ impl<'a> Evaluator<'a> {
 
     fn apply(&mut self, operator: &str, left: i64, right: i64, span: Span) -> Result<i64, Fault> {
         if operator == "=" {
-            let fault = Fault::new(span, "a single `=` assigns, and only to a one-letter register");
+            let fault = Fault::new(
+                span,
+                "a single `=` assigns, and only to a one-letter register",
+            );
             let fault = fault.help("write `==` to compare");
             if !self.forgives_single_equals {
                 return Err(fault);
@@ -199,10 +206,19 @@ impl<'a> Evaluator<'a> {
     /// Reads a number, and the digits that run into it.
     fn number(&mut self, mut token: Token, mut value: u64) -> i64 {
         while token.gap != Gap::Lasting
-            && let Some(&Token { kind: Kind::Number { value: tail, digits }, span, .. }) =
-                self.rest.first()
+            && let Some(&Token {
+                kind:
+                    Kind::Number {
+                        value: tail,
+                        digits,
+                    },
+                span,
+                ..
+            }) = self.rest.first()
         {
-            value = value.saturating_mul(10u64.saturating_pow(digits.into())).saturating_add(tail);
+            value = value
+                .saturating_mul(10u64.saturating_pow(digits.into()))
+                .saturating_add(tail);
             if token.gap == Gap::Vanishing {
                 let message = format!(
                     "the blank before this is ignored, so the digits run together as {value}"

@@ -30,7 +30,10 @@ impl Formula {
                 LoadError::new(format!("bad score formula `{text}`: {}", fault.message))
             })
         });
-        Ok(Self { points: points.collect::<Result<_, _>>()?, registers })
+        Ok(Self {
+            points: points.collect::<Result<_, _>>()?,
+            registers,
+        })
     }
 
     /// The points for surviving alone, with one other, and so on.

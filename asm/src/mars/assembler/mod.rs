@@ -49,8 +49,14 @@ struct Context<'a> {
 impl Assembler {
     /// Assembles each source as the first of two warriors, in a match of one round.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, warriors: 0, rounds: 1, registers: Box::default(), definitions: Vec::new() }
-            .seated(0, 2)
+        Self {
+            rules,
+            warriors: 0,
+            rounds: 1,
+            registers: Box::default(),
+            definitions: Vec::new(),
+        }
+        .seated(0, 2)
     }
 
     /// Assembles for the seat numbered `seat`, from 0, in a match of `warriors`.
@@ -58,15 +64,25 @@ impl Assembler {
     /// As in pMARS, the first warrior finds their number in the registers W and S.
     #[must_use]
     pub fn seated(self, seat: usize, warriors: usize) -> Self {
-        let registers =
-            if seat == 0 { Registers::scoring(warriors, warriors) } else { Registers::default() };
-        Self { warriors, registers: Box::new(registers), ..self }
+        let registers = if seat == 0 {
+            Registers::scoring(warriors, warriors)
+        } else {
+            Registers::default()
+        };
+        Self {
+            warriors,
+            registers: Box::new(registers),
+            ..self
+        }
     }
 
     /// Starts with the registers that checking pMARS's score formula leaves for the first warrior.
     #[must_use]
     pub fn after_formula(self, formula: &Formula) -> Self {
-        Self { registers: Box::new(formula.registers.clone()), ..self }
+        Self {
+            registers: Box::new(formula.registers.clone()),
+            ..self
+        }
     }
 
     /// Sets the value of `ROUNDS`.
@@ -79,7 +95,9 @@ impl Assembler {
     pub fn define(mut self, name: &str, text: &str) -> Result<Self, LoadError> {
         let is_word = words::split_word(name.as_bytes()).1.is_empty();
         if !is_word || !name.starts_with(|first: char| !first.is_ascii_digit()) {
-            return Err(LoadError::new(format!("`{name}` is not a name that an EQU can have")));
+            return Err(LoadError::new(format!(
+                "`{name}` is not a name that an EQU can have"
+            )));
         }
         if token::Keyword::from_name(name).is_some()
             || self.predefined().iter().any(|&(taken, _)| taken == name)
@@ -118,10 +136,13 @@ impl Assembler {
         let source = Source::new(bytes);
         let (result, worth_retrying) = self.run(&source, limits::EXPANSION_WORK);
         result.map_err(|error| {
-            match worth_retrying.then(|| self.fitting_preset(&source)).flatten() {
-                Some(name) => {
-                    error.with_help(format!("it assembles under other rules: try `--rules {name}`"))
-                }
+            match worth_retrying
+                .then(|| self.fitting_preset(&source))
+                .flatten()
+            {
+                Some(name) => error.with_help(format!(
+                    "it assembles under other rules: try `--rules {name}`"
+                )),
                 None => error,
             }
         })
@@ -132,7 +153,13 @@ impl Assembler {
         // The retries together must cost less than the first attempt may.
         const LARGEST_RETRIED: usize = limits::FILE_SIZE / 32;
         let fits = |rules| {
-            Self { rules, ..self.clone() }.run(source, limits::EXPANSION_WORK / 32).0.is_ok()
+            Self {
+                rules,
+                ..self.clone()
+            }
+            .run(source, limits::EXPANSION_WORK / 32)
+            .0
+            .is_ok()
         };
         let fitting = Rules::PRESETS
             .iter()
@@ -155,7 +182,13 @@ impl Assembler {
         let file = read::read(source, &mut context.symbols.names);
         let statements = expand::expand(&mut context, &file.lines);
         let program = statements.map(|statements| encode::encode(&mut context, &statements));
-        let Context { reporter, mut map, symbols, blames_rules, .. } = context;
+        let Context {
+            reporter,
+            mut map,
+            symbols,
+            blames_rules,
+            ..
+        } = context;
         map.labels = symbols.labels();
         let assembly = reporter.finish().and_then(|warnings| {
             let program = program.expect("expansion gives up only after an error")?;

@@ -34,7 +34,10 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
     let mut marked = false;
     let mut rest = source.lines.as_slice();
     while !rest.is_empty() {
-        let continued = rest.iter().take_while(|&&span| continues(source.slice(span))).count();
+        let continued = rest
+            .iter()
+            .take_while(|&&span| continues(source.slice(span)))
+            .count();
         let pieces;
         (pieces, rest) = rest.split_at(rest.len().min(continued + 1));
         let line = source.slice(pieces[0]);
@@ -64,11 +67,17 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
                 let start = span.end as usize - argument.len();
                 let tokens =
                     token::tokenize(without_comment(argument), names, |offset| start + offset);
-                file.lines.push(Line { role: Role::Assert, tokens, span });
+                file.lines.push(Line {
+                    role: Role::Assert,
+                    tokens,
+                    span,
+                });
             }
-            b"break" if argument.is_empty() => {
-                file.lines.push(Line { role: Role::Break, tokens: Vec::new(), span })
-            }
+            b"break" if argument.is_empty() => file.lines.push(Line {
+                role: Role::Break,
+                tokens: Vec::new(),
+                span,
+            }),
             _ => {}
         }
     }
@@ -82,7 +91,11 @@ fn continues(line: &[u8]) -> bool {
 /// Whether a line is a `;redcode` marker, which separates a warrior from what surrounds it.
 fn is_marker(line: &[u8]) -> bool {
     let comment = text::skip_blanks(line).strip_prefix(b";");
-    comment.is_some_and(|comment| words::split_word(comment).0.eq_ignore_ascii_case(b"redcode"))
+    comment.is_some_and(|comment| {
+        words::split_word(comment)
+            .0
+            .eq_ignore_ascii_case(b"redcode")
+    })
 }
 
 fn without_comment(line: &[u8]) -> &[u8] {
@@ -95,7 +108,11 @@ fn tokenize_joined(source: &Source, pieces: &[Span], names: &mut Names) -> Vec<T
     let mut starts = Vec::with_capacity(pieces.len());
     for &piece in pieces {
         let line = source.slice(piece);
-        let code = if continues(line) { &line[..line.len() - 1] } else { without_comment(line) };
+        let code = if continues(line) {
+            &line[..line.len() - 1]
+        } else {
+            without_comment(line)
+        };
         starts.push(joined.len());
         if pieces.len() == 1 {
             joined = Cow::Borrowed(code);
@@ -112,8 +129,18 @@ fn tokenize_joined(source: &Source, pieces: &[Span], names: &mut Names) -> Vec<T
 /// Cuts a stream of warriors before each `;redcode` line but the first.
 pub fn split_warriors(stream: &[u8]) -> Vec<Vec<u8>> {
     let source = Source::new(stream);
-    let markers = source.lines.iter().filter(|&&line| is_marker(source.slice(line)));
+    let markers = source
+        .lines
+        .iter()
+        .filter(|&&line| is_marker(source.slice(line)));
     let cuts = markers.skip(1).map(|line| line.start as usize);
-    let bounds: Vec<_> = [0].into_iter().chain(cuts).chain([source.text.len()]).collect();
-    bounds.windows(2).map(|piece| source.text[piece[0]..piece[1]].to_vec()).collect()
+    let bounds: Vec<_> = [0]
+        .into_iter()
+        .chain(cuts)
+        .chain([source.text.len()])
+        .collect();
+    bounds
+        .windows(2)
+        .map(|piece| source.text[piece[0]..piece[1]].to_vec())
+        .collect()
 }

@@ -55,7 +55,12 @@ impl Symbols {
             let text = [token::tokenize(text.as_bytes(), &mut names, |_| 0)].into();
             meanings.insert(names.intern(name), Symbol::Given { text, used: false });
         }
-        Self { names, meanings, work_left: work, exhausted: false }
+        Self {
+            names,
+            meanings,
+            work_left: work,
+            exhausted: false,
+        }
     }
 
     pub fn get(&self, name: Name) -> Option<&Symbol> {
@@ -118,12 +123,17 @@ impl Symbols {
 
     /// The lines of the EQU that `token` names, if it names one.
     pub fn text_of(&mut self, token: Token) -> Option<Text> {
-        let Kind::Name(name) = token.kind else { return None };
+        let Kind::Name(name) = token.kind else {
+            return None;
+        };
         match self.meanings.get_mut(&name)? {
             Symbol::Equ(text) => Some(text.clone()),
             Symbol::Given { text, used } => {
                 *used = true;
-                let placed = text[0].iter().map(|&inner| Token { span: token.span, ..inner });
+                let placed = text[0].iter().map(|&inner| Token {
+                    span: token.span,
+                    ..inner
+                });
                 Some([placed.collect()].into())
             }
             _ => None,
@@ -132,15 +142,19 @@ impl Symbols {
 
     /// Takes the first token off `tokens`, with any `&counter` that is attached to it.
     pub fn take_word(&mut self, tokens: &mut &[Token]) -> Result<Option<Token>, Fault> {
-        let Some(&(mut word)) = tokens.split_off_first() else { return Ok(None) };
+        let Some(&(mut word)) = tokens.split_off_first() else {
+            return Ok(None);
+        };
         while let (Kind::Name(stem), Gap::None, [join, suffix, rest @ ..]) =
             (word.kind, word.gap, *tokens)
             && let (Kind::Sign('&'), Gap::None, Kind::Name(counter)) =
                 (join.kind, join.gap, suffix.kind)
         {
             let Some(&Symbol::Counter(count)) = self.get(counter) else {
-                let message =
-                    format!("`{}` is not the counter of an open FOR", self.names.text(counter));
+                let message = format!(
+                    "`{}` is not the counter of an open FOR",
+                    self.names.text(counter)
+                );
                 return Err(
                     Fault::new(suffix.span, message).help("`&` appends a FOR counter to a name")
                 );
@@ -149,9 +163,20 @@ impl Symbols {
             // Each new name is kept for good, so it costs more than a step.
             let known = self.names.len();
             let kind = token::name_kind(&joined, &mut self.names);
-            self.charge(joined.len() / 8 + 50 * (self.names.len() - known), word.span)?;
-            let span = Span { end: suffix.span.end.max(word.span.end), ..word.span };
-            word = Token { kind, gap: suffix.gap, span, ..word };
+            self.charge(
+                joined.len() / 8 + 50 * (self.names.len() - known),
+                word.span,
+            )?;
+            let span = Span {
+                end: suffix.span.end.max(word.span.end),
+                ..word.span
+            };
+            word = Token {
+                kind,
+                gap: suffix.gap,
+                span,
+                ..word
+            };
             *tokens = rest;
         }
         Ok(Some(word))
@@ -237,10 +262,17 @@ impl Symbols {
             _ => return output.push(token),
         };
         if value < 0 {
-            output.push(Token { kind: Kind::Sign('-'), gap: Gap::None, ..token });
+            output.push(Token {
+                kind: Kind::Sign('-'),
+                gap: Gap::None,
+                ..token
+            });
         }
         let value = value.unsigned_abs();
         let digits = least_digits.max(value.checked_ilog10().unwrap_or(0) as u8 + 1);
-        output.push(Token { kind: Kind::Number { value, digits }, ..token });
+        output.push(Token {
+            kind: Kind::Number { value, digits },
+            ..token
+        });
     }
 }

@@ -36,8 +36,12 @@ impl Keyword {
         if name.len() != 3 {
             return (name == "CURLINE").then_some(Self::Curline);
         }
-        let directive = Self::DIRECTIVES.iter().find(|(word, _)| word.eq_ignore_ascii_case(name));
-        directive.map(|&(_, keyword)| keyword).or_else(|| Opcode::from_name(name).map(Self::Opcode))
+        let directive = Self::DIRECTIVES
+            .iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(name));
+        directive
+            .map(|&(_, keyword)| keyword)
+            .or_else(|| Opcode::from_name(name).map(Self::Opcode))
     }
 
     fn name(self) -> &'static str {
@@ -128,7 +132,10 @@ impl Token {
             Kind::Sign(sign) if sign.is_ascii_graphic() => format!("`{sign}`"),
             Kind::Sign(stray) => return Fault::stray(self.span, stray),
             Kind::OverlongName => {
-                format!("a name longer than the limit of {} characters", limits::NAME_LENGTH)
+                format!(
+                    "a name longer than the limit of {} characters",
+                    limits::NAME_LENGTH
+                )
             }
         };
         Fault::new(self.span, format!("expected {expected}, found {found}"))
@@ -153,7 +160,12 @@ pub(super) fn tokenize(
             _ => Gap::Vanishing,
         };
         let span = Span::new(locate(start), locate(start + length - 1) + 1);
-        tokens.push(Token { kind, gap, depth: 0, span });
+        tokens.push(Token {
+            kind,
+            gap,
+            depth: 0,
+            span,
+        });
         rest = after;
     }
     tokens.shrink_to_fit();
@@ -163,10 +175,19 @@ pub(super) fn tokenize(
 fn first_token(code: &[u8], names: &mut Names) -> (Kind, usize) {
     let digits = code.iter().take_while(|byte| byte.is_ascii_digit()).count();
     if digits > 0 {
-        let append =
-            |value: u64, digit: &u8| value.saturating_mul(10).saturating_add((digit - b'0').into());
+        let append = |value: u64, digit: &u8| {
+            value
+                .saturating_mul(10)
+                .saturating_add((digit - b'0').into())
+        };
         let value = code[..digits].iter().fold(0, append);
-        return (Kind::Number { value, digits: digits.try_into().unwrap_or(u8::MAX) }, digits);
+        return (
+            Kind::Number {
+                value,
+                digits: digits.try_into().unwrap_or(u8::MAX),
+            },
+            digits,
+        );
     }
     let word = words::split_word(code).0;
     if word.is_empty() {
@@ -187,5 +208,8 @@ pub(super) fn name_kind(word: &str, names: &mut Names) -> Kind {
 /// From the first token to the last, where they come from one stretch of the file.
 pub(super) fn extent(tokens: &[Token]) -> Option<Span> {
     let (first, last) = (tokens.first()?.span, tokens.last()?.span);
-    Some(Span { start: first.start, end: last.end.max(first.end) })
+    Some(Span {
+        start: first.start,
+        end: last.end.max(first.end),
+    })
 }

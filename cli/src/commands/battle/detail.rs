@@ -67,14 +67,21 @@ pub fn play(
             MOST_LISTED / warriors.len()
         )));
     }
-    let remembers = warriors.iter().any(|warrior| contest.machine().remembers(warrior));
-    let length =
-        if remembers { rounds } else { rounds.div_ceil(4 * rayon::current_num_threads() as u32) };
+    let remembers = warriors
+        .iter()
+        .any(|warrior| contest.machine().remembers(warrior));
+    let length = if remembers {
+        rounds
+    } else {
+        rounds.div_ceil(4 * rayon::current_num_threads() as u32)
+    };
     let pieces = (0..rounds.div_ceil(length)).into_par_iter().map(|piece| {
         let piece = piece * length..rounds.min((piece + 1) * length);
         match contest.arena() {
             Arena::Mars(mars) => mars_rounds(mars, warriors, piece, monitor),
-            Arena::Rvm(rvm) => piece.map(|round| rvm_game(rvm, warriors, round, monitor)).collect(),
+            Arena::Rvm(rvm) => piece
+                .map(|round| rvm_game(rvm, warriors, round, monitor))
+                .collect(),
         }
     });
     let pieces: Result<Vec<Vec<_>>, _> = pieces.collect::<Vec<_>>().into_iter().collect();
@@ -91,7 +98,9 @@ fn mars_rounds(
     let play_round = |_| {
         battle.finish_round(&mut |_| {});
         monitor.advanced(1, battle.steps());
-        let scorers: Vec<_> = (0..warriors.len()).map(|seat| battle.is_alive(seat)).collect();
+        let scorers: Vec<_> = (0..warriors.len())
+            .map(|seat| battle.is_alive(seat))
+            .collect();
         let mut survivors = (0..scorers.len()).filter(|&seat| scorers[seat]);
         let game = Game {
             positions: battle.positions().to_vec(),

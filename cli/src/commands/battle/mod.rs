@@ -59,11 +59,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         })
     } else {
         let monitor: (&dyn Monitor, &dyn Monitor) = (&progress, &reasons);
-        contest.schedule().monitored(&monitor).battle(&warriors).map(|outcomes| (outcomes, None))
+        contest
+            .schedule()
+            .monitored(&monitor)
+            .battle(&warriors)
+            .map(|outcomes| (outcomes, None))
     };
     drop(progress);
     let (outcomes, games) = played.map_err(|error| entrants::blame(error, &entrants))?;
-    let wins_by = reasons.0.into_inner().ok().filter(|_| matches!(contest.arena(), Arena::Rvm(_)));
+    let wins_by = reasons
+        .0
+        .into_inner()
+        .ok()
+        .filter(|_| matches!(contest.arena(), Arena::Rvm(_)));
     BattleReport::new(Header::new(contest), &entrants, &outcomes, wins_by, games)
         .print(arguments.run.format)
 }
@@ -73,12 +81,21 @@ struct Reasons(Mutex<Vec<WinsBy>>);
 
 impl Reasons {
     fn count(&self, scorers: &[bool], reason: Option<Reason>) {
-        let Some(reason @ (Reason::LastAlive | Reason::MostCells)) = reason else { return };
+        let Some(reason @ (Reason::LastAlive | Reason::MostCells)) = reason else {
+            return;
+        };
         if let (Some(winner), Ok(mut seats)) =
             (scorers.iter().position(|&scored| scored), self.0.lock())
         {
-            let WinsBy { last_alive, most_cells } = &mut seats[winner];
-            *(if reason == Reason::LastAlive { last_alive } else { most_cells }) += 1;
+            let WinsBy {
+                last_alive,
+                most_cells,
+            } = &mut seats[winner];
+            *(if reason == Reason::LastAlive {
+                last_alive
+            } else {
+                most_cells
+            }) += 1;
         }
     }
 }

@@ -66,12 +66,21 @@ impl BattleReport {
                 halts,
             }
         };
-        Self { header, warriors: entrants.iter().enumerate().map(row).collect(), games }
+        Self {
+            header,
+            warriors: entrants.iter().enumerate().map(row).collect(),
+            games,
+        }
     }
 
     fn name(&self, seat: usize) -> String {
         let name = &self.warriors[seat].identity.name;
-        let is_shared = self.warriors.iter().filter(|row| row.identity.name == *name).count() > 1;
+        let is_shared = self
+            .warriors
+            .iter()
+            .filter(|row| row.identity.name == *name)
+            .count()
+            > 1;
         if is_shared {
             format!("{} ({})", Table::clipped(name), seat + 1)
         } else {
@@ -86,11 +95,15 @@ impl BattleReport {
             false => &[">Round", "Positions", ">Cycles", "First", "Result"],
         });
         for (game, round) in games.iter().zip(1..) {
-            let verdict = game
-                .winner
-                .map_or(if game.scorers == [false] { "dies" } else { "tie" }.into(), |seat| {
-                    self.name(seat) + " wins"
-                });
+            let verdict = game.winner.map_or(
+                if game.scorers == [false] {
+                    "dies"
+                } else {
+                    "tie"
+                }
+                .into(),
+                |seat| self.name(seat) + " wins",
+            );
             let result = joined(
                 [verdict]
                     .into_iter()
@@ -98,9 +111,13 @@ impl BattleReport {
                 ": ",
             );
             let place = |(seat, address)| {
-                game.rvms.get(seat).map_or(format!("{address}"), |rvm| format!("{rvm}:{address}"))
+                game.rvms
+                    .get(seat)
+                    .map_or(format!("{address}"), |rvm| format!("{rvm}:{address}"))
             };
-            let extra = game.first.map_or(joined(&game.cells, " "), |seat| self.name(seat));
+            let extra = game
+                .first
+                .map_or(joined(&game.cells, " "), |seat| self.name(seat));
             table.row(&[
                 &round,
                 &joined(game.positions.iter().enumerate().map(place), " "),
@@ -114,7 +131,11 @@ impl BattleReport {
 }
 
 fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(separator)
 }
 
 fn in_words(key: &str) -> String {
@@ -144,10 +165,23 @@ impl Report for BattleReport {
         }
         let mut headings = vec!["Name", "Author", ">Wins", ">Ties", ">Losses", ">Points"];
         headings.extend(self.warriors[0].wins_by.map(|_| "Won by"));
-        headings.extend(self.warriors[0].halts.as_ref().map(|_| "Processes halted by"));
+        headings.extend(
+            self.warriors[0]
+                .halts
+                .as_ref()
+                .map(|_| "Processes halted by"),
+        );
         let mut table = Table::new(&headings);
-        for (seat, Row { identity, results, points, wins_by, halts }) in
-            self.warriors.iter().enumerate()
+        for (
+            seat,
+            Row {
+                identity,
+                results,
+                points,
+                wins_by,
+                halts,
+            },
+        ) in self.warriors.iter().enumerate()
         {
             let won_by = breakdown(
                 wins_by

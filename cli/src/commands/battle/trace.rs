@@ -39,8 +39,11 @@ pub fn print(contest: &Contest, entrants: &[Entrant], format: Format) -> Result<
         };
         let lines = std::iter::from_fn(|| {
             let (warrior, place) = stepper.next()?;
-            let process =
-                if let Stepper::Rvm(game) = &stepper { game.next_process() } else { None };
+            let process = if let Stepper::Rvm(game) = &stepper {
+                game.next_process()
+            } else {
+                None
+            };
             let (rvm, pid) = process.map(|(rvm, _, process)| (rvm, process.pid)).unzip();
             let (cycle, instruction) = (stepper.cycle(), stepper.text(place));
             stepper.step(None, &mut |_| {});

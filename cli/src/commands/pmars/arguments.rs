@@ -54,9 +54,13 @@ impl Arguments {
             });
             match (stdin_count, text.strip_prefix('-')) {
                 (Some(count), _) => {
-                    let count =
-                        if count.is_empty() { 1 } else { count.parse().unwrap_or(usize::MAX) };
-                    self.inputs.extend(vec![Input::Stdin; count.min(Rules::MAX_WARRIORS + 1)]);
+                    let count = if count.is_empty() {
+                        1
+                    } else {
+                        count.parse().unwrap_or(usize::MAX)
+                    };
+                    self.inputs
+                        .extend(vec![Input::Stdin; count.min(Rules::MAX_WARRIORS + 1)]);
                 }
                 (_, Some("-help" | "h" | "?")) => self.wants_help = true,
                 (_, Some("display" | "geometry" | "fn")) => return Err(no_display(&text)),
@@ -90,7 +94,11 @@ impl Arguments {
                 }
                 _ => bail!(
                     "there is no option -{}",
-                    if letter == '-' { letters } else { &letters[at..at + letter.len_utf8()] }
+                    if letter == '-' {
+                        letters
+                    } else {
+                        &letters[at..at + letter.len_utf8()]
+                    }
                 ),
             };
             *switch = !*switch;
@@ -128,7 +136,11 @@ impl Arguments {
             );
         }
         let is_stdin = path.as_os_str() == "-";
-        let bytes = if is_stdin { self.read_stdin() } else { text::read(&path) };
+        let bytes = if is_stdin {
+            self.read_stdin()
+        } else {
+            text::read(&path)
+        };
         let bytes =
             text::normalize(&bytes.with_context(|| format!("cannot read the option file {name}"))?);
         let (words, rest) =
@@ -136,14 +148,17 @@ impl Arguments {
         if is_stdin {
             self.unread_stdin = Some(rest.to_vec());
         }
-        self.take_all(words).map_err(|error| match error.chain().count() {
-            1 => error.context(format!("in the option file {name}")),
-            _ => error,
-        })
+        self.take_all(words)
+            .map_err(|error| match error.chain().count() {
+                1 => error.context(format!("in the option file {name}")),
+                _ => error,
+            })
     }
 
     pub fn read_stdin(&mut self) -> io::Result<Vec<u8>> {
-        self.unread_stdin.take().map_or_else(|| text::read_from(io::stdin().lock()), Ok)
+        self.unread_stdin
+            .take()
+            .map_or_else(|| text::read_from(io::stdin().lock()), Ok)
     }
 }
 
@@ -155,7 +170,8 @@ pub fn number<N: FromStr>(letter: char, text: &str) -> Result<N> {
     if text.is_empty() || !text.bytes().all(|byte| byte.is_ascii_digit()) {
         bail!("-{letter} needs a number of plain digits, not `{text}`");
     }
-    text.parse().map_err(|_| anyhow!("{text} is too large for -{letter}"))
+    text.parse()
+        .map_err(|_| anyhow!("{text} is too large for -{letter}"))
 }
 
 /// Cuts an option file into words as far as a `$`, and gives what follows that too.
@@ -175,8 +191,10 @@ fn split_words(mut rest: &[u8]) -> Result<(VecDeque<OsString>, &[u8])> {
                 continue;
             }
             comment @ [b';', ..] => {
-                rest = &comment
-                    [comment.iter().position(|&byte| byte == b'\n').unwrap_or(comment.len())..];
+                rest = &comment[comment
+                    .iter()
+                    .position(|&byte| byte == b'\n')
+                    .unwrap_or(comment.len())..];
                 continue;
             }
             [b'"', quoted @ ..] => {

@@ -7,7 +7,14 @@ use ferromars_asm::mars::Program;
 pub fn write(out: &mut dyn Write, program: &Program, icws88: bool) -> io::Result<()> {
     let length = format!("\" (length {}) by \"", program.code().len());
     out.write_all(
-        &[b"Program \"", program.name(), length.as_bytes(), program.author(), b"\"\n\n"].concat(),
+        &[
+            b"Program \"",
+            program.name(),
+            length.as_bytes(),
+            program.author(),
+            b"\"\n\n",
+        ]
+        .concat(),
     )?;
     if starts_inside(program) && !icws88 {
         writeln!(out, "       ORG      START")?;
@@ -37,8 +44,16 @@ fn write_code(
     start_tag: &str,
 ) -> io::Result<()> {
     for (offset, instruction) in (0..).zip(program.code()) {
-        let tag = if offset == program.start() { start_tag } else { "" };
-        let modifier = if icws88 { String::new() } else { format!(".{}", instruction.modifier) };
+        let tag = if offset == program.start() {
+            start_tag
+        } else {
+            ""
+        };
+        let modifier = if icws88 {
+            String::new()
+        } else {
+            format!(".{}", instruction.modifier)
+        };
         let [a, b] = instruction.signed_fields(program.core_size());
         writeln!(
             out,

@@ -40,7 +40,9 @@ pub fn run(words: &[OsString]) -> ExitCode {
     }
     messages::error(format_args!("{error:#}"));
     if code == BAD_COMMAND_LINE {
-        [""].into_iter().chain(USAGE.lines()).for_each(messages::note);
+        [""].into_iter()
+            .chain(USAGE.lines())
+            .for_each(messages::note);
     }
     ExitCode::from(code)
 }
@@ -74,19 +76,33 @@ impl Run {
         } else {
             1
         });
-        let formula =
-            Formula::new(arguments.formula.as_deref().unwrap_or(Formula::STANDARD), count)?;
-        Ok(Self { arguments, mars, rounds, formula })
+        let formula = Formula::new(
+            arguments.formula.as_deref().unwrap_or(Formula::STANDARD),
+            count,
+        )?;
+        Ok(Self {
+            arguments,
+            mars,
+            rounds,
+            formula,
+        })
     }
 
     /// Gives the exit code.
     fn play(mut self) -> Result<u8> {
         let programs = self.assemble_and_list()?;
         let warriors: Vec<_> = programs.iter().cloned().map(Warrior::Mars).collect();
-        let rounds = if self.arguments.load_files { 0 } else { self.rounds };
+        let rounds = if self.arguments.load_files {
+            0
+        } else {
+            self.rounds
+        };
         if rounds > 1 && std::thread::available_parallelism().is_ok_and(|cores| cores.get() == 1) {
             // Scripts start this once for each match, so even an idle worker's start-up counts.
-            rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(1)
+                .use_current_thread()
+                .build_global()?;
         }
         let outcomes =
             Schedule::new(&self.mars, 0..rounds).battle(&warriors.iter().collect::<Vec<_>>())?;
@@ -98,10 +114,17 @@ impl Run {
         );
         if rounds > 0 {
             output::print(|out| {
-                if self.arguments.koth { results.write_koth(out) } else { results.write(out) }
+                if self.arguments.koth {
+                    results.write_koth(out)
+                } else {
+                    results.write(out)
+                }
             })?;
         }
-        Ok(self.arguments.exit_query.map_or(0, |query| results.answer(query) as u8))
+        Ok(self
+            .arguments
+            .exit_query
+            .map_or(0, |query| results.answer(query) as u8))
     }
 
     fn assemble_and_list(&mut self) -> Result<Vec<Program>> {
@@ -109,14 +132,18 @@ impl Run {
         let mut piped = Vec::new().into_iter();
         if inputs.iter().any(|input| matches!(input, Input::Stdin)) {
             piped = mars::split_warriors(
-                &self.arguments.read_stdin().context("cannot read standard input")?,
+                &self
+                    .arguments
+                    .read_stdin()
+                    .context("cannot read standard input")?,
             )
             .into_iter();
         }
         let mut programs = Vec::new();
         for (seat, input) in inputs.iter().enumerate() {
-            let assembler =
-                Assembler::new(*self.mars.rules()).rounds(self.rounds).seated(seat, inputs.len());
+            let assembler = Assembler::new(*self.mars.rules())
+                .rounds(self.rounds)
+                .seated(seat, inputs.len());
             let loader = Loader::Mars(if seat == 0 {
                 assembler.after_formula(&self.formula)
             } else {
@@ -135,7 +162,13 @@ impl Run {
     }
 
     fn list(&self, assembly: Assembly) -> Result<Program> {
-        let Arguments { verbose, brief, load_files, icws88, .. } = self.arguments;
+        let Arguments {
+            verbose,
+            brief,
+            load_files,
+            icws88,
+            ..
+        } = self.arguments;
         if verbose {
             write_listing(&mut io::stderr().lock(), &assembly)?;
         }
@@ -144,7 +177,11 @@ impl Run {
         };
 
         if !brief {
-            let write = if load_files { listing::write_load_file } else { listing::write };
+            let write = if load_files {
+                listing::write_load_file
+            } else {
+                listing::write
+            };
             output::print(|out| write(out, &program, icws88))?;
         }
         Ok(program)
@@ -156,12 +193,20 @@ fn placement(arguments: &Arguments, rules: &Rules) -> Result<Placement> {
     let scrambled = |bits: u32| rules.distance + 1 + bits % (1 << 29);
     let seed = match (&arguments.seed, arguments.checksum_seed) {
         (Some(_), true) => bail!("-F and -f cannot be given together"),
-        (None, true) => return Ok(Placement::PmarsChecksum { permuted: arguments.permuted }),
+        (None, true) => {
+            return Ok(Placement::PmarsChecksum {
+                permuted: arguments.permuted,
+            });
+        }
         (Some(text), _) if text.bytes().all(|byte| byte.is_ascii_digit()) => {
             arguments::number('F', text)?
         }
         (Some(text), _) => scrambled(crc32fast::hash(text.as_bytes())),
         (None, _) => scrambled(settings::random_seed()? as u32),
     };
-    Ok(if arguments.permuted { Placement::PmarsPermuted(seed) } else { Placement::Pmars(seed) })
+    Ok(if arguments.permuted {
+        Placement::PmarsPermuted(seed)
+    } else {
+        Placement::Pmars(seed)
+    })
 }

@@ -16,7 +16,10 @@ struct Entry<'a> {
 
 impl Entry<'_> {
     fn all_counts(&self) -> String {
-        self.counts.iter().map(|count| format!(" {count}")).collect()
+        self.counts
+            .iter()
+            .map(|count| format!(" {count}"))
+            .collect()
     }
 }
 
@@ -36,13 +39,22 @@ impl<'a> Results<'a> {
             for round in 0..outcomes.rounds() {
                 // pMARS counts a lone warrior as a survivor even if it dies.
                 let survived = seats == 1 || outcomes.scored(round, seat);
-                counts[if survived { outcomes.scorers(round).max(1) - 1 } else { seats }] += 1;
+                counts[if survived {
+                    outcomes.scorers(round).max(1) - 1
+                } else {
+                    seats
+                }] += 1;
             }
             let points = counts
                 .iter()
                 .zip(formula.points())
                 .map(|(&count, &points)| points.wrapping_mul(count.into()));
-            Entry { seat, program, score: points.fold(0, i64::wrapping_add), counts }
+            Entry {
+                seat,
+                program,
+                score: points.fold(0, i64::wrapping_add),
+                counts,
+            }
         };
         let mut entries: Vec<_> = programs.iter().enumerate().map(entry).collect();
         if sorted {

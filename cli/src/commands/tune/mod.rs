@@ -48,11 +48,19 @@ pub struct Arguments {
 
 fn budget(text: &str) -> Result<Budget, &'static str> {
     let time = || {
-        let units = [("ms", 0.001), ("s", 1.0), ("min", 60.0), ("m", 60.0), ("h", 3600.0)];
+        let units = [
+            ("ms", 0.001),
+            ("s", 1.0),
+            ("min", 60.0),
+            ("m", 60.0),
+            ("h", 3600.0),
+        ];
         let (number, seconds) = units
             .into_iter()
             .find_map(|(unit, seconds)| Some((text.strip_suffix(unit)?, seconds)))?;
-        Duration::try_from_secs_f64(number.parse::<f64>().ok()? * seconds).ok().map(Budget::Time)
+        Duration::try_from_secs_f64(number.parse::<f64>().ok()? * seconds)
+            .ok()
+            .map(Budget::Time)
     };
     text.parse()
         .ok()
@@ -102,7 +110,15 @@ struct TuneReport {
 }
 
 pub fn run(
-    Arguments { file: path, vary, against, budget, output, run, matches }: &Arguments,
+    Arguments {
+        file: path,
+        vary,
+        against,
+        budget,
+        output,
+        run,
+        matches,
+    }: &Arguments,
 ) -> Result<()> {
     let theirs = entrants::search(&Seat::unnamed(against), matches)?;
     let inputs = [Seat::unnamed(std::slice::from_ref(path)), theirs.clone()].concat();
@@ -119,24 +135,40 @@ pub fn run(
     {
         return Err(usage(format!("{} is varied twice", twice.name)));
     }
-    output.iter().try_for_each(|output| file::check_destination(output, &inputs))?;
+    output
+        .iter()
+        .try_for_each(|output| file::check_destination(output, &inputs))?;
     run.start_threads()?;
     let source = entrants::read(path)?;
     // The source's own values may fail its assertions. Then the winner's map has to do.
     if let Ok(original) = settings.loader().load_bytes(path, &source) {
         check_constants(path, vary, &original.map)?;
     }
-    let Field { entrants: opponents, .. } = Field::opponents(&settings, &theirs)?;
+    let Field {
+        entrants: opponents,
+        ..
+    } = Field::opponents(&settings, &theirs)?;
 
     let contest = &settings.contest;
     let in_full = opponents.len() as u64 * u64::from(contest.rounds());
     let budget = budget.unwrap_or(Budget::Rounds(
-        (size.saturating_mul(in_full) / 5).min(500_000).max(10 * in_full),
+        (size.saturating_mul(in_full) / 5)
+            .min(500_000)
+            .max(10 * in_full),
     ));
-    let progress =
-        Progress::for_search(if let Budget::Rounds(rounds) = budget { Some(rounds) } else { None });
+    let progress = Progress::for_search(if let Budget::Rounds(rounds) = budget {
+        Some(rounds)
+    } else {
+        None
+    });
     let (space, interrupt) = (
-        Space { varied: vary, assembler, source: &source, progress, refusals: Default::default() },
+        Space {
+            varied: vary,
+            assembler,
+            source: &source,
+            progress,
+            refusals: Default::default(),
+        },
         Interrupt::listen()?,
     );
     let monitor: (&dyn Monitor, &dyn Monitor) = (&space.progress, &interrupt);
@@ -156,10 +188,17 @@ pub fn run(
         .lock()
         .map(|mut refusals| std::mem::take(&mut *refusals))
         .unwrap_or_default();
-    let Some(tuned) = tuned
-        .map_err(|error| if error == Error::Cancelled { error.into() } else { usage(error) })?
+    let Some(tuned) = tuned.map_err(|error| {
+        if error == Error::Cancelled {
+            error.into()
+        } else {
+            usage(error)
+        }
+    })?
     else {
-        refusal.iter().for_each(|(_, error)| messages::errors(&file_name(path), error));
+        refusal
+            .iter()
+            .for_each(|(_, error)| messages::errors(&file_name(path), error));
         bail!("none of the {dropped} choices that were tried assembles");
     };
 
@@ -174,15 +213,20 @@ pub fn run(
         changes.sort_by_key(|(range, _)| range.start);
         changes.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
         let edited = text::edit(&source, changes);
-        let is_faithful =
-            settings.loader().assemble(&edited).is_ok_and(|again| again.warrior == winner.warrior);
+        let is_faithful = settings
+            .loader()
+            .assemble(&edited)
+            .is_ok_and(|again| again.warrior == winner.warrior);
         is_faithful
             .then_some(())
             .context("these values cannot be written into the source; give them with -D")
             .and_then(|()| file::write(output, &edited))
     });
     let best = Best {
-        values: values.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
+        values: values
+            .iter()
+            .map(|&(name, value)| (name.into(), value.into()))
+            .collect(),
         score: tuned.score.value(),
         margin: tuned.score.margin,
     };
@@ -190,7 +234,10 @@ pub fn run(
         .values
         .clone()
         .into_iter()
-        .chain([("score".into(), best.score.into()), ("margin".into(), best.margin.into())])
+        .chain([
+            ("score".into(), best.score.into()),
+            ("margin".into(), best.margin.into()),
+        ])
         .collect()];
     let (rounds_played, candidates, interrupted) =
         (tuned.rounds_played, tuned.candidates, tuned.is_cut_short);
@@ -211,8 +258,9 @@ pub fn run(
 }
 
 fn check_constants(path: &Path, varied: &[Vary], map: &SourceMap) -> Result<()> {
-    let Some(Vary { name, .. }) =
-        varied.iter().find(|vary| !map.constants.contains_key(&vary.name))
+    let Some(Vary { name, .. }) = varied
+        .iter()
+        .find(|vary| !map.constants.contains_key(&vary.name))
     else {
         return Ok(());
     };
@@ -220,7 +268,11 @@ fn check_constants(path: &Path, varied: &[Vary], map: &SourceMap) -> Result<()> 
     bail!(
         "{} has no one-line EQU named `{name}`; it has {}",
         file_name(path),
-        if known.is_empty() { "none".into() } else { known.join(", ") }
+        if known.is_empty() {
+            "none".into()
+        } else {
+            known.join(", ")
+        }
     )
 }
 
@@ -230,8 +282,10 @@ impl Report for TuneReport {
     }
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (candidates, rounds) =
-            (counted(self.candidates, "candidate"), counted(self.rounds_played as usize, "round"));
+        let (candidates, rounds) = (
+            counted(self.candidates, "candidate"),
+            counted(self.rounds_played as usize, "round"),
+        );
         let dropped = if self.dropped > 0 {
             format!(", and dropped {} that do not assemble", self.dropped)
         } else {
@@ -242,7 +296,11 @@ impl Report for TuneReport {
         } else {
             ("Best", "in a fresh test")
         };
-        writeln!(out, "{}\nRaced {candidates} in {rounds}{dropped}.\n", self.header)?;
+        writeln!(
+            out,
+            "{}\nRaced {candidates} in {rounds}{dropped}.\n",
+            self.header
+        )?;
         writeln!(
             out,
             "{label}: {}\nIt scores {} {basis}.",

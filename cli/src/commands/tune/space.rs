@@ -26,11 +26,22 @@ impl FromStr for Vary {
             let (name, range) = text.split_once('=')?;
             let (range, step) = range.split_once(':').unwrap_or((range, "1"));
             let (low, high) = range.split_once("..")?;
-            let (low, high, step): (i32, i32, u32) =
-                (low.parse().ok()?, high.trim_start_matches('=').parse().ok()?, step.parse().ok()?);
-            let count =
-                u64::from(high.abs_diff(low).checked_div(step).filter(|_| low <= high)?) + 1;
-            Some(Self { name: name.into(), low, step, count })
+            let (low, high, step): (i32, i32, u32) = (
+                low.parse().ok()?,
+                high.trim_start_matches('=').parse().ok()?,
+                step.parse().ok()?,
+            );
+            let count = u64::from(
+                high.abs_diff(low)
+                    .checked_div(step)
+                    .filter(|_| low <= high)?,
+            ) + 1;
+            Some(Self {
+                name: name.into(),
+                low,
+                step,
+                count,
+            })
         };
         parse().ok_or("expected NAME=LO..HI or NAME=LO..HI:STEP, with LO at most HI")
     }
@@ -38,7 +49,9 @@ impl FromStr for Vary {
 
 /// The number of choices, if that can be counted.
 pub fn size(varied: &[Vary]) -> Option<u64> {
-    varied.iter().try_fold(1u64, |size, vary| size.checked_mul(vary.count))
+    varied
+        .iter()
+        .try_fold(1u64, |size, vary| size.checked_mul(vary.count))
 }
 
 pub struct Space<'a> {
@@ -68,14 +81,22 @@ impl Space<'_> {
         let define = |assembler: Assembler, (name, value): (&str, i64)| {
             assembler.define(name, &value.to_string())
         };
-        Loader::Mars(self.values(number).into_iter().try_fold(self.assembler.clone(), define)?)
-            .assemble(self.source)
+        Loader::Mars(
+            self.values(number)
+                .into_iter()
+                .try_fold(self.assembler.clone(), define)?,
+        )
+        .assemble(self.source)
     }
 }
 
 /// `step=3044 gap=12`
 pub fn describe(values: &[(&str, i64)]) -> String {
-    values.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
+    values
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 impl Variants for Space<'_> {
@@ -94,10 +115,16 @@ impl Variants for Space<'_> {
                     .or(Some((number, error)));
             }
         };
-        self.assemble(number).map_err(note).ok().map(|assembly| assembly.warrior)
+        self.assemble(number)
+            .map_err(note)
+            .ok()
+            .map(|assembly| assembly.warrior)
     }
 
     fn leads(&self, number: u64, score: f64) {
-        self.progress.show(format!("best so far {score:.1}: {}", describe(&self.values(number))));
+        self.progress.show(format!(
+            "best so far {score:.1}: {}",
+            describe(&self.values(number))
+        ));
     }
 }

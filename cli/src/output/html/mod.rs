@@ -29,7 +29,11 @@ pub fn encode(cells: impl Iterator<Item = Option<Results>>) -> String {
         [wins, ties]
             .map(|count| (200.0 * count as f64 / (wins + ties + losses) as f64).round() as u8)
     };
-    hex::encode(cells.flat_map(|cell| cell.map_or([0xff; 2], shares)).collect::<Vec<_>>())
+    hex::encode(
+        cells
+            .flat_map(|cell| cell.map_or([0xff; 2], shares))
+            .collect::<Vec<_>>(),
+    )
 }
 
 pub fn check_destination(page: Option<&Path>, inputs: &[impl AsRef<Path>]) -> Result<()> {
@@ -42,7 +46,9 @@ impl KeepOptions {
     /// Refuses, before any match is played, to write over an input or the store.
     pub fn check(&self, inputs: &[Seat]) -> Result<()> {
         let inputs: Vec<&Path> = inputs.iter().map(Seat::as_ref).collect();
-        self.db.iter().try_for_each(|store| file::check_destination(store, &inputs))?;
+        self.db
+            .iter()
+            .try_for_each(|store| file::check_destination(store, &inputs))?;
         check_destination(
             self.html.as_deref(),
             &[inputs, self.db.as_deref().into_iter().collect()].concat(),
@@ -58,13 +64,20 @@ pub fn write_round_robin(
 ) -> Result<()> {
     let count = ranking.len();
     let mut ranks = vec![0; count];
-    ranking.iter().enumerate().for_each(|(rank, &(index, _))| ranks[index] = rank);
+    ranking
+        .iter()
+        .enumerate()
+        .for_each(|(rank, &(index, _))| ranks[index] = rank);
     let mut grid = vec![None; count * count];
     for (duel, seat) in duels.iter().flat_map(|duel| [(duel, 0), (duel, 1)]) {
         grid[ranks[duel.seats[seat]] * count + ranks[duel.seats[1 - seat]]] = Some(duel);
     }
     let results = grid.iter().enumerate().map(|(at, duel)| {
-        duel.map(|duel| duel.outcomes.tally(usize::from(ranks[duel.seats[0]] != at / count)).into())
+        duel.map(|duel| {
+            duel.outcomes
+                .tally(usize::from(ranks[duel.seats[0]] != at / count))
+                .into()
+        })
     });
     let summary = format!("{}: {}", counted(count, "warrior"), report.header);
     Page {
@@ -121,8 +134,11 @@ impl Page<'_> {
                     .clamp(0.0, 300.0)
             })
         };
-        let lowest =
-            self.standings.iter().map(|standing| interval(standing)[0]).fold(300.0, f64::min);
+        let lowest = self
+            .standings
+            .iter()
+            .map(|standing| interval(standing)[0])
+            .fold(300.0, f64::min);
         let highest = self
             .standings
             .iter()

@@ -34,7 +34,10 @@ impl Viewer {
             first.min(size - rows).max(0)
         };
         let places: Vec<_> = (first..first + rows.min(size))
-            .map(|address| Place { space, address: address.rem_euclid(size) as u32 })
+            .map(|address| Place {
+                space,
+                address: address.rem_euclid(size) as u32,
+            })
             .collect();
         let mut occupants = vec![(0, 0); places.len()];
         for ((seat, _), place) in (0..self.players.len()).flat_map(|seat| world.processes(seat)) {
@@ -66,7 +69,9 @@ impl Viewer {
         let contents = match (&world.stepper, self.notation) {
             (Stepper::Mars(_), _) | (_, Notation::Disassembly) => format!("{text:22}"),
             (Stepper::Rvm(game), notation) => {
-                let word = game.rvms()[place.space].memory()[place.address as usize].word.0;
+                let word = game.rvms()[place.space].memory()[place.address as usize]
+                    .word
+                    .0;
                 if notation == Notation::Hex {
                     format!("{word:08x}")
                 } else {
@@ -75,10 +80,15 @@ impl Viewer {
             }
         };
         let (label, source) = mark.origin.map_or((None, None), |origin| {
-            let (map, offset) =
-                (&self.players[usize::from(origin.seat)].map, usize::from(origin.offset));
+            let (map, offset) = (
+                &self.players[usize::from(origin.seat)].map,
+                usize::from(origin.offset),
+            );
             (
-                map.labels.iter().find(|&(_, &at)| at == offset).map(|(label, _)| label.as_str()),
+                map.labels
+                    .iter()
+                    .find(|&(_, &at)| at == offset)
+                    .map(|(label, _)| label.as_str()),
                 map.lines.get(offset),
             )
         });
@@ -99,7 +109,11 @@ impl Viewer {
             ),
             Span::styled(
                 format!("{:5}", place.address),
-                if place == self.cursor { Style::new().reversed() } else { Style::new() },
+                if place == self.cursor {
+                    Style::new().reversed()
+                } else {
+                    Style::new()
+                },
             ),
             Span::styled(
                 format!(

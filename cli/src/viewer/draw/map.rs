@@ -27,10 +27,19 @@ impl Viewer {
         const SMALLEST: (u16, u16) = (22, 4);
         let spaces = self.world().marks.len();
         let wanted = if self.is_zoomed { 1 } else { spaces as u16 };
-        let columns = wanted.min(area.width / SMALLEST.0).min((2 * wanted).isqrt()).max(1);
-        let rows = wanted.div_ceil(columns).min(area.height / SMALLEST.1).max(1);
-        let (width, height, per_page) =
-            ((area.width + 1) / columns, area.height / rows, usize::from(columns * rows));
+        let columns = wanted
+            .min(area.width / SMALLEST.0)
+            .min((2 * wanted).isqrt())
+            .max(1);
+        let rows = wanted
+            .div_ceil(columns)
+            .min(area.height / SMALLEST.1)
+            .max(1);
+        let (width, height, per_page) = (
+            (area.width + 1) / columns,
+            area.height / rows,
+            usize::from(columns * rows),
+        );
         // Where they do not all fit, the page with the cursor is shown.
         let page = (self.cursor.space / per_page * per_page..spaces).take(per_page);
         let draw = |(space, index): (usize, u16)| {
@@ -40,18 +49,30 @@ impl Viewer {
                 width - 1,
                 height,
             );
-            let area = Rect { y: whole.y + 1, height: height - 1, ..whole };
+            let area = Rect {
+                y: whole.y + 1,
+                height: height - 1,
+                ..whole
+            };
             let tile = Tile {
                 space,
                 area,
-                scale: self.world().marks[space].len().div_ceil(area.area() as usize),
+                scale: self.world().marks[space]
+                    .len()
+                    .div_ceil(area.area() as usize),
             };
             let style = if spaces > 1 && space == self.cursor.space {
                 Style::new().bold().underlined()
             } else {
                 Style::new().dim()
             };
-            screen.set_stringn(whole.x, whole.y, self.caption(&tile), whole.width.into(), style);
+            screen.set_stringn(
+                whole.x,
+                whole.y,
+                self.caption(&tile),
+                whole.width.into(),
+                style,
+            );
             self.draw_tile(&tile, screen);
             tile
         };
@@ -94,7 +115,9 @@ impl Viewer {
             };
             let has_cursor =
                 self.cursor.space == space && self.cursor.address as usize / scale == index;
-            screen[position].set_char(if has_cursor { '◆' } else { symbol }).set_style(style);
+            screen[position]
+                .set_char(if has_cursor { '◆' } else { symbol })
+                .set_style(style);
         }
     }
 
@@ -104,7 +127,10 @@ impl Viewer {
         let Some(last) = writes().max_by_key(|write| write.cycle) else {
             return ('·', Style::new().dim());
         };
-        let active = cells.iter().map(|mark| mark.executed).fold(last.cycle, u32::max);
+        let active = cells
+            .iter()
+            .map(|mark| mark.executed)
+            .fold(last.cycle, u32::max);
         let is_recent = active > 0
             && self.world().stepper.cycle() - u64::from(active)
                 < RECENT_CYCLES * self.ticks_per_cycle();

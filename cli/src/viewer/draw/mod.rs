@@ -27,7 +27,11 @@ fn letter(seat: usize) -> char {
 /// Takes `rows` off the bottom of `area`.
 fn split_off_bottom(area: &mut Rect, rows: u16) -> Rect {
     area.height -= rows;
-    Rect { y: area.bottom(), height: rows, ..*area }
+    Rect {
+        y: area.bottom(),
+        height: rows,
+        ..*area
+    }
 }
 
 impl Viewer {
@@ -41,7 +45,9 @@ impl Viewer {
         }
         self.footer().render(split_off_bottom(&mut area, 1), screen);
         let death = split_off_bottom(&mut area, if screen.area.width < 160 { 2 } else { 1 });
-        Paragraph::new(self.last_death()).wrap(Wrap { trim: true }).render(death, screen);
+        Paragraph::new(self.last_death())
+            .wrap(Wrap { trim: true })
+            .render(death, screen);
         self.draw_code(
             split_off_bottom(&mut area, (screen.area.height / 4 + 2).min(18) & !1),
             screen,
@@ -52,8 +58,21 @@ impl Viewer {
             .reversed()
             .render(area, screen);
         let panel = (panes.width / 4).clamp(34, 60);
-        self.draw_players(Rect { x: panes.right() - panel + 1, width: panel - 1, ..panes }, screen);
-        self.tiles = self.draw_map(Rect { width: panes.width - panel, ..panes }, screen);
+        self.draw_players(
+            Rect {
+                x: panes.right() - panel + 1,
+                width: panel - 1,
+                ..panes
+            },
+            screen,
+        );
+        self.tiles = self.draw_map(
+            Rect {
+                width: panes.width - panel,
+                ..panes
+            },
+            screen,
+        );
         self.draw_overlay(screen);
     }
 
@@ -68,11 +87,19 @@ impl Viewer {
             Color::LightRed,
             Color::LightGreen,
         ];
-        if self.has_colour { Style::new().fg(COLOURS[seat % COLOURS.len()]) } else { Style::new() }
+        if self.has_colour {
+            Style::new().fg(COLOURS[seat % COLOURS.len()])
+        } else {
+            Style::new()
+        }
     }
 
     fn time_unit(&self) -> &'static str {
-        if let Stepper::Rvm(_) = self.world().stepper { "tick" } else { "cycle" }
+        if let Stepper::Rvm(_) = self.world().stepper {
+            "tick"
+        } else {
+            "cycle"
+        }
     }
 
     pub(super) fn place_name(&self, Place { space, address }: Place) -> String {
@@ -106,8 +133,9 @@ impl Viewer {
 
     fn result(&self) -> String {
         let stepper = &self.world().stepper;
-        let alive: Vec<_> =
-            (0..self.players.len()).filter(|&seat| stepper.is_alive(seat)).collect();
+        let alive: Vec<_> = (0..self.players.len())
+            .filter(|&seat| stepper.is_alive(seat))
+            .collect();
         match (stepper, alive.as_slice()) {
             (_, []) => "nobody survives".into(),
             (Stepper::Rvm(game), _) => match game.ending() {
@@ -156,11 +184,20 @@ impl Viewer {
             .mark(death.place)
             .map(|_| format!(" The cell was {}.", self.provenance(death.mark)))
             .unwrap_or_default();
-        let what =
-            if self.world().stepper.is_alive(death.seat) { "lost a process" } else { "died" };
-        let text = format!(" {what} in {unit} {} at {place}: {}.{cell}", death.cycle, death.cause);
+        let what = if self.world().stepper.is_alive(death.seat) {
+            "lost a process"
+        } else {
+            "died"
+        };
+        let text = format!(
+            " {what} in {unit} {} at {place}: {}.{cell}",
+            death.cycle, death.cause
+        );
         Line::from(vec![
-            Span::styled(Table::clipped(&self.name(death.seat)), self.style_of(death.seat)),
+            Span::styled(
+                Table::clipped(&self.name(death.seat)),
+                self.style_of(death.seat),
+            ),
             text.into(),
         ])
     }
@@ -204,7 +241,10 @@ impl Viewer {
             ),
             Some(Overlay::Error(error)) => (
                 " The battle is kept. Press r to try again ".into(),
-                error.lines().map(|line| Line::raw(line.replace('\t', " "))).collect(),
+                error
+                    .lines()
+                    .map(|line| Line::raw(line.replace('\t', " ")))
+                    .collect(),
             ),
         };
         let height = screen.area.height.min(lines.len() as u16 + 2);
@@ -216,7 +256,11 @@ impl Viewer {
         );
         Clear.render(area, screen);
         Paragraph::new(lines)
-            .block(Block::bordered().title(title).title_bottom(" any key closes this "))
+            .block(
+                Block::bordered()
+                    .title(title)
+                    .title_bottom(" any key closes this "),
+            )
             .render(area, screen);
     }
 }

@@ -22,14 +22,20 @@ fn flow(
 ) -> Vec<Line<'static>> {
     let mut lines = vec![format!("{label:LABEL_WIDTH$}")];
     for item in items {
-        if lines.last().is_some_and(|line| line.len() + item.len() >= width.into()) {
+        if lines
+            .last()
+            .is_some_and(|line| line.len() + item.len() >= width.into())
+        {
             if lines.len() >= rows {
                 lines.last_mut().into_iter().for_each(|line| line.push('…'));
                 break;
             }
             lines.push(" ".repeat(LABEL_WIDTH));
         }
-        lines.last_mut().into_iter().for_each(|line| *line += &format!("{item} "));
+        lines
+            .last_mut()
+            .into_iter()
+            .for_each(|line| *line += &format!("{item} "));
     }
     lines.into_iter().map(Line::raw).collect()
 }
@@ -40,13 +46,21 @@ impl Viewer {
         let (count, height) = (self.players.len(), usize::from(area.height));
         let all_fit = count * FULL_HEIGHT <= height;
         // Otherwise the selected player is shown in full, and as many others as fit get a line.
-        let first = if all_fit { 0 } else { (self.selected + FULL_HEIGHT).saturating_sub(height) };
+        let first = if all_fit {
+            0
+        } else {
+            (self.selected + FULL_HEIGHT).saturating_sub(height)
+        };
         let mut lines = Vec::new();
         for seat in first..count {
             let is_full = all_fit || seat == self.selected;
             lines.push(self.heading(seat, is_full));
             if is_full {
-                let spare = if all_fit { height / count - FULL_HEIGHT } else { 0 };
+                let spare = if all_fit {
+                    height / count - FULL_HEIGHT
+                } else {
+                    0
+                };
                 lines.extend([0, 1].map(|series| self.graph(seat, series, area.width)));
                 lines.extend(self.state(seat, area.width, [1 + spare / 3, 1 + spare / 2], false));
                 lines.extend((spare > 0).then(Line::default));
@@ -82,7 +96,11 @@ impl Viewer {
             stepper => format!(" loaded at {}", stepper.start(seat).address),
         };
         Line::from(vec![
-            if seat == self.selected { name.underlined() } else { name },
+            if seat == self.selected {
+                name.underlined()
+            } else {
+                name
+            },
             status.into(),
         ])
     }
@@ -94,9 +112,16 @@ impl Viewer {
             ("procs", self.world().stepper.process_count(seat)),
             ("cells", self.world().cells[seat]),
         ][series];
-        let (history, columns) = (self.timeline.history(), usize::from(width) - 2 * LABEL_WIDTH);
+        let (history, columns) = (
+            self.timeline.history(),
+            usize::from(width) - 2 * LABEL_WIDTH,
+        );
         // All players share a scale, so that they can be compared.
-        let highest = history.iter().flatten().map(|counts| counts[series]).fold(1, u32::max);
+        let highest = history
+            .iter()
+            .flatten()
+            .map(|counts| counts[series])
+            .fold(1, u32::max);
         let columns = columns.min(history.len());
         let bar = |column: usize| {
             BARS[(8 * u64::from(history[(column + 1) * history.len() / columns - 1][seat][series]))
@@ -104,7 +129,10 @@ impl Viewer {
         };
         Line::from(vec![
             format!("{label:LABEL_WIDTH$}{now:<LABEL_WIDTH$}").into(),
-            Span::styled((0..columns).map(bar).collect::<String>(), self.style_of(seat)),
+            Span::styled(
+                (0..columns).map(bar).collect::<String>(),
+                self.style_of(seat),
+            ),
         ])
     }
 
@@ -119,7 +147,9 @@ impl Viewer {
         let world = self.world();
         let mut lines = flow(
             "queue",
-            world.processes(seat).map(|(_, place)| self.place_name(place)),
+            world
+                .processes(seat)
+                .map(|(_, place)| self.place_name(place)),
             width,
             rows[0],
         );
@@ -127,7 +157,11 @@ impl Viewer {
             Stepper::Mars(battle) => {
                 let has_pspace = |warrior: &Warrior| matches!(warrior, Warrior::Mars(program) if program.code().iter().any(|cell| cell.opcode.uses_pspace()));
                 // Without LDP or STP, earlier rounds are not replayed, and p-space means nothing.
-                if self.players.iter().any(|player| has_pspace(&player.warrior)) {
+                if self
+                    .players
+                    .iter()
+                    .any(|player| has_pspace(&player.warrior))
+                {
                     let cells = battle
                         .pspace(seat)
                         .enumerate()
@@ -147,7 +181,9 @@ impl Viewer {
                     world.processes(seat).next()
                 };
                 if let Some(process) = shown.and_then(|((_, pid), place)| {
-                    game.rvms()[place.space].processes(seat).find(|process| process.pid == pid)
+                    game.rvms()[place.space]
+                        .processes(seat)
+                        .find(|process| process.pid == pid)
                 }) {
                     let named = (0..32)
                         .map(|number| (format!("${number}"), process.registers[number]))

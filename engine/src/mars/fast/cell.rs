@@ -21,7 +21,10 @@ pub(super) const A: usize = 0;
 pub(super) const B: usize = 1;
 
 impl Cell {
-    pub const EMPTY: Self = Self { fields: [0, 0], kind: 0 };
+    pub const EMPTY: Self = Self {
+        fields: [0, 0],
+        kind: 0,
+    };
 
     pub fn pack(instruction: Instruction, kinds: &mut Kinds) -> Self {
         Self {

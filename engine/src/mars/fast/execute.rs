@@ -26,8 +26,15 @@ struct Operand {
 /// `pc` and `number` must be below the core size, and the core must keep invariant 1.
 #[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn operand(core: Core, pc: usize, mode: Mode, number: usize) -> Operand {
-    let near = if mode == Mode::Immediate { pc } else { core.add(pc, number) };
-    let field = if matches!(mode, Mode::AIndirect | Mode::APredecrement | Mode::APostincrement) {
+    let near = if mode == Mode::Immediate {
+        pc
+    } else {
+        core.add(pc, number)
+    };
+    let field = if matches!(
+        mode,
+        Mode::AIndirect | Mode::APredecrement | Mode::APostincrement
+    ) {
         A
     } else {
         B

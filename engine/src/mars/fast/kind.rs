@@ -16,8 +16,19 @@ pub(super) struct Kind {
 
 impl Kind {
     fn of(instruction: Instruction) -> Self {
-        let Instruction { opcode, modifier, a_mode, b_mode, .. } = instruction;
-        Self { opcode, modifier, a_mode, b_mode }
+        let Instruction {
+            opcode,
+            modifier,
+            a_mode,
+            b_mode,
+            ..
+        } = instruction;
+        Self {
+            opcode,
+            modifier,
+            a_mode,
+            b_mode,
+        }
     }
 
     pub fn is_lethal(self) -> bool {
@@ -31,7 +42,12 @@ impl Kind {
             Mode::Direct | Mode::AIndirect | Mode::BIndirect => Mode::Immediate,
             _ => mode,
         };
-        let Self { opcode, modifier, a_mode, b_mode } = self;
+        let Self {
+            opcode,
+            modifier,
+            a_mode,
+            b_mode,
+        } = self;
         let modifier = match (opcode, modifier) {
             (Dat | Nop | Jmp | Spl, _)
             | (Add | Sub | Mul | Div | Mod | Slt, I)
@@ -43,7 +59,11 @@ impl Kind {
         Self {
             opcode: if opcode == Cmp { Seq } else { opcode },
             modifier,
-            a_mode: if matches!(opcode, Dat | Nop) { side_effect(a_mode) } else { a_mode },
+            a_mode: if matches!(opcode, Dat | Nop) {
+                side_effect(a_mode)
+            } else {
+                a_mode
+            },
             b_mode: if matches!(opcode, Dat | Nop | Jmp | Spl) {
                 side_effect(b_mode)
             } else {
@@ -61,16 +81,22 @@ pub(super) struct Kinds {
 
 impl Kinds {
     pub fn new() -> Self {
-        let mut kinds = Self { list: Vec::new(), numbers: HashMap::new() };
+        let mut kinds = Self {
+            list: Vec::new(),
+            numbers: HashMap::new(),
+        };
         kinds.number(Instruction::EMPTY);
         kinds
     }
 
     pub fn number(&mut self, instruction: Instruction) -> u16 {
-        *self.numbers.entry(Kind::of(instruction)).or_insert_with_key(|&kind| {
-            self.list.push(kind);
-            (self.list.len() - 1) as u16
-        })
+        *self
+            .numbers
+            .entry(Kind::of(instruction))
+            .or_insert_with_key(|&kind| {
+                self.list.push(kind);
+                (self.list.len() - 1) as u16
+            })
     }
 
     pub fn as_slice(&self) -> &[Kind] {

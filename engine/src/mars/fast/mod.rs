@@ -39,7 +39,12 @@ use crate::lookout::Lookout;
 const SHORT_RUN: u64 = 1024;
 
 pub(super) fn can_play(rules: &Rules, warriors: usize) -> bool {
-    let Rules { core_size, read_limit, write_limit, .. } = *rules;
+    let Rules {
+        core_size,
+        read_limit,
+        write_limit,
+        ..
+    } = *rules;
     warriors >= 2
         && core_size <= u16::MAX.into()
         && read_limit == core_size
@@ -120,10 +125,18 @@ struct Referee {
 impl Referee {
     fn new(rules: &Rules, programs: &[&Program]) -> Self {
         assert!(can_play(rules, programs.len()));
-        assert!(programs.iter().all(|program| program.core_size() == rules.core_size));
+        assert!(
+            programs
+                .iter()
+                .all(|program| program.core_size() == rules.core_size)
+        );
         let mut kinds = Kinds::new();
         let pack = |program: &&Program| {
-            program.code().iter().map(|&instruction| Cell::pack(instruction, &mut kinds)).collect()
+            program
+                .code()
+                .iter()
+                .map(|&instruction| Cell::pack(instruction, &mut kinds))
+                .collect()
         };
         Self {
             rules: *rules,
@@ -192,7 +205,11 @@ impl Referee {
     }
 
     fn sample(&mut self, executor: &impl Executor) {
-        for (lane, &address) in self.queues.lanes.iter().zip(&self.queues.slots[self.queues.head..])
+        for (lane, &address) in self
+            .queues
+            .lanes
+            .iter()
+            .zip(&self.queues.slots[self.queues.head..])
         {
             if let Some(counts) = self.samples.get_mut(lane.seat) {
                 let count = &mut counts[usize::from(executor.cell(address.into()).kind)];

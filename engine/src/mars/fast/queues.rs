@@ -20,7 +20,11 @@ pub(super) struct Lane {
 
 impl Queues {
     pub fn new() -> Self {
-        Self { slots: Vec::new(), head: 0, lanes: Vec::new() }
+        Self {
+            slots: Vec::new(),
+            head: 0,
+            lanes: Vec::new(),
+        }
     }
 
     /// Gives each seat one process, in the order of their turns.
@@ -31,7 +35,10 @@ impl Queues {
         self.lanes.clear();
         for (turn, (seat, address)) in starts.enumerate() {
             self.slots[turn] = address;
-            self.lanes.push(Lane { seat, tail: turn + count });
+            self.lanes.push(Lane {
+                seat,
+                tail: turn + count,
+            });
         }
     }
 
@@ -42,7 +49,10 @@ impl Queues {
     /// The processes of the warrior that moves in `turn` steps from now.
     #[cfg(test)]
     pub fn processes(&self, turn: usize) -> impl Iterator<Item = u16> {
-        self.slots[self.head + turn..self.lanes[turn].tail].iter().step_by(self.warriors()).copied()
+        self.slots[self.head + turn..self.lanes[turn].tail]
+            .iter()
+            .step_by(self.warriors())
+            .copied()
     }
 
     /// Whether every warrior has more processes than it has turns in the next `steps`.
@@ -57,7 +67,9 @@ impl Queues {
         // Sliding only after as many steps as there are slots to move keeps it cheap.
         if self.head >= end - self.head {
             self.slots.copy_within(self.head..end, 0);
-            self.lanes.iter_mut().for_each(|lane| lane.tail -= self.head);
+            self.lanes
+                .iter_mut()
+                .for_each(|lane| lane.tail -= self.head);
             self.head = 0;
         }
         let needed = end + 2 * (steps + self.warriors());

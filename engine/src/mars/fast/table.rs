@@ -51,7 +51,14 @@ impl Table {
         let folded: Vec<_> = kinds.as_slice().iter().map(|kind| kind.folded()).collect();
         let handlers = folded.iter().map(|&kind| handler_for(kind)).collect();
         let (size, processes) = (rules.core_size as usize, rules.processes as usize);
-        Self { cells: Vec::new(), size, processes, handlers, folded, turns: Vec::new() }
+        Self {
+            cells: Vec::new(),
+            size,
+            processes,
+            handlers,
+            folded,
+            turns: Vec::new(),
+        }
     }
 }
 
@@ -89,7 +96,10 @@ impl Executor for Table {
             pspace,
             seat: lane.seat,
         }));
-        let core = Core { cells: self.cells.as_mut_ptr(), size: self.cells.len() };
+        let core = Core {
+            cells: self.cells.as_mut_ptr(),
+            size: self.cells.len(),
+        };
         let turns = self.turns.as_mut_ptr();
         // SAFETY: `turns` has `stride` entries. The caller gives the invariants.
         let executed = unsafe {
@@ -134,7 +144,9 @@ unsafe fn step(
 ) -> *mut u16 {
     // SAFETY: invariant 4 leaves room for both pushes, and for looking two slots ahead.
     unsafe {
-        let Turn { mut tail, stride, .. } = *turn;
+        let Turn {
+            mut tail, stride, ..
+        } = *turn;
         let next_pc = usize::from(*head.add(1));
         let mut push = |address: usize| {
             *tail = address as u16;
@@ -200,7 +212,16 @@ unsafe fn general(
     next: Handler,
 ) -> *mut u16 {
     // SAFETY: invariant 2, and a handler's contract is that of `step`.
-    unsafe { step(*(*turn).kinds.add(core.kind(pc).into()), core, turn, head, pc, next) }
+    unsafe {
+        step(
+            *(*turn).kinds.add(core.kind(pc).into()),
+            core,
+            turn,
+            head,
+            pc,
+            next,
+        )
+    }
 }
 
 fn handler_for(kind: Kind) -> Handler {

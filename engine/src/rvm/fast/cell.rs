@@ -100,7 +100,10 @@ impl Cell {
         encoded: !0,
     };
 
-    pub const STALE: Self = Self { tag: Tag::of(Class::Stale), ..Self::UNOWNED };
+    pub const STALE: Self = Self {
+        tag: Tag::of(Class::Stale),
+        ..Self::UNOWNED
+    };
 
     #[inline(always)]
     pub fn word(&self) -> Word {
@@ -129,7 +132,9 @@ impl Cell {
             if offset.unsigned_abs() as usize >= MARGIN {
                 (target, is_movable) = (target.min(size), false);
             }
-            target.wrapping_sub(address).wrapping_mul(size_of::<Self>() as u32)
+            target
+                .wrapping_sub(address)
+                .wrapping_mul(size_of::<Self>() as u32)
         };
         let (class, destination, rs, rt, immediate) = match operation {
             Sll if word.rd() == 0 => (Class::Sum, 0, 0, 0, 0),
@@ -156,7 +161,11 @@ impl Cell {
         };
         let cell = Self {
             tag: Tag::of(class),
-            destination: if destination == 0 { DISCARD } else { destination as u8 },
+            destination: if destination == 0 {
+                DISCARD
+            } else {
+                destination as u8
+            },
             rs: rs as u8,
             rt: rt as u8,
             negation: -i8::from(operation == Bne),

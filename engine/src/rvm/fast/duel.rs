@@ -66,8 +66,10 @@ fn run(rvm: &mut Rvm, shared: &mut Shared, ticks: u64) -> u64 {
             break 0;
         }
     };
-    for (group, turn) in
-        rvms[0].groups[1..].iter_mut().zip([first, second]).filter(|(group, _)| group.len() > 0)
+    for (group, turn) in rvms[0].groups[1..]
+        .iter_mut()
+        .zip([first, second])
+        .filter(|(group, _)| group.len() > 0)
     {
         // SAFETY: the process is live, since its group is not empty.
         group.advance(unsafe { (*turn.process).previous });

@@ -21,7 +21,12 @@ pub(super) struct Memory {
 impl Memory {
     pub fn new(size: u32) -> Self {
         let cells = vec![Cell::UNOWNED; size as usize + 2 * MARGIN];
-        Self { cells, size, scores: [0; IDS], known: [Cell::UNOWNED; 256] }
+        Self {
+            cells,
+            size,
+            scores: [0; IDS],
+            known: [Cell::UNOWNED; 256],
+        }
     }
 
     /// Makes it ready for a game. No process may point into it.
@@ -43,7 +48,9 @@ impl Memory {
     /// The `PC` of a process at `address`.
     #[inline(always)]
     pub fn locate(&mut self, address: u32) -> *mut Cell {
-        self.cells.as_mut_ptr().wrapping_add(MARGIN + address.min(self.size) as usize)
+        self.cells
+            .as_mut_ptr()
+            .wrapping_add(MARGIN + address.min(self.size) as usize)
     }
 
     /// The inverse of [`Self::locate`].
@@ -71,8 +78,11 @@ impl Memory {
     /// The cell at `address`, unless that is out of range.
     #[inline(always)]
     pub fn get(&mut self, address: u32) -> Option<*mut Cell> {
-        (address < self.size)
-            .then(|| self.cells.as_mut_ptr().wrapping_add(MARGIN + address as usize))
+        (address < self.size).then(|| {
+            self.cells
+                .as_mut_ptr()
+                .wrapping_add(MARGIN + address as usize)
+        })
     }
 
     #[inline(always)]
@@ -86,7 +96,11 @@ impl Memory {
         // SAFETY: `get` gives only cells of this memory.
         let cell = unsafe { &mut *self.get(address)? };
         let (known, loser) = (&self.known[hash(word)], usize::from(cell.tag.owner()));
-        cell.set(select_unpredictable(known.word() == word, known, &Cell::STALE), word, player);
+        cell.set(
+            select_unpredictable(known.word() == word, known, &Cell::STALE),
+            word,
+            player,
+        );
         self.scores[usize::from(player)] += 1;
         self.scores[loser] -= 1;
         Some(self.scores[loser] == 0)

@@ -131,7 +131,8 @@ impl Game {
             (load.address..)
                 .zip(load.words)
                 .for_each(|(address, &word)| _ = rvm.memory.write(player, address, word));
-            self.shared.create_process(rvm, load.rvm, player, load.address);
+            self.shared
+                .create_process(rvm, load.rvm, player, load.address);
         }
         let turns = match (self.distributed, self.shared.players) {
             (true, _) => self.run_network(lookout)?,

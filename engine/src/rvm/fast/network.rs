@@ -6,12 +6,17 @@ use crate::lookout::Lookout;
 
 impl Game {
     pub(super) fn run_network(&mut self, lookout: &mut Lookout) -> Result<u64, Error> {
-        let fastest = (0..).zip(&self.rvms).filter(|(_, rvm)| rvm.hardware.speed == 1);
+        let fastest = (0..)
+            .zip(&self.rvms)
+            .filter(|(_, rvm)| rvm.hardware.speed == 1);
         let always_due: u64 = fastest.map(|(address, _)| 1u64 << address).sum();
         let (mut turns, mut tick) = (0, 0);
         loop {
-            tick =
-                if self.shared.in_use & always_due == 0 { self.next_cycle(tick) } else { tick + 1 };
+            tick = if self.shared.in_use & always_due == 0 {
+                self.next_cycle(tick)
+            } else {
+                tick + 1
+            };
             if tick > self.ticks {
                 return Ok(turns);
             }
@@ -35,8 +40,9 @@ impl Game {
 
     /// The first tick after `tick` in which an RVM in use has a cycle.
     fn next_cycle(&self, tick: u64) -> u64 {
-        let in_use =
-            (0..).zip(&self.rvms).filter(|(address, _)| self.shared.in_use >> address & 1 == 1);
+        let in_use = (0..)
+            .zip(&self.rvms)
+            .filter(|(address, _)| self.shared.in_use >> address & 1 == 1);
         in_use
             .map(|(_, rvm)| (tick + 1).next_multiple_of(rvm.hardware.speed.into()))
             .fold(u64::MAX, u64::min)

@@ -35,7 +35,10 @@ pub(super) struct Pool {
 
 impl Pool {
     pub fn new() -> Self {
-        Self { blocks: Vec::new(), free: ptr::null_mut() }
+        Self {
+            blocks: Vec::new(),
+            free: ptr::null_mut(),
+        }
     }
 
     #[inline(always)]
@@ -84,8 +87,12 @@ pub(super) struct Ring {
 }
 
 impl Ring {
-    pub const EMPTY: Self =
-        Self { cursor: ptr::null_mut(), youngest: ptr::null_mut(), len: 0, rewound: false };
+    pub const EMPTY: Self = Self {
+        cursor: ptr::null_mut(),
+        youngest: ptr::null_mut(),
+        len: 0,
+        rewound: false,
+    };
 
     #[inline(always)]
     pub fn len(&self) -> u32 {

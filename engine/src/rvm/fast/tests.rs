@@ -12,8 +12,15 @@ use crate::rvm::{self, LoadMode, RulesBuilder};
 /// A few lines that tend to do something, since random words mostly halt.
 fn fragment() -> impl Strategy<Value = String> {
     let register = || (0..6u32).prop_map(|number| format!("${number}"));
-    let form =
-        (0..18usize, register(), register(), register(), -6..14i32, any::<u32>(), 0..1000usize);
+    let form = (
+        0..18usize,
+        register(),
+        register(),
+        register(),
+        -6..14i32,
+        any::<u32>(),
+        0..1000usize,
+    );
     form.prop_map(|(form, r, s, t, small, word, choice)| {
         let pick = |names: &'static str| names.split(' ').cycle().nth(choice).unwrap();
         let positive = small + 6;
@@ -24,7 +31,11 @@ fn fragment() -> impl Strategy<Value = String> {
             ),
             2 => format!("{} {r} {s} {small}", pick("addi addiu slti sltiu")),
             3 => format!("{} {r} {s} {positive}", pick("andi ori xori sll srl sra")),
-            4 => format!("{} {r} {s}\n{} {t}", pick("mult divu"), pick("mfhi mflo mfhi")),
+            4 => format!(
+                "{} {r} {s}\n{} {t}",
+                pick("mult divu"),
+                pick("mfhi mflo mfhi")
+            ),
             5 => format!("{} {r} {s} {}", pick("beq bne"), small / 3),
             6 => format!("{} {r} {}", pick("bltz bgez blez bgtz"), small / 3),
             7 | 8 => format!(
@@ -33,14 +44,24 @@ fn fragment() -> impl Strategy<Value = String> {
                 word % 5
             ),
             9 => format!("mfpc {r}\n{} {s} {small}({r})", pick("lw sw")),
-            10 => format!("addi $7 $7 3\nandi $7 $7 63\n{} {s} 0($7)", pick("sw sw lw")),
-            11 => format!("mfpc {r}\naddi {r} {r} {}\n{} {r}", small / 2, pick("frk frk frk jr")),
+            10 => format!(
+                "addi $7 $7 3\nandi $7 $7 63\n{} {s} 0($7)",
+                pick("sw sw lw")
+            ),
+            11 => format!(
+                "mfpc {r}\naddi {r} {r} {}\n{} {r}",
+                small / 2,
+                pick("frk frk frk jr")
+            ),
             12 => format!("close\naddi $6 $0 {}\nopen $6", choice % 3),
             13 => format!(
                 "close\naddi $6 $0 {}\nopen $6\nmfpc {r}\nlw $6 0({r})\nrsw $6 {r}\nrfrk {r}",
                 choice % 2
             ),
-            14 => format!("close\nopen $0\nmfpc {r}\nrfrk {r}\n{}", pick("hlt nop nop")),
+            14 => format!(
+                "close\nopen $0\nmfpc {r}\nrfrk {r}\n{}",
+                pick("hlt nop nop")
+            ),
             15 => format!("{} {r}", pick("open rfrk frk jr rsw,$3")),
             16 => format!(
                 "{} {}",
@@ -65,7 +86,11 @@ fn program(distributed: bool) -> impl Strategy<Value = Program> {
 
 fn random_game(distributed: bool) -> impl Strategy<Value = (Rules, Vec<Program>, u64)> {
     let hardware = prop::collection::vec((select(vec![48u32, 64, 200]), 1..4u32, 1..4u32), 1..=3);
-    let load = select(vec![LoadMode::Together, LoadMode::Apart, LoadMode::Scattered]);
+    let load = select(vec![
+        LoadMode::Together,
+        LoadMode::Apart,
+        LoadMode::Scattered,
+    ]);
     let rules = (hardware, load, select(vec![1u32, 3, 50]), 1..600u64).prop_map(
         move |(hardware, load, processes, ticks)| {
             let mut rules = RulesBuilder {
@@ -82,7 +107,11 @@ fn random_game(distributed: bool) -> impl Strategy<Value = (Rules, Vec<Program>,
             rules.build().unwrap()
         },
     );
-    (rules, prop::collection::vec(program(distributed), 1..=3), any::<u64>())
+    (
+        rules,
+        prop::collection::vec(program(distributed), 1..=3),
+        any::<u64>(),
+    )
 }
 
 fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCaseError> {
@@ -91,7 +120,9 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
     let mut fast = Game::new(rules, programs.len());
     for round in 0..4 {
         let setup = || Setup::new(rules, &programs, seed, round);
-        let (Ok(first), Ok(second)) = (setup(), setup()) else { continue };
+        let (Ok(first), Ok(second)) = (setup(), setup()) else {
+            continue;
+        };
         let mut stepping = rvm::Game::new(rules, first);
         stepping.finish(&mut |_| {});
         prop_assert_eq!(
@@ -110,11 +141,13 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
                 );
             }
             prop_assert!(
-                ours.buffer.iter().copied().eq(theirs.buffer.iter().map(|&(seat, at, word)| (
-                    id(seat),
-                    at,
-                    word
-                )))
+                ours.buffer
+                    .iter()
+                    .copied()
+                    .eq(theirs
+                        .buffer
+                        .iter()
+                        .map(|&(seat, at, word)| (id(seat), at, word)))
             );
             for seat in 0..programs.len() {
                 let unpack = |process: &ring::Process| {
@@ -139,8 +172,10 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
                     pc: process.pc.min(ours.memory.size()),
                     ..process.clone()
                 };
-                let processes: Vec<_> =
-                    ours.groups[usize::from(id(seat))].iter().map(unpack).collect();
+                let processes: Vec<_> = ours.groups[usize::from(id(seat))]
+                    .iter()
+                    .map(unpack)
+                    .collect();
                 prop_assert_eq!(
                     processes,
                     theirs.processes(seat).map(in_range).collect::<Vec<_>>()

@@ -25,7 +25,11 @@ impl Fetched {
         // SAFETY: invariants 1 and 5.
         unsafe {
             let process = (*cursor).next;
-            Self { process, cell: (*process).pc, tag: (*(*process).pc).tag }
+            Self {
+                process,
+                cell: (*process).pc,
+                tag: (*(*process).pc).tag,
+            }
         }
     }
 
@@ -36,7 +40,10 @@ impl Fetched {
     #[inline(always)]
     pub unsafe fn again(self) -> Self {
         // SAFETY: invariant 5.
-        Self { tag: unsafe { (*self.cell).tag }, ..self }
+        Self {
+            tag: unsafe { (*self.cell).tag },
+            ..self
+        }
     }
 
     /// Takes account of another player's write, which makes the cell theirs.
@@ -83,7 +90,11 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
     rvms: &mut [Rvm],
     here: usize,
     player: u8,
-    Fetched { process: running, cell: pc, tag }: Fetched,
+    Fetched {
+        process: running,
+        cell: pc,
+        tag,
+    }: Fetched,
     shared: &mut Shared,
     wrote: impl FnOnce(*mut Cell),
 ) -> Option<Turn> {
@@ -137,7 +148,9 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
             done()
         });
     } else if is(Class::Load) {
-        let source = rvms[here].memory.get(get!(rs).wrapping_add(cell.immediate))?;
+        let source = rvms[here]
+            .memory
+            .get(get!(rs).wrapping_add(cell.immediate))?;
         // SAFETY: `get` gives only cells of this memory.
         let word = unsafe { (*source).word() };
         set!(word.0);
@@ -154,8 +167,10 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
         set!(get!(rs).wrapping_sub(get!(rt)));
     } else if is(Class::Divide) {
         let (rs, rt) = (get!(rs), get!(rt));
-        (process.registers[HI], process.registers[LO]) =
-            (rs.checked_rem(rt).unwrap_or(0), rs.checked_div(rt).unwrap_or(0));
+        (process.registers[HI], process.registers[LO]) = (
+            rs.checked_rem(rt).unwrap_or(0),
+            rs.checked_div(rt).unwrap_or(0),
+        );
     } else if is(Class::Fork) {
         cold();
         let start = get!(rt);
@@ -244,7 +259,9 @@ fn rare_system_call<const NETWORK: bool>(
 ) -> Option<u32> {
     let [_, call, argument, ..] = process.registers;
     let (local, remote) = (&rvms[here], rvms.get(process.socket as usize));
-    let asked = u8::try_from(argument).ok().filter(|id| (1..=players).contains(id));
+    let asked = u8::try_from(argument)
+        .ok()
+        .filter(|id| (1..=players).contains(id));
     Some(match call {
         3 => rvms.len() as u32,
         4 => process.pid,
@@ -254,8 +271,13 @@ fn rare_system_call<const NETWORK: bool>(
         8 => asked.map_or(0, |id| local.memory.score(id)),
         11 => asked.map_or(0, |id| local.groups[usize::from(id)].len()),
         9 | 10 | 12 if !NETWORK => call,
-        9 => remote.zip(asked).is_some_and(|(remote, id)| remote.is_runnable(id)).into(),
-        10 => remote.zip(asked).map_or(0, |(remote, id)| remote.memory.score(id)),
+        9 => remote
+            .zip(asked)
+            .is_some_and(|(remote, id)| remote.is_runnable(id))
+            .into(),
+        10 => remote
+            .zip(asked)
+            .map_or(0, |(remote, id)| remote.memory.score(id)),
         12 => remote.map_or(0, |remote| remote.memory.size()),
         _ => return None,
     })

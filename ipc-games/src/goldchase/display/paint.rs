@@ -23,15 +23,27 @@ pub fn paint(view: &View, screen: &mut Buffer) {
             "Too small: enlarge to {}x{}. You are still in the game.",
             SMALLEST.0, SMALLEST.1
         );
-        return Paragraph::new(hint).wrap(Wrap { trim: true }).render(area, screen);
+        return Paragraph::new(hint)
+            .wrap(Wrap { trim: true })
+            .render(area, screen);
     }
     let board = &view.snapshot.board;
     let frame =
         Rect::new(0, 0, board.columns as u16 + 2, board.rows() as u16 + 2).intersection(area);
     paint_map(view, frame, screen);
     // With no row to spare, the footer goes on the frame.
-    let (x, y) = if frame.height < area.height { (0, frame.height) } else { (1, frame.height - 1) };
-    screen.set_stringn(x, y, footer(view), usize::from(area.width - 2 * x), Style::new());
+    let (x, y) = if frame.height < area.height {
+        (0, frame.height)
+    } else {
+        (1, frame.height - 1)
+    };
+    screen.set_stringn(
+        x,
+        y,
+        footer(view),
+        usize::from(area.width - 2 * x),
+        Style::new(),
+    );
     if let Some(dialog) = view.dialog {
         paint_dialog(dialog, screen);
     }
@@ -43,7 +55,8 @@ fn paint_map(view: &View, frame: Rect, screen: &mut Buffer) {
     // The viewport keeps the player in its middle, as far as the map's edges allow.
     let own = view.snapshot.state.slots[view.slot].square as usize;
     let first = |at: usize, shown: u16, size: usize| {
-        at.saturating_sub(usize::from(shown) / 2).min(size - usize::from(shown))
+        at.saturating_sub(usize::from(shown) / 2)
+            .min(size - usize::from(shown))
     };
     let (left, top) = (
         first(own % board.columns, inside.width, board.columns),
@@ -62,7 +75,11 @@ fn paint_map(view: &View, frame: Rect, screen: &mut Buffer) {
             _ => Style::new().fg(Color::Black).bg(Color::Green),
         };
         screen[place]
-            .set_char(if board.is_wall(square) { wall(board, square) } else { symbol(flags) })
+            .set_char(if board.is_wall(square) {
+                wall(board, square)
+            } else {
+                symbol(flags)
+            })
             .set_style(style);
     }
 }
@@ -79,10 +96,14 @@ pub fn symbol(flags: u8) -> char {
 /// A line that joins a wall to its neighbours. Off the map counts as wall.
 fn wall(board: &Board, square: usize) -> char {
     // Indexed by the bits of left, down, up and right, from the lowest.
-    const LINES: [char; 16] =
-        ['┼', '─', '│', '┐', '│', '┘', '│', '┤', '─', '─', '┌', '┬', '└', '┴', '├', '┼'];
-    let joins =
-        |direction| board.neighbour(square, direction).is_none_or(|next| board.is_wall(next));
+    const LINES: [char; 16] = [
+        '┼', '─', '│', '┐', '│', '┘', '│', '┤', '─', '─', '┌', '┬', '└', '┴', '├', '┼',
+    ];
+    let joins = |direction| {
+        board
+            .neighbour(square, direction)
+            .is_none_or(|next| board.is_wall(next))
+    };
     LINES[Direction::ALL
         .into_iter()
         .enumerate()
@@ -100,7 +121,11 @@ fn footer(view: &View) -> String {
         Some(Dialog::Prompt(Audience::Everyone, _)) => "Enter send to everyone  Esc cancel",
         _ => "hjkl/arrows move  m message  b broadcast  Q quit",
     };
-    let gold = if view.snapshot.state.carrier() == Some(view.slot) { " with the gold" } else { "" };
+    let gold = if view.snapshot.state.carrier() == Some(view.slot) {
+        " with the gold"
+    } else {
+        ""
+    };
     format!("Player {}{gold}: {keys}", view.slot + 1)
 }
 
@@ -134,7 +159,10 @@ fn paint_dialog(dialog: &Dialog, screen: &mut Buffer) {
         }
         &Dialog::Picker(bits) => (
             "Player?",
-            numbers(bits).into_iter().map(|number| Line::raw(format!("{number:^9}"))).collect(),
+            numbers(bits)
+                .into_iter()
+                .map(|number| Line::raw(format!("{number:^9}")))
+                .collect(),
         ),
         Dialog::Prompt(_, text) => {
             // Wide characters, or a terminal that shrank, push the start of the text out of sight.
@@ -155,8 +183,10 @@ fn paint_dialog(dialog: &Dialog, screen: &mut Buffer) {
             )
         }
     };
-    let (width, height) =
-        (lines.iter().map(Line::width).max().unwrap_or(0) as u16 + 2, lines.len() as u16 + 2);
+    let (width, height) = (
+        lines.iter().map(Line::width).max().unwrap_or(0) as u16 + 2,
+        lines.len() as u16 + 2,
+    );
     let place = Rect::new(
         area.width.saturating_sub(width) / 2,
         area.height.saturating_sub(height) / 2,
@@ -167,6 +197,10 @@ fn paint_dialog(dialog: &Dialog, screen: &mut Buffer) {
     // A double line stands out from the walls.
     Clear.render(place, screen);
     Paragraph::new(lines)
-        .block(Block::bordered().border_type(BorderType::Double).title(title))
+        .block(
+            Block::bordered()
+                .border_type(BorderType::Double)
+                .title(title),
+        )
         .render(place, screen);
 }

@@ -20,16 +20,21 @@ impl Display for Plain {
             for row in board.squares.chunks(board.columns) {
                 text.extend(
                     row.iter()
-                        .map(
-                            |&flags| {
-                                if flags & WALL == 0 { super::paint::symbol(flags) } else { '*' }
-                            },
-                        )
+                        .map(|&flags| {
+                            if flags & WALL == 0 {
+                                super::paint::symbol(flags)
+                            } else {
+                                '*'
+                            }
+                        })
                         .chain(['\n']),
                 );
             }
         }
-        match view.dialog.filter(|&dialog| Some(dialog) != self.dialog.as_ref()) {
+        match view
+            .dialog
+            .filter(|&dialog| Some(dialog) != self.dialog.as_ref())
+        {
             Some(Dialog::Notice(notice)) => text += &format!("notice: {notice}\n"),
             Some(&Dialog::Picker(bits)) => {
                 text += &format!("player? {}\n", super::paint::numbers(bits).join(" "))

@@ -66,7 +66,9 @@ impl Display for Terminal {
     fn acquire(&mut self) -> io::Result<()> {
         // Not quite raw: Ctrl-C and Ctrl-Z still send their signals.
         let mut modes = self.original.clone();
-        modes.local_flags.remove(LocalFlags::ICANON | LocalFlags::ECHO);
+        modes
+            .local_flags
+            .remove(LocalFlags::ICANON | LocalFlags::ECHO);
         modes.input_flags.remove(InputFlags::IXON);
         modes.control_chars[SpecialCharacterIndices::VMIN as usize] = 1;
         modes.control_chars[SpecialCharacterIndices::VTIME as usize] = 0;

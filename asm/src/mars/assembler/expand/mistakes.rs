@@ -22,9 +22,17 @@ impl Expander<'_, '_> {
                 .map(|opcode| opcode.name())
                 .chain(Keyword::DIRECTIVES.map(|(word, _)| word))
         };
-        let labels = self.waiting.iter().enumerate().skip(first_label).take(MOST_LABELS_EXAMINED);
+        let labels = self
+            .waiting
+            .iter()
+            .enumerate()
+            .skip(first_label)
+            .take(MOST_LABELS_EXAMINED);
         let guesses = labels.filter_map(|(index, &(name, _))| {
-            Some((index, closest(self.context.symbols.names.text(name), keywords())?))
+            Some((
+                index,
+                closest(self.context.symbols.names.text(name), keywords())?,
+            ))
         });
         guesses.min_by_key(|&(index, _)| {
             self.context.symbols.names.text(self.waiting[index].0).len() != 3
@@ -45,15 +53,20 @@ impl Expander<'_, '_> {
             };
         }
         let guess = self.mistyped_opcode(first_label);
-        let culprit =
-            guess.map_or((first_label + 1).min(self.waiting.len() - 1), |(index, _)| index);
+        let culprit = guess.map_or(
+            (first_label + 1).min(self.waiting.len() - 1),
+            |(index, _)| index,
+        );
         let (name, span) = self.waiting[culprit];
         self.waiting.truncate(culprit);
         self.attach_labels();
         self.address += 1;
         let fault = Fault::new(
             span,
-            format!("`{}` is not an opcode", self.context.symbols.names.text(name)),
+            format!(
+                "`{}` is not an opcode",
+                self.context.symbols.names.text(name)
+            ),
         );
         self.context
             .symbols
@@ -64,13 +77,16 @@ impl Expander<'_, '_> {
 
     /// `jpm start` is two labels to pMARS.
     pub(super) fn check_bare_labels(&mut self, first_label: usize) -> Result<(), Fault> {
-        let Some(&(_, last)) =
-            self.waiting.last().filter(|_| self.waiting.len() >= first_label + 2)
+        let Some(&(_, last)) = self
+            .waiting
+            .last()
+            .filter(|_| self.waiting.len() >= first_label + 2)
         else {
             return Ok(());
         };
-        if let Some((index, opcode)) =
-            self.mistyped_opcode(first_label).filter(|&(index, _)| index + 1 < self.waiting.len())
+        if let Some((index, opcode)) = self
+            .mistyped_opcode(first_label)
+            .filter(|&(index, _)| index + 1 < self.waiting.len())
         {
             let fault = Fault::new(
                 self.waiting[index].1,
@@ -87,7 +103,9 @@ impl Expander<'_, '_> {
         span: Span,
         first_label: usize,
     ) -> Result<(), Fault> {
-        let Context { symbols, source, .. } = &*self.context;
+        let Context {
+            symbols, source, ..
+        } = &*self.context;
         let spelling = symbols.names.text(name);
         let role = match symbols.get(name) {
             Some(&Symbol::Label { span, .. }) => {

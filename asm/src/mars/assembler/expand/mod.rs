@@ -37,19 +37,30 @@ pub(super) fn expand(context: &mut Context, lines: &[Line]) -> Option<Vec<Statem
         excess: None,
     };
     expander.run_file(lines);
-    let Expander { context, statements, waiting, address, excess, .. } = expander;
+    let Expander {
+        context,
+        statements,
+        waiting,
+        address,
+        excess,
+        ..
+    } = expander;
     context.reporter.statement = Span::default();
     if context.symbols.exhausted || context.reporter.is_full() {
         return None;
     }
     if let Some(&(name, span)) = waiting.first() {
-        let message =
-            format!("no instruction follows the label `{}`", context.symbols.names.text(name));
+        let message = format!(
+            "no instruction follows the label `{}`",
+            context.symbols.names.text(name)
+        );
         context.reporter.warning(Fault::new(span, message));
     }
     if let Some(span) = excess {
         context.blames_rules = true;
-        context.reporter.error(Fault::new(span, context.rules.too_long(address)));
+        context
+            .reporter
+            .error(Fault::new(span, context.rules.too_long(address)));
     }
     Some(statements)
 }
@@ -83,7 +94,9 @@ type Outcome = Result<Option<Stop>, Fault>;
 impl Expander<'_, '_> {
     fn run_file(&mut self, mut lines: &[Line]) {
         while let Stop::Rof(span) = self.run(&mut lines) {
-            self.context.reporter.error(Fault::new(span, "this ROF closes no FOR"));
+            self.context
+                .reporter
+                .error(Fault::new(span, "this ROF closes no FOR"));
         }
     }
 
@@ -104,7 +117,9 @@ impl Expander<'_, '_> {
     }
 
     fn line(&mut self, line: &Line, following: &mut &[Line]) -> Outcome {
-        self.context.symbols.charge(2 + line.tokens.len(), line.span)?;
+        self.context
+            .symbols
+            .charge(2 + line.tokens.len(), line.span)?;
         match line.role {
             Role::Code => return self.code(line, following),
             Role::Assert => self.assert(line)?,
@@ -132,7 +147,12 @@ impl Expander<'_, '_> {
             let is_overridden =
                 matches!(self.context.symbols.get(name), Some(Symbol::Given { .. }))
                     && defines_equ(rest);
-            match self.context.symbols.text_of(word).filter(|_| !is_overridden) {
+            match self
+                .context
+                .symbols
+                .text_of(word)
+                .filter(|_| !is_overridden)
+            {
                 Some(text) => {
                     let mut opened = self.open_equ(word, &text, rest, line.span)?;
                     if opened.len() > 1 {
@@ -144,7 +164,10 @@ impl Expander<'_, '_> {
                     self.reused(name, word.span, first_label)?;
                     // Within an EQU, only the rest of the EQU is dropped.
                     taken = tokens.len()
-                        - rest.iter().skip_while(|token| token.depth >= word.depth).count();
+                        - rest
+                            .iter()
+                            .skip_while(|token| token.depth >= word.depth)
+                            .count();
                     if taken == tokens.len() {
                         return Ok(None);
                     }
@@ -201,7 +224,13 @@ impl Expander<'_, '_> {
 
     fn attach_labels(&mut self) {
         for (name, span) in self.waiting.drain(..) {
-            self.context.symbols.define(name, Symbol::Label { address: self.address, span });
+            self.context.symbols.define(
+                name,
+                Symbol::Label {
+                    address: self.address,
+                    span,
+                },
+            );
         }
     }
 
@@ -256,22 +285,34 @@ impl Expander<'_, '_> {
     ) -> Result<(), Fault> {
         let continues = |line: &&Line| {
             line.role == Role::Code
-                && line.tokens.first().is_some_and(|first| first.kind == word.kind)
+                && line
+                    .tokens
+                    .first()
+                    .is_some_and(|first| first.kind == word.kind)
         };
         let more;
         (more, *following) = following.split_at(following.iter().take_while(continues).count());
-        self.context
-            .symbols
-            .charge(more.iter().map(|line| 2 + line.tokens.len()).sum(), word.span)?;
+        self.context.symbols.charge(
+            more.iter().map(|line| 2 + line.tokens.len()).sum(),
+            word.span,
+        )?;
         if self.waiting.is_empty() {
-            self.context
-                .reporter
-                .warning(Fault::new(word.span, "this EQU has no name, and is ignored"));
+            self.context.reporter.warning(Fault::new(
+                word.span,
+                "this EQU has no name, and is ignored",
+            ));
         }
-        let lines = [first_line].into_iter().chain(more.iter().map(|line| &line.tokens[1..]));
+        let lines = [first_line]
+            .into_iter()
+            .chain(more.iter().map(|line| &line.tokens[1..]));
         let text: Text = lines.map(<[Token]>::to_vec).collect();
         for (name, span) in mem::take(&mut self.waiting) {
-            let Context { symbols, reporter, map, .. } = &mut *self.context;
+            let Context {
+                symbols,
+                reporter,
+                map,
+                ..
+            } = &mut *self.context;
             let spelling = symbols.names.text(name);
             if span.end < reporter.statement.start
                 && reporter.statement.contains(word.span)
@@ -314,11 +355,21 @@ impl Expander<'_, '_> {
             word.span,
         )?;
         let deeper = |tokens: &Vec<Token>| {
-            tokens.iter().map(|&token| Token { depth: word.depth + 1, ..token }).collect()
+            tokens
+                .iter()
+                .map(|&token| Token {
+                    depth: word.depth + 1,
+                    ..token
+                })
+                .collect()
         };
         let mut lines: Vec<_> = text
             .iter()
-            .map(|tokens| Line { role: Role::Code, tokens: deeper(tokens), span })
+            .map(|tokens| Line {
+                role: Role::Code,
+                tokens: deeper(tokens),
+                span,
+            })
             .collect();
         let last = &mut lines[text.len() - 1].tokens;
         if let Some(end) = last.last_mut() {
@@ -336,10 +387,12 @@ impl Expander<'_, '_> {
         let counter = self.waiting.pop();
         self.attach_labels();
         let line = self.context.reporter.statement;
-        let count = self.evaluate(count, word.span, false).unwrap_or_else(|fault| {
-            self.context.reporter.error(fault);
-            0
-        });
+        let count = self
+            .evaluate(count, word.span, false)
+            .unwrap_or_else(|fault| {
+                self.context.reporter.error(fault);
+                0
+            });
         if count <= 0 {
             return self.skip_block(following).map(|()| None);
         }
@@ -361,9 +414,10 @@ impl Expander<'_, '_> {
         }
         if let Stop::Exhausted = stop {
             self.context.reporter.statement = line;
-            self.context
-                .reporter
-                .warning(Fault::new(word.span, "this FOR has no ROF, so its body appears once"));
+            self.context.reporter.warning(Fault::new(
+                word.span,
+                "this FOR has no ROF, so its body appears once",
+            ));
         }
         Ok(matches!(stop, Stop::Finished).then_some(stop))
     }
@@ -379,7 +433,11 @@ impl Expander<'_, '_> {
                 .take_while(|token| matches!(token.kind, Kind::Name(_) | Kind::OverlongName))
                 .count();
             self.context.symbols.charge(1 + names, line.span)?;
-            match line.tokens.get(names).filter(|_| line.role == Role::Code).map(|token| token.kind)
+            match line
+                .tokens
+                .get(names)
+                .filter(|_| line.role == Role::Code)
+                .map(|token| token.kind)
             {
                 Some(Kind::Keyword(Keyword::For)) => open += 1,
                 Some(Kind::Keyword(Keyword::Rof)) => open -= 1,
@@ -388,7 +446,9 @@ impl Expander<'_, '_> {
         }
         if open > 0 {
             let message = "this FOR has no ROF of its own, so the rest of the file is skipped";
-            self.context.reporter.warning(Fault::new(self.context.reporter.statement, message));
+            self.context
+                .reporter
+                .warning(Fault::new(self.context.reporter.statement, message));
         }
         Ok(())
     }
@@ -405,9 +465,10 @@ impl Expander<'_, '_> {
             Ok(_) => Ok(()),
             Err(fault) if self.context.symbols.exhausted => Err(fault),
             Err(Fault { span, message, .. }) => {
-                self.context
-                    .reporter
-                    .warning(Fault::new(span, format!("this assertion is ignored: {message}")));
+                self.context.reporter.warning(Fault::new(
+                    span,
+                    format!("this assertion is ignored: {message}"),
+                ));
                 // A loop could repeat this for ever, and looking for a suggestion is slow.
                 self.context.symbols.charge(5000, span)
             }
@@ -421,23 +482,48 @@ impl Expander<'_, '_> {
         after: Span,
         is_assertion: bool,
     ) -> Result<i64, Fault> {
-        let Context { symbols, registers, reporter, .. } = &mut *self.context;
+        let Context {
+            symbols,
+            registers,
+            reporter,
+            ..
+        } = &mut *self.context;
         let (mut expanded, mut resolved) = (Vec::new(), Vec::new());
-        symbols.substitute(tokens, Stage::Expand { address: self.address }, &mut expanded)?;
-        symbols.substitute(&expanded, Stage::Evaluate { origin: self.address }, &mut resolved)?;
+        symbols.substitute(
+            tokens,
+            Stage::Expand {
+                address: self.address,
+            },
+            &mut expanded,
+        )?;
+        symbols.substitute(
+            &expanded,
+            Stage::Evaluate {
+                origin: self.address,
+            },
+            &mut resolved,
+        )?;
         let mut evaluator = Evaluator::new(symbols, registers, &resolved, after);
         evaluator.forgives_single_equals = is_assertion;
         let value = evaluator.evaluate();
         let warnings = evaluator.warnings;
-        let cost = 20 * warnings.len() + if value.is_err() && !is_assertion { 5000 } else { 0 };
-        warnings.into_iter().for_each(|warning| reporter.warning(warning));
+        let cost = 20 * warnings.len()
+            + if value.is_err() && !is_assertion {
+                5000
+            } else {
+                0
+            };
+        warnings
+            .into_iter()
+            .for_each(|warning| reporter.warning(warning));
         symbols.charge(cost, after).and(value)
     }
 }
 
 /// Whether the name before `rest` is being defined, on this line or by an EQU on the next.
 fn defines_equ(rest: &[Token]) -> bool {
-    let first_other =
-        rest.iter().find(|token| !matches!(token.kind, Kind::Name(_) | Kind::Sign(':')));
+    let first_other = rest
+        .iter()
+        .find(|token| !matches!(token.kind, Kind::Name(_) | Kind::Sign(':')));
     first_other.is_none_or(|token| token.kind == Kind::Keyword(Keyword::Equ))
 }

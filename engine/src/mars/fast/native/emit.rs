@@ -63,11 +63,23 @@ pub(super) fn rank_offset(seat: usize) -> i32 {
 pub(super) fn emit(rules: &Rules, trees: &[Tree; 2]) -> Option<Vec<u8>> {
     let nodes = trees[0].nodes.len() + trees[1].nodes.len();
     let mut code = Code::new_with_capacity(0, 128 * nodes, 0, 0, 4 * nodes, 0, 6 * nodes);
-    let labels =
-        trees.each_ref().map(|tree| tree.nodes.iter().map(|_| code.new_dynamic_label()).collect());
+    let labels = trees.each_ref().map(|tree| {
+        tree.nodes
+            .iter()
+            .map(|_| code.new_dynamic_label())
+            .collect()
+    });
     let exits = [(); 3].map(|()| code.new_dynamic_label());
     let reloads = [(); 2].map(|()| code.new_dynamic_label());
-    let mut emitter = Emitter { code, rules, trees, labels, exits, reloads, detours: Vec::new() };
+    let mut emitter = Emitter {
+        code,
+        rules,
+        trees,
+        labels,
+        exits,
+        reloads,
+        detours: Vec::new(),
+    };
     emitter.entry();
     emitter.subtree(0, trees[0].root());
     emitter.subtree(1, trees[1].root());
@@ -119,7 +131,14 @@ impl Emitter<'_> {
     }
 
     fn rare_paths(&mut self) {
-        for &Detour { start, back, register, base, offset } in &self.detours {
+        for &Detour {
+            start,
+            back,
+            register,
+            base,
+            offset,
+        } in &self.detours
+        {
             x64!(self.code; =>start; lea Rd(register), [Rq(base) + offset]; jmp =>back);
         }
         for (seat, label) in self.reloads.into_iter().enumerate() {

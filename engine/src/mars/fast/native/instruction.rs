@@ -66,20 +66,32 @@ impl Turn<'_> {
         let reads_target = !matches!(opcode, Dat | Nop | Jmp | Spl | Mov | Ldp);
         // The rank has done its work, so its register is free.
         let source = Operand {
-            address: if kind.a_mode == Mode::Immediate { pc } else { RCX },
+            address: if kind.a_mode == Mode::Immediate {
+                pc
+            } else {
+                RCX
+            },
             fields: [R14, R15],
         };
         let target = Operand {
-            address: if kind.b_mode == Mode::Immediate { pc } else { RBP },
+            address: if kind.b_mode == Mode::Immediate {
+                pc
+            } else {
+                RBP
+            },
             fields: [RSI, RANK[self.seat]],
         };
-        for (operand, field) in
-            [(source, A), (target, B)].into_iter().filter(|(operand, _)| operand.address != pc)
+        for (operand, field) in [(source, A), (target, B)]
+            .into_iter()
+            .filter(|(operand, _)| operand.address != pc)
         {
             self.load(operand.address, pc, field);
         }
         // A source that is not stepped has seldom just been written, which would stall a wide load.
-        let is_bomb = matches!(kind.a_mode, Mode::Direct | Mode::AIndirect | Mode::BIndirect);
+        let is_bomb = matches!(
+            kind.a_mode,
+            Mode::Direct | Mode::AIndirect | Mode::BIndirect
+        );
         if (opcode, kind.modifier) == (Mov, Modifier::I) && is_bomb && uses_vectors(self.rules) {
             return self.copy_as_vector(kind, source, target);
         }
@@ -104,8 +116,11 @@ impl Turn<'_> {
             );
         }
 
-        let values =
-            || pairs.iter().map(|&(from, to)| (source.fields[from], target.fields[to], to));
+        let values = || {
+            pairs
+                .iter()
+                .map(|&(from, to)| (source.fields[from], target.fields[to], to))
+        };
         let (from, to) = (source.address, target.address);
         match opcode {
             Dat => self.die(),
@@ -219,8 +234,10 @@ impl Turn<'_> {
         Operand { address, fields }: Operand,
         wanted: impl Iterator<Item = usize>,
     ) {
-        let field = if matches!(mode, Mode::AIndirect | Mode::APredecrement | Mode::APostincrement)
-        {
+        let field = if matches!(
+            mode,
+            Mode::AIndirect | Mode::APredecrement | Mode::APostincrement
+        ) {
             A
         } else {
             B
@@ -433,7 +450,13 @@ impl Turn<'_> {
     /// Gives the label of a new [`Detour`], and the one to which it comes back.
     fn detour(&mut self, register: u8, base: u8, offset: i32) -> (DynamicLabel, DynamicLabel) {
         let [start, back] = [(); 2].map(|()| self.code.new_dynamic_label());
-        self.detours.push(Detour { start, back, register, base, offset });
+        self.detours.push(Detour {
+            start,
+            back,
+            register,
+            base,
+            offset,
+        });
         (start, back)
     }
 

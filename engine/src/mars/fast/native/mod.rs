@@ -9,7 +9,10 @@
 //!    them, so `pc + 1` needs no wrapping.
 //! 4. The code's pages are writable while it is copied in, and then executable; never both.
 
-#![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
+#![allow(
+    clippy::useless_conversion,
+    reason = "dynasm converts every register number"
+)]
 
 mod emit;
 mod instruction;
@@ -43,7 +46,11 @@ impl Compiler {
     pub fn new(engine: Engine, rounds: usize, referee: &Referee) -> Self {
         let fits = referee.programs.len() == 2
             && referee.rules.core_size as usize + SENTINELS.len() <= 1 << 16;
-        let next_review = if fits && engine != Engine::Table { 0 } else { u64::MAX };
+        let next_review = if fits && engine != Engine::Table {
+            0
+        } else {
+            u64::MAX
+        };
         Self {
             native: None,
             is_forced: engine == Engine::Native,
@@ -59,7 +66,11 @@ impl Compiler {
             referee.queues = Queues::new();
             self.native = Native::new(referee);
             // A system that refuses executable memory once will do so again.
-            self.next_review = if self.native.is_some() { referee.runs * 8 + 32 } else { u64::MAX };
+            self.next_review = if self.native.is_some() {
+                referee.runs * 8 + 32
+            } else {
+                u64::MAX
+            };
         }
         self.rounds_played += 1;
         self.native.as_mut()
@@ -71,7 +82,12 @@ impl Compiler {
         let steps_to_come = (referee.executed / self.rounds_played.max(1))
             .saturating_mul(self.rounds.saturating_sub(self.rounds_played));
         // A better tree gains far less than the first one did.
-        steps_to_come > if self.native.is_some() { 8 * cost } else { cost }
+        steps_to_come
+            > if self.native.is_some() {
+                8 * cost
+            } else {
+                cost
+            }
     }
 }
 
@@ -105,7 +121,13 @@ pub(super) struct Native {
 
 impl Native {
     fn new(referee: &Referee) -> Option<Self> {
-        let Referee { rules, kinds, programs, samples, .. } = referee;
+        let Referee {
+            rules,
+            kinds,
+            programs,
+            samples,
+            ..
+        } = referee;
         let trees = [0, 1].map(|seat| Tree::new(kinds, &samples[seat], &programs[seat]));
         let bytes = emit::emit(rules, &trees)?;
         let mut pages = MmapMut::map_anon(bytes.len()).ok()?;
@@ -119,9 +141,16 @@ impl Native {
         let size = rules.core_size as usize;
         let mut core = vec![0; size];
         core.extend(SENTINELS.map(|leaf| pack(trees.each_ref().map(|tree| tree.rank_of(leaf)))));
-        let ranks =
-            (0..count).map(|kind| pack(trees.each_ref().map(|tree| tree.ranks[kind]))).collect();
-        Some(Self { code, core, size, ranks, kinds: by_rank })
+        let ranks = (0..count)
+            .map(|kind| pack(trees.each_ref().map(|tree| tree.ranks[kind])))
+            .collect();
+        Some(Self {
+            code,
+            core,
+            size,
+            ranks,
+            kinds: by_rank,
+        })
     }
 }
 

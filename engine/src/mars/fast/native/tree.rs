@@ -43,8 +43,12 @@ impl Tree {
     /// `samples` count the kinds that the warrior with this `code` has been seen to execute.
     pub fn new(kinds: &Kinds, samples: &[u32], code: &[Cell]) -> Self {
         // Until there are samples, a warrior is taken to run its own code.
-        let mut weights: Vec<_> = samples.iter().map(|&count| 1 + 64 * u64::from(count)).collect();
-        code.iter().for_each(|cell| weights[usize::from(cell.kind)] |= 16);
+        let mut weights: Vec<_> = samples
+            .iter()
+            .map(|&count| 1 + 64 * u64::from(count))
+            .collect();
+        code.iter()
+            .for_each(|cell| weights[usize::from(cell.kind)] |= 16);
 
         let leaf = |leaf, weight, rank_count| Node {
             shape: Shape::Leaf(leaf),
@@ -68,8 +72,11 @@ impl Tree {
             nodes[index].rank_count += 1;
         }
 
-        let mut roots: BinaryHeap<_> =
-            nodes.iter().enumerate().map(|(index, node)| Reverse((node.weight, index))).collect();
+        let mut roots: BinaryHeap<_> = nodes
+            .iter()
+            .enumerate()
+            .map(|(index, node)| Reverse((node.weight, index)))
+            .collect();
         while let (Some(Reverse((_, rare))), Some(Reverse((_, likely)))) =
             (roots.pop(), roots.pop())
         {
@@ -86,7 +93,12 @@ impl Tree {
             });
         }
         for index in (0..nodes.len()).rev() {
-            if let Node { shape: Shape::Fork(likely, rare), first_rank, .. } = nodes[index] {
+            if let Node {
+                shape: Shape::Fork(likely, rare),
+                first_rank,
+                ..
+            } = nodes[index]
+            {
                 nodes[likely].first_rank = first_rank;
                 nodes[rare].first_rank = first_rank + nodes[likely].rank_count;
             }
