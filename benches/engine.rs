@@ -80,12 +80,10 @@ fn rvm_engines(criterion: &mut Criterion) {
             unreachable!()
         };
         let step_through = || {
-            (0..contest.rounds()).for_each(|round| {
-                machine
-                    .game(&[&warrior; 2], round)
-                    .unwrap()
-                    .finish(&mut |_| {})
-            })
+            for round in 0..contest.rounds() {
+                let mut game = machine.game(&[&warrior; 2], round).unwrap();
+                game.finish(&mut |_| {});
+            }
         };
         let mut group = criterion.benchmark_group(format!("rvm/{kind}"));
         group.throughput(Throughput::Elements(play(&contest, &[&warrior; 2])));
@@ -99,8 +97,10 @@ fn rvm_engines(criterion: &mut Criterion) {
 /// Rounds of one cycle, which are all set-up.
 fn round_set_up(criterion: &mut Criterion) {
     const ROUNDS: u32 = 1000;
-    let (mut mars_rules, mut rvm_rules) = (mars::Rules::default(), rvm::Rules::default());
-    (mars_rules.cycles, rvm_rules.ticks) = (1, 1);
+    let mut mars_rules = mars::Rules::default();
+    let mut rvm_rules = rvm::Rules::default();
+    mars_rules.cycles = 1;
+    rvm_rules.ticks = 1;
     let on_mars = ENGINES.map(|engine| {
         (
             format!("{engine:?}"),
@@ -128,7 +128,8 @@ fn assemblers(criterion: &mut Criterion) {
         (Rules::Rvm(rvm::Rules::default()), "rvm/worm.war"),
     ] {
         let contest = contest(rules, 1);
-        let (loader, warrior) = (contest.loader(), load(&contest, path));
+        let loader = contest.loader();
+        let warrior = load(&contest, path);
         criterion.bench_function(&format!("assemble/{}", loader.language()), |bencher| {
             bencher.iter(|| loader.assemble(black_box(source(path))))
         });

@@ -69,7 +69,8 @@ fn main() {
             .warrior
     };
     let owned = ["94/furnace.red", "94/lodestone.red", "94/compass.red"].map(load);
-    let (opponents, judge) = (owned.each_ref(), contest(2000, 1000));
+    let opponents = owned.each_ref();
+    let judge = contest(2000, 1000);
     let in_full = CHOICES * u64::from(ROUNDS) * opponents.len() as u64;
     println!("warrior           mean choice  in full    raced  share of the rounds");
     for constant in [
@@ -122,9 +123,9 @@ fn main() {
                 quality(raced.number as usize),
                 raced.rounds_played as f64 / in_full as f64,
             ];
-            sums.iter_mut()
-                .zip(row)
-                .for_each(|(sum, value)| *sum += value);
+            for (sum, value) in sums.iter_mut().zip(row) {
+                *sum += value;
+            }
         }
         let [mean, full, raced, share] = sums.map(|sum| sum / SEEDS as f64);
         println!(

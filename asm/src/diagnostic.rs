@@ -29,12 +29,14 @@ pub struct Diagnostic {
     used_at: Option<Place>,
 }
 
+/// Where a diagnostic points. It keeps its line, so that it can outlive the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Place {
     line: usize,
     column: usize,
     /// The line, or nothing if it is too long to show.
     text: Option<String>,
+    /// The bytes of `text` to underline.
     marked: Range<usize>,
 }
 
@@ -43,14 +45,11 @@ impl Place {
         const LONGEST_SHOWN: usize = 2000;
         let index = source.line_of(span);
         let line = source.lines[index];
-        let prefix = |end: u32| {
-            source.slice(Span {
-                end: end.min(line.end),
-                ..line
-            })
-        };
-        if line.range().len() > LONGEST_SHOWN {
-            let column = prefix(span.start).len() + 1;
+        let bytes = source.slice(line);
+        // The bytes of this line that come before an offset in the file.
+        let before = |offset: u32| &bytes[..(offset.min(line.end) - line.start) as usize];
+        if bytes.len() > LONGEST_SHOWN {
+            let column = before(span.start).len() + 1;
             return Self {
                 line: index + 1,
                 column,
@@ -58,6 +57,12 @@ impl Place {
                 marked: 0..0,
             };
         }
+
+        // Decoding keeps the number of characters but not of bytes, so places are found by counting.
+        let is_utf8 = str::from_utf8(bytes).is_ok();
+        let starts_character = |byte: &&u8| !is_utf8 || **byte >> 6 != 0b10;
+        let start = before(span.start).iter().filter(starts_character).count();
+        let end = before(span.end).iter().filter(starts_character).count();
         let keep_tabs = |character| {
             if character == '\t' {
                 '\t'
@@ -65,29 +70,13 @@ impl Place {
                 text::harmless(character)
             }
         };
-        let shown: String = text::decode(source.slice(line))
-            .chars()
-            .map(keep_tabs)
-            .collect();
-        let is_utf8 = str::from_utf8(source.slice(line)).is_ok();
-        let characters = |end| {
-            prefix(end)
-                .iter()
-                .filter(|&&byte| !is_utf8 || byte >> 6 != 0b10)
-                .count()
-        };
-        let offset = |end| {
-            shown
-                .char_indices()
-                .nth(characters(end))
-                .map_or(shown.len(), |(at, _)| at)
-        };
-        let marked = offset(span.start)..offset(span.end);
+        let shown: String = text::decode(bytes).chars().map(keep_tabs).collect();
+        let offset = |characters: usize| shown.chars().take(characters).map(char::len_utf8).sum();
         Self {
             line: index + 1,
-            column: characters(span.start) + 1,
+            column: start + 1,
+            marked: offset(start)..offset(end),
             text: Some(shown),
-            marked,
         }
     }
 
@@ -106,6 +95,15 @@ impl Place {
 }
 
 impl Diagnostic {
+    fn of_file(severity: Severity, message: String) -> Self {
+        Self {
+            severity,
+            message,
+            help: None,
+            place: None,
+            used_at: None,
+        }
+    }
     /// Whether this is an error or a warning.
     pub fn severity(&self) -> Severity {
         self.severity
@@ -139,26 +137,19 @@ impl Diagnostic {
             Severity::Error => Level::ERROR,
         };
         let mut group = Group::with_title(level.primary_title(&self.message));
-        group = match &self.place {
-            None => group.element(Origin::path(&file)),
-            Some(place) => {
-                match place.snippet(&file, AnnotationKind::Primary.span(place.marked.clone())) {
-                    Some(snippet) => group.element(snippet),
-                    None => group.element(
-                        Origin::path(&file)
-                            .line(place.line)
-                            .char_column(place.column),
-                    ),
-                }
-            }
-        };
+        let origin = Origin::path(&file);
+        if let Some(place) = &self.place {
+            let mark = AnnotationKind::Primary.span(place.marked.clone());
+            group = match place.snippet(&file, mark) {
+                Some(snippet) => group.element(snippet),
+                None => group.element(origin.line(place.line).char_column(place.column)),
+            };
+        } else {
+            group = group.element(origin);
+        }
         let used_at = self.used_at.as_ref().and_then(|place| {
-            place.snippet(
-                &file,
-                AnnotationKind::Context
-                    .span(place.marked.clone())
-                    .label("used here"),
-            )
+            let mark = AnnotationKind::Context.span(place.marked.clone());
+            place.snippet(&file, mark.label("used here"))
         });
         let help = self.help.as_ref().map(|help| Level::HELP.message(help));
         let renderer = if colour {
@@ -176,7 +167,10 @@ impl fmt::Display for Diagnostic {
             write!(f, "line {}, column {}: ", place.line, place.column)?;
         }
         write!(f, "{}", self.message)?;
-        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
+        if let Some(help) = &self.help {
+            write!(f, "; {help}")?;
+        }
+        Ok(())
     }
 }
 
@@ -209,13 +203,7 @@ impl LoadError {
     /// A fault of the file as a whole.
     pub(crate) fn new(message: impl fmt::Display) -> Self {
         let message = shortened(&message.to_string());
-        let error = Diagnostic {
-            severity: Severity::Error,
-            message,
-            help: None,
-            place: None,
-            used_at: None,
-        };
+        let error = Diagnostic::of_file(Severity::Error, message);
         Self {
             diagnostics: vec![error],
         }
@@ -278,6 +266,7 @@ impl Fault {
 pub(crate) struct Reporter<'a> {
     source: &'a Source,
     diagnostics: Vec<Diagnostic>,
+    /// The spans that have been reported, and whether as errors.
     seen: HashSet<(Span, bool)>,
     errors: usize,
     warnings: usize,
@@ -287,14 +276,13 @@ pub(crate) struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     pub fn new(source: &'a Source) -> Self {
-        let (diagnostics, seen, statement) = Default::default();
         Self {
             source,
-            diagnostics,
-            seen,
+            diagnostics: Vec::new(),
+            seen: HashSet::new(),
             errors: 0,
             warnings: 0,
-            statement,
+            statement: Span::default(),
         }
     }
 
@@ -314,14 +302,8 @@ impl<'a> Reporter<'a> {
 
     /// Warns of the file as a whole.
     pub fn file_warning(&mut self, message: String) {
-        let severity = Severity::Warning;
-        self.diagnostics.push(Diagnostic {
-            severity,
-            message,
-            help: None,
-            place: None,
-            used_at: None,
-        });
+        self.diagnostics
+            .push(Diagnostic::of_file(Severity::Warning, message));
     }
 
     pub fn has_errors(&self) -> bool {
@@ -375,17 +357,17 @@ pub(crate) fn closest<'a>(
     }
     let typo = typo.to_ascii_lowercase();
     let tolerance = typo.len().div_ceil(4);
-    candidates
-        .into_iter()
-        .take(MOST_CANDIDATES)
-        .filter(|candidate| candidate.len().abs_diff(typo.len()) <= tolerance)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&typo, &candidate.to_ascii_lowercase()),
-                candidate,
-            )
-        })
-        .filter(|&(distance, _)| distance <= tolerance)
-        .min_by_key(|&(distance, _)| distance)
-        .map(|(_, candidate)| candidate)
+    let mut best = None;
+    let mut best_distance = tolerance + 1;
+    for candidate in candidates.into_iter().take(MOST_CANDIDATES) {
+        if candidate.len().abs_diff(typo.len()) > tolerance {
+            continue;
+        }
+        let distance = strsim::osa_distance(&typo, &candidate.to_ascii_lowercase());
+        if distance < best_distance {
+            best = Some(candidate);
+            best_distance = distance;
+        }
+    }
+    best
 }

@@ -17,23 +17,31 @@ pub fn find(path: &Path) -> Vec<PathBuf> {
     }
     let mut entered = HashSet::new();
     let is_wanted = move |entry: &DirEntry| {
-        let hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-        !hidden && (!entry.file_type().is_dir() || entered.insert(entry.path().canonicalize().ok()))
-    };
-    let is_warrior = |path: &Path| Language::of_path(path).is_some();
-    let walk = WalkDir::new(path)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter();
-    let listed = |found: Result<DirEntry, walkdir::Error>| match found {
-        Ok(entry) => {
-            (entry.file_type().is_file() && is_warrior(entry.path())).then(|| entry.into_path())
+        if entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".") {
+            return false;
         }
-        Err(error) if error.loop_ancestor().is_some() => None,
-        Err(error) => error
-            .path()
-            .filter(|path| path.is_dir() || is_warrior(path))
-            .map(Path::to_owned),
+        !entry.file_type().is_dir() || entered.insert(entry.path().canonicalize().ok())
     };
-    walk.filter_entry(is_wanted).filter_map(listed).collect()
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
+
+    let mut found = Vec::new();
+    for step in walk.into_iter().filter_entry(is_wanted) {
+        match step {
+            Ok(entry) if entry.file_type().is_file() && is_warrior(entry.path()) => {
+                found.push(entry.into_path())
+            }
+            Err(error) if error.loop_ancestor().is_none() => {
+                let unreadable = error
+                    .path()
+                    .filter(|path| path.is_dir() || is_warrior(path));
+                found.extend(unreadable.map(Path::to_owned));
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+fn is_warrior(path: &Path) -> bool {
+    Language::of_path(path).is_some()
 }

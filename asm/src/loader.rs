@@ -44,6 +44,31 @@ impl Loader {
         }
     }
 
+    /// Loads for the seat numbered `seat`, from 0, in a match of `warriors`. Only Redcode can tell.
+    #[must_use]
+    pub fn seated(self, seat: usize, warriors: usize) -> Self {
+        match self {
+            Self::Mars(assembler) => Self::Mars(assembler.seated(seat, warriors)),
+            Self::Rvm => Self::Rvm,
+        }
+    }
+
+    /// Defines a constant, which takes the place of any of that name in the source.
+    ///
+    /// # Errors
+    /// If no constant can have that name, or the language has none.
+    pub fn define(self, name: &str, text: &str) -> Result<Self, LoadError> {
+        match self {
+            Self::Mars(assembler) => assembler.define(name, text).map(Self::Mars),
+            Self::Rvm => Err(LoadError::new("only Redcode has constants to define")),
+        }
+    }
+
+    /// Whether its language has constants to [define](Self::define).
+    pub fn has_constants(&self) -> bool {
+        matches!(self, Self::Mars(_))
+    }
+
     /// Loads a source file or an image.
     pub fn load(&self, path: &Path) -> Result<Assembly, LoadError> {
         let bytes = text::read(path)
@@ -85,14 +110,10 @@ impl Loader {
 
     /// Reads an image, and holds it to the same rules as a source.
     pub fn read_image(&self, image: &[u8]) -> Result<Assembly, LoadError> {
-        let warrior = match self {
-            Self::Mars(assembler) => {
-                let program = mars::Program::from_image(image)?;
-                assembler.rules().admit(&program)?;
-                Warrior::Mars(program)
-            }
-            Self::Rvm => Warrior::Rvm(rvm::Program::from_image(image)?),
-        };
+        let warrior = Warrior::from_image(self.language(), image)?;
+        if let (Self::Mars(assembler), Warrior::Mars(program)) = (self, &warrior) {
+            assembler.rules().admit(program)?;
+        }
         Ok(warrior.into())
     }
 

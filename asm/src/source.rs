@@ -29,6 +29,7 @@ impl Span {
     }
 }
 
+/// A file's text, once it has been [normalized](text::normalize).
 pub(crate) struct Source {
     pub text: Vec<u8>,
     /// Each line, without its end and without whatever follows a CR or NUL.
@@ -38,20 +39,17 @@ pub(crate) struct Source {
 impl Source {
     pub fn new(bytes: &[u8]) -> Self {
         let text = text::normalize(bytes);
+        let mut lines = Vec::new();
         let mut start = 0;
-        let lines = text.split(|&byte| byte == b'\n').map(|line| {
+        for line in text.split(|&byte| byte == b'\n') {
             let length = line
                 .iter()
-                .position(|byte| b"\r\0".contains(byte))
-                .unwrap_or(line.len());
-            let span = Span::new(start, start + length);
+                .take_while(|byte| !b"\r\0".contains(byte))
+                .count();
+            lines.push(Span::new(start, start + length));
             start += line.len() + 1;
-            span
-        });
-        Self {
-            lines: lines.collect(),
-            text,
         }
+        Self { text, lines }
     }
 
     pub fn slice(&self, span: Span) -> &[u8] {
@@ -78,7 +76,7 @@ impl Source {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SourceLine {
-    /// Its number, from 1.
+    /// Its number in the file, from 1.
     pub number: usize,
     /// Its text, safe to print, and cut short if it is very long.
     pub text: String,

@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::path::Path;
+use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
-use crate::{mars, rvm};
+use crate::{LoadError, mars, rvm, text};
 
 /// The machine that a program is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +53,20 @@ impl fmt::Display for Language {
     }
 }
 
+impl FromStr for Language {
+    type Err = LoadError;
+
+    fn from_str(name: &str) -> Result<Self, LoadError> {
+        match name {
+            "mars" => Ok(Self::Mars),
+            "rvm" => Ok(Self::Rvm),
+            _ => Err(LoadError::new(format!(
+                "the machine must be mars or rvm, not {name:?}"
+            ))),
+        }
+    }
+}
+
 /// A named program for either machine.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Warrior {
@@ -62,6 +77,25 @@ pub enum Warrior {
 }
 
 impl Warrior {
+    /// Reads the contents of an image file, whatever rules it was made for.
+    ///
+    /// # Errors
+    /// If the image is damaged, or of a newer format.
+    pub fn from_image(language: Language, image: &[u8]) -> Result<Self, LoadError> {
+        match language {
+            Language::Mars => mars::Program::from_image(image).map(Self::Mars),
+            Language::Rvm => rvm::Program::from_image(image).map(Self::Rvm),
+        }
+    }
+
+    /// The program, if it is Redcode.
+    pub fn as_redcode(&self) -> Option<&mars::Program> {
+        match self {
+            Self::Mars(program) => Some(program),
+            Self::Rvm(_) => None,
+        }
+    }
+
     /// The machine that it runs on.
     pub fn language(&self) -> Language {
         match self {
@@ -92,6 +126,32 @@ impl Warrior {
         match self {
             Self::Mars(program) => Self::Mars(program.named(name, author)),
             Self::Rvm(program) => Self::Rvm(program.named(name, author)),
+        }
+    }
+
+    /// The same program, with a name and an author that are [safe to print](text::printable).
+    #[must_use]
+    pub fn printable(self) -> Self {
+        let name = text::printable(self.name());
+        let author = text::printable(self.author());
+        self.named(name.as_bytes(), author.as_bytes())
+    }
+
+    /// Each instruction as a listing shows it. A DCoreWars word comes with its bits, in hex.
+    pub fn listing(&self) -> Vec<String> {
+        match self {
+            Self::Mars(program) => {
+                let size = program.core_size();
+                program
+                    .code()
+                    .iter()
+                    .map(|cell| cell.to_text(size))
+                    .collect()
+            }
+            Self::Rvm(program) => {
+                let line = |word: &rvm::Word| format!("{:08x}  {word}", word.0);
+                program.words().iter().map(line).collect()
+            }
         }
     }
 

@@ -21,10 +21,8 @@ unsafe extern "C" {
 
 fn write_byte(pipe: &impl AsRawFd) {
     // SAFETY: the byte outlives the call.
-    assert_eq!(
-        unsafe { libc::write(pipe.as_raw_fd(), [1u8].as_ptr().cast(), 1) },
-        1
-    );
+    let written = unsafe { libc::write(pipe.as_raw_fd(), [1u8].as_ptr().cast(), 1) };
+    assert_eq!(written, 1);
 }
 
 fn read<const BYTES: usize>(fd: RawFd) {
@@ -107,7 +105,8 @@ pub fn fork() -> Operation {
 }
 
 pub fn pipe() -> Operation {
-    let ((asked, ask), (answered, answer)) = (io::pipe().unwrap(), io::pipe().unwrap());
+    let (asked, ask) = io::pipe().unwrap();
+    let (answered, answer) = io::pipe().unwrap();
     let echo = partner(|| {
         read::<1>(asked.as_raw_fd());
         write_byte(&answer);
@@ -131,7 +130,8 @@ pub fn semaphore(is_contended: bool) -> Operation {
 pub fn queue() -> Operation {
     let open = |purpose| {
         let name = format!("/{}", unique_name(purpose));
-        let (mailbox, name) = (Mailbox::create(&name).unwrap(), CString::new(name).unwrap());
+        let mailbox = Mailbox::create(&name).unwrap();
+        let name = CString::new(name).unwrap();
         // SAFETY: the queue exists, so the call gives a new descriptor.
         (mailbox, unsafe {
             OwnedFd::from_raw_fd(libc::mq_open(
@@ -142,10 +142,8 @@ pub fn queue() -> Operation {
     };
     let send = |queue: &OwnedFd| {
         // SAFETY: the message is as long as is claimed.
-        assert_eq!(
-            unsafe { libc::mq_send(queue.as_raw_fd(), c"ping".as_ptr(), 4, 0) },
-            0
-        )
+        let status = unsafe { libc::mq_send(queue.as_raw_fd(), c"ping".as_ptr(), 4, 0) };
+        assert_eq!(status, 0);
     };
     let receive = |queue: &OwnedFd| {
         let mut buffer = [0; Mailbox::MESSAGE_SIZE];
@@ -161,7 +159,8 @@ pub fn queue() -> Operation {
         };
         assert_eq!(length, 4);
     };
-    let (ask, answer) = (open("ask"), open("answer"));
+    let ask = open("ask");
+    let answer = open("answer");
     let echo = partner(|| {
         receive(&ask.1);
         send(&answer.1);
@@ -187,11 +186,9 @@ pub fn wake_up() -> Operation {
         .and_then(|()| segment.reset(4096))
         .and_then(|()| segment.claim(0))
         .unwrap();
-    let (mut board, semaphore, signals) = (
-        segment.map().unwrap(),
-        Semaphore::new(),
-        Signals::block([Signal::SIGUSR1]).unwrap(),
-    );
+    let mut board = segment.map().unwrap();
+    let semaphore = Semaphore::new();
+    let signals = Signals::block([Signal::SIGUSR1]).unwrap();
     let (has_woken, woke) = io::pipe().unwrap();
     let other = partner(|| {
         wait_readable(signals.as_fd().as_raw_fd());

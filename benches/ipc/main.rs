@@ -48,10 +48,15 @@ fn main() {
         }
         let time = |prepare: Prepare| {
             let mut operation = prepare();
-            (0..20).for_each(|_| operation());
-            let (start, mut count) = (Instant::now(), 0.0);
+            for _ in 0..20 {
+                operation();
+            }
+            let start = Instant::now();
+            let mut count = 0.0;
             while start.elapsed() < Duration::from_millis(20) {
-                (0..10).for_each(|_| operation());
+                for _ in 0..10 {
+                    operation();
+                }
                 count += 10.0;
             }
             start.elapsed().as_secs_f64() / count

@@ -30,8 +30,8 @@ pub fn fork() -> Operation {
 }
 
 pub fn pipe() -> Operation {
-    let ((mut ask, mut asked), (mut answer, mut answered)) =
-        (sys::pipe::<u8>().unwrap(), sys::pipe::<u8>().unwrap());
+    let (mut ask, mut asked) = sys::pipe::<u8>().unwrap();
+    let (mut answer, mut answered) = sys::pipe::<u8>().unwrap();
     let echo = partner(move || answer.send(asked.receive().unwrap().unwrap()).unwrap());
     Box::new(move || {
         let _alive = &echo;
@@ -59,7 +59,8 @@ pub fn queue() -> Operation {
             MailSlot::open(&name).unwrap(),
         )
     };
-    let ((asked, ask), (answered, answer)) = (open("ask"), open("answer"));
+    let (asked, ask) = open("ask");
+    let (answered, answer) = open("answer");
     let receive = |mailbox: &Mailbox| {
         sys::poll(&[Wait::Readable(mailbox.as_fd())], None).unwrap();
         assert!(mailbox.receive(&mut [0; _]).unwrap().is_some());
@@ -77,7 +78,8 @@ pub fn queue() -> Operation {
 
 /// From the start of a real move until the other player has woken and said so through a pipe.
 pub fn wake_up() -> Operation {
-    let (name, map): (GameName, _) = (unique_name("game").parse().unwrap(), Map::default());
+    let name: GameName = unique_name("game").parse().unwrap();
+    let map = Map::default();
     let signals = Signals::block([REDRAW]).unwrap();
     let (mut woke, mut has_woken) = sys::pipe::<u8>().unwrap();
     let mut joined = None;
@@ -99,7 +101,8 @@ pub fn wake_up() -> Operation {
         .find(|&way| player.step(Direction::ALL[way]).unwrap() != Step::Blocked)
         .unwrap();
     has_woken.receive().unwrap();
-    let (mut ways, mut held) = ([3 - way, way].into_iter().cycle(), (other, player, signals));
+    let mut ways = [3 - way, way].into_iter().cycle();
+    let mut held = (other, player, signals);
     Box::new(move || {
         let (_other, player, _signals) = &mut held;
         player.step(Direction::ALL[ways.next().unwrap()]).unwrap();

@@ -1,31 +1,24 @@
 //! How a failed command ends: what it says, and its exit code.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io;
 use std::process::ExitCode;
 
+use ferromars_league::Error;
+
 use crate::output::messages;
 
-/// A mistake in the options rather than in a file.
-#[derive(Debug)]
-pub struct Usage(String);
-
-impl Display for Usage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
-
+/// A mistake in the options rather than in a file, which has its own exit code.
 pub fn usage(message: impl Display) -> anyhow::Error {
-    Usage(message.to_string()).into()
+    Error::Usage(message.to_string()).into()
 }
 
+/// Whether the reader of our output has gone, as `head` does. That is no failure.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    let mut causes = error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
 pub fn report(error: &anyhow::Error) -> ExitCode {
@@ -33,5 +26,8 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     messages::error(format_args!("{error:#}"));
-    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+    match error.downcast_ref() {
+        Some(Error::Usage(_)) => ExitCode::from(2),
+        _ => ExitCode::FAILURE,
+    }
 }

@@ -1,15 +1,11 @@
 //! The `ferromars` command.
 
 mod commands;
-mod entrants;
 mod failure;
-mod hill;
-mod matches;
+mod loading;
 mod options;
 mod output;
-mod settings;
-mod stepper;
-mod store;
+mod running;
 mod viewer;
 
 use std::ffi::OsString;
@@ -32,17 +28,15 @@ fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     // pMARS's options are not clap's, so they never pass through it.
     match arguments.as_slice() {
-        [program, rest @ ..]
-            if Path::new(program)
-                .file_stem()
-                .is_some_and(|stem| stem == "pmars") =>
-        {
-            commands::pmars::run(rest)
-        }
+        [program, rest @ ..] if is_named_pmars(program.as_ref()) => commands::pmars::run(rest),
         [_, command, rest @ ..] if command == "pmars" => commands::pmars::run(rest),
-        _ => Cli::parse_from(arguments)
-            .command
-            .run()
-            .unwrap_or_else(|error| failure::report(&error)),
+        _ => match Cli::parse_from(arguments).command.run() {
+            Ok(code) => code,
+            Err(error) => failure::report(&error),
+        },
     }
+}
+
+fn is_named_pmars(program: &Path) -> bool {
+    program.file_stem().is_some_and(|stem| stem == "pmars")
 }

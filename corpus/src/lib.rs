@@ -2,6 +2,10 @@
 //! Each one's comments say what it does.
 #![deny(missing_docs)]
 
+use ferromars_asm::Warrior;
+use ferromars_asm::mars::Dialect;
+use ferromars_engine::{Contest, Rules};
+
 /// One warrior's source file.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -55,4 +59,35 @@ pub fn find(path: &str) -> Option<&'static File> {
         .into_iter()
         .flatten()
         .find(|file| file.path == path)
+}
+
+/// The benchmark that every front end uses when it is given none: the warriors that suit a
+/// contest, each assembled as the first of two.
+pub fn suited_to(contest: &Contest) -> Vec<(&'static File, Warrior)> {
+    let files = match contest.rules() {
+        Rules::Mars(rules) => for_core_size(rules.core_size),
+        Rules::Rvm(_) => RVM,
+    };
+    let loader = contest.loader();
+    let mut suited = Vec::new();
+    for file in files {
+        if let Ok(assembly) = loader.assemble(file.source.as_bytes())
+            && contest.admit_to_duels(&assembly.warrior).is_ok()
+        {
+            suited.push((file, assembly.warrior));
+        }
+    }
+    suited
+}
+
+/// The paths of two warriors that suit the rules, and make a good sight together.
+pub fn showpieces(rules: &Rules) -> [&'static str; 2] {
+    match rules {
+        Rules::Rvm(rules) if rules.distributed => ["rvm/worm.war", "rvm/spore.war"],
+        Rules::Rvm(_) => ["rvm/spore.war", "rvm/mortar.war"],
+        Rules::Mars(rules) if rules.core_size == 80 => ["nano/flake.red", "nano/ember.red"],
+        Rules::Mars(rules) if rules.core_size == 800 => ["tiny/tinsel.red", "tiny/kiln.red"],
+        Rules::Mars(rules) if rules.dialect == Dialect::Icws88 => ["94/leaf.red", "94/filing.red"],
+        Rules::Mars(_) => ["94/foil.red", "94/lodestone.red"],
+    }
 }

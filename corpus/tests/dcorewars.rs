@@ -28,7 +28,8 @@ fn play(names: &[&str], rvms: Option<u32>) -> Record {
     let mut end = machine
         .game(&warriors.iter().collect::<Vec<_>>(), 0)
         .unwrap();
-    let (mut written, mut executed) = (Vec::new(), BTreeSet::new());
+    let mut written = Vec::new();
+    let mut executed = BTreeSet::new();
     end.finish(&mut |event| match event {
         Event::Wrote {
             seat: 0, address, ..
@@ -112,7 +113,8 @@ fn the_scanner_writes_only_on_its_enemy() {
 
 #[test]
 fn the_copiers_run_their_copies() {
-    let (nomad, spore) = (play(&["nomad"], None), play(&["spore"], None));
+    let nomad = play(&["nomad"], None);
+    let spore = play(&["spore"], None);
     assert!(nomad.executed.len() > 5000 && nomad.end.rvms()[0].process_count(0) == 1);
     assert!(spore.executed.len() > 2000 && spore.end.rvms()[0].process_count(0) > 100);
 }

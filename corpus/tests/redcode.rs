@@ -60,7 +60,8 @@ impl Record {
         let mut battle = mars
             .battle(&warriors.iter().collect::<Vec<_>>(), round)
             .unwrap();
-        let (mut executed, mut copied) = (Vec::new(), Vec::new());
+        let mut executed = Vec::new();
+        let mut copied = Vec::new();
         while !battle.is_over() {
             let mut target = None;
             battle.step(&mut |event| match event {

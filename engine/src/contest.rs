@@ -1,31 +1,14 @@
 //! The choices that every front end offers, turned into a machine and a number of rounds.
 
+use std::sync::Arc;
+
 use ferromars_asm::mars::Assembler;
-use ferromars_asm::{Language, Loader, Warrior};
+use ferromars_asm::{Loader, Warrior};
 
-use crate::mars::{self, Mars, Placement};
-use crate::rvm::{self, DCoreWars};
+use crate::mars::{Mars, Placement};
+use crate::rvm::DCoreWars;
 use crate::tournament::Schedule;
-use crate::{Error, Machine};
-
-/// The rules of either machine.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Rules {
-    /// The ICWS'94 MARS.
-    Mars(mars::Rules),
-    /// DCoreWars.
-    Rvm(rvm::Rules),
-}
-
-impl Rules {
-    /// The machine that they are for.
-    pub fn language(&self) -> Language {
-        match self {
-            Self::Mars(_) => Language::Mars,
-            Self::Rvm(_) => Language::Rvm,
-        }
-    }
-}
+use crate::{Engine, Error, Machine, Rules, ScorerPool};
 
 /// How many rounds a match has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,22 +40,9 @@ pub enum Arena {
     Rvm(DCoreWars),
 }
 
-/// A machine, and the rounds that each match on it has.
-#[derive(Clone, Debug)]
-pub struct Contest {
-    arena: Arena,
-    rounds: u32,
-    seed: Seed,
-}
-
-impl Contest {
-    /// Checks that the choices suit each other, and matches of `seats` warriors.
-    pub fn new(rules: Rules, rounds: Rounds, seed: Seed, seats: usize) -> Result<Self, Error> {
-        const USUAL_ROUNDS: u32 = 200;
-        // A margin of error takes 16 bytes for each round.
-        const MOST_ROUNDS: u32 = 20_000_000;
-        let refuse = |reason: &str| Err(Error::Rules(reason.into()));
-        let (arena, placements) = match (rules, seed) {
+impl Arena {
+    fn new(rules: Rules, rounds: Rounds, seed: Seed, seats: usize) -> Result<Self, Error> {
+        match (rules, seed) {
             (Rules::Mars(rules), _) => {
                 rules
                     .check(seats)
@@ -82,47 +52,95 @@ impl Contest {
                     (Seed::Pmars(seed), Rounds::All) => Placement::PmarsPermuted(seed),
                     (Seed::Pmars(seed), _) => Placement::Pmars(seed),
                 };
-                (
-                    Arena::Mars(Mars::new(rules, placement)?),
-                    (seats == 2).then(|| Mars::placements(&rules)),
-                )
+                Mars::new(rules, placement).map(Self::Mars)
             }
             (Rules::Rvm(rules), Seed::Native(seed)) => {
                 rules.check(seats)?;
-                (Arena::Rvm(DCoreWars::new(rules, seed)?), None)
+                DCoreWars::new(rules, seed).map(Self::Rvm)
             }
-            (Rules::Rvm(_), Seed::Pmars(_)) => {
-                return refuse("a pMARS seed cannot place DCoreWars programs");
-            }
-        };
-        let rounds = match (rounds, placements) {
-            (Rounds::Count(count), _) if count > MOST_ROUNDS => {
-                return refuse("a match has at most 20,000,000 rounds");
-            }
-            (Rounds::Count(0), _) => return refuse("a match needs at least one round"),
-            (Rounds::Count(count), _) | (Rounds::All, Some(count)) => count,
-            (Rounds::All, None) => {
-                return refuse("only an ICWS duel can play all rounds; give their number");
-            }
-            (Rounds::Usual, _) => USUAL_ROUNDS.min(placements.unwrap_or(USUAL_ROUNDS)),
+            (Rules::Rvm(_), Seed::Pmars(_)) => Err(Error::Rules(
+                "a pMARS seed cannot place DCoreWars programs".into(),
+            )),
+        }
+    }
+}
+
+impl Rounds {
+    /// Their number, given how many `placements` a match has, if those can be counted.
+    fn count(self, placements: Option<u32>) -> Result<u32, Error> {
+        const USUAL: u32 = 200;
+        // A margin of error takes 16 bytes for each round.
+        const MOST: u32 = 20_000_000;
+        let refuse = |reason: &str| Err(Error::Rules(reason.into()));
+        match (self, placements) {
+            (Self::Usual, None) => Ok(USUAL),
+            (Self::Usual, Some(placements)) => Ok(USUAL.min(placements)),
+            (Self::Count(0), _) => refuse("a match needs at least one round"),
+            (Self::Count(count @ ..=MOST), _) => Ok(count),
+            (Self::Count(_), _) => refuse("a match has at most 20,000,000 rounds"),
+            (Self::All, Some(placements)) => Ok(placements),
+            (Self::All, None) => refuse("only an ICWS duel can play all rounds; give their number"),
+        }
+    }
+}
+
+impl Seed {
+    /// The number itself, to seed other choices with.
+    pub fn number(self) -> u64 {
+        match self {
+            Self::Native(seed) => seed,
+            Self::Pmars(seed) => seed.into(),
+        }
+    }
+}
+
+/// A machine, its seed, and the rounds that each match on it has: all that decides a match besides
+/// its warriors. Start here, and ask it for a [loader](Self::loader) and a
+/// [schedule](Self::schedule).
+#[derive(Clone, Debug)]
+pub struct Contest {
+    arena: Arena,
+    rounds: u32,
+    seed: Seed,
+    scorers: Arc<ScorerPool>,
+}
+
+impl Contest {
+    /// A contest for matches of `seats` warriors.
+    ///
+    /// # Errors
+    /// If the choices do not suit each other, as with a pMARS seed on the RVM.
+    pub fn new(rules: Rules, rounds: Rounds, seed: Seed, seats: usize) -> Result<Self, Error> {
+        let arena = Arena::new(rules, rounds, seed, seats)?;
+        let placements = match &arena {
+            Arena::Mars(mars) if seats == 2 => Some(Mars::placements(mars.rules())),
+            _ => None,
         };
         Ok(Self {
             arena,
-            rounds,
+            rounds: rounds.count(placements)?,
             seed,
+            scorers: Arc::default(),
         })
     }
 
-    /// Prefers one of the MARS's engines. It changes no result.
+    /// Prefers one engine, for the matches that it can play. It changes no result.
     #[must_use]
-    pub fn with_engine(mut self, engine: mars::Engine) -> Self {
-        if let Arena::Mars(mars) = self.arena {
-            self.arena = Arena::Mars(mars.with_engine(engine));
-        }
+    pub fn with_engine(mut self, engine: Engine) -> Self {
+        self.arena = match self.arena {
+            Arena::Mars(mars) => Arena::Mars(mars.with_engine(engine)),
+            Arena::Rvm(rvm) => Arena::Rvm(rvm.with_engine(engine)),
+        };
         self
     }
 
-    /// The machine, for those who would step through a round.
+    /// Takes its scorers from a pool that outlives it, so that its first match finds a core ready.
+    #[must_use]
+    pub fn with_scorers(self, scorers: Arc<ScorerPool>) -> Self {
+        Self { scorers, ..self }
+    }
+
+    /// The machine, for what only one of the two can do.
     pub fn arena(&self) -> &Arena {
         &self.arena
     }
@@ -135,7 +153,7 @@ impl Contest {
         }
     }
 
-    /// Its rules.
+    /// The rules that every match is played under.
     pub fn rules(&self) -> Rules {
         match &self.arena {
             Arena::Mars(mars) => Rules::Mars(*mars.rules()),
@@ -148,7 +166,7 @@ impl Contest {
         self.rounds
     }
 
-    /// Its seed.
+    /// What decides the placements. Report it, so that a run can be repeated.
     pub fn seed(&self) -> Seed {
         self.seed
     }
@@ -161,28 +179,34 @@ impl Contest {
         }
     }
 
-    /// Plays its matches.
+    /// Checks that a warrior can take part in duels, whoever its opponents are.
+    ///
+    /// # Errors
+    /// If it is for the other machine, or breaks the rules.
+    pub fn admit_to_duels(&self, warrior: &Warrior) -> Result<(), Error> {
+        self.machine().admit(&[warrior, warrior])
+    }
+
+    /// What plays its matches, on every thread.
     pub fn schedule(&self) -> Schedule<'_> {
-        Schedule::new(self.machine(), 0..self.rounds)
+        Schedule::with_scorers(self.machine(), 0..self.rounds, self.scorers.clone())
     }
 
     /// Every pair of `warriors`, as indices. They are seated by digest, so that neither file names
     /// nor other entrants change a match; under a pMARS seed, in the order given.
     pub fn round_robin(&self, warriors: &[&Warrior]) -> Result<Vec<[usize; 2]>, Error> {
-        self.schedule()
-            .check_room(warriors.len() * warriors.len().saturating_sub(1) / 2)?;
+        let count = warriors.len();
+        let matches = count * count.saturating_sub(1) / 2;
+        self.schedule().check_room(matches)?;
         let digests: Vec<_> = warriors.iter().map(|warrior| warrior.digest()).collect();
         let keeps_order = matches!(self.seed, Seed::Pmars(_));
-        let seated = |(a, b): (usize, usize)| {
-            if keeps_order || digests[a] <= digests[b] {
-                [a, b]
-            } else {
-                [b, a]
+        let mut pairs = Vec::with_capacity(matches);
+        for a in 0..count {
+            for b in a + 1..count {
+                let is_in_order = keeps_order || digests[a] <= digests[b];
+                pairs.push(if is_in_order { [a, b] } else { [b, a] });
             }
-        };
-        Ok((0..warriors.len())
-            .flat_map(|a| (a + 1..warriors.len()).map(move |b| (a, b)))
-            .map(seated)
-            .collect())
+        }
+        Ok(pairs)
     }
 }

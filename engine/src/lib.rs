@@ -12,18 +12,38 @@
 //! assert_eq!(outcomes.tally(0).wins, 10);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Play many matches on all cores, and rank them | [`Contest::schedule`] |
+//! | Play on one thread, at placements of your choice | [`Scorer`] |
+//! | Learn what happened in each round | [`Contest::records`] |
+//! | Go through a round one instruction at a time | [`Contest::stepper`] |
+//! | Read or write rules as JSON | [`Settings`] |
 #![deny(missing_docs)]
 
+mod cancel;
 mod contest;
+mod deal;
 mod hint;
-mod lookout;
 mod machine;
 pub mod mars;
 mod outcomes;
+mod parallel;
 mod random;
+mod record;
 pub mod rvm;
+mod scorer;
+mod settings;
+mod simulator;
+mod stepper;
 pub mod tournament;
 
-pub use contest::{Arena, Contest, Rounds, Rules, Seed};
-pub use machine::{Error, Machine, Round};
+pub use contest::{Arena, Contest, Rounds, Seed};
+pub use deal::Deal;
+pub use machine::{Engine, Error, Machine, Round};
 pub use outcomes::{Outcomes, Tally};
+pub use record::{RoundRecord, SeatRecord};
+pub use scorer::{Checkpoint, Match, Observer, Placements, Scorer, ScorerPool};
+pub use settings::{PerRvm, Rules, Settings, SettingsError};
+pub use stepper::{Cause, Event, Place, Stepper};

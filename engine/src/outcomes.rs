@@ -57,16 +57,19 @@ impl Outcomes {
 
     /// The inverse of [`Self::as_bytes`]. It gives nothing if the bytes are no such match.
     pub fn from_bytes(seats: usize, rounds: u32, bytes: &[u8]) -> Option<Self> {
-        let used = seats.checked_mul(rounds as usize)?;
+        let used_bits = seats.checked_mul(rounds as usize)?;
+        if bytes.len() != used_bits.div_ceil(8) {
+            return None;
+        }
         let outcomes = Self {
             seats: seats.try_into().ok()?,
             rounds,
             bits: bytes.to_vec(),
         };
-        let is_valid = bytes.len() == used.div_ceil(8)
-            && (used..bytes.len() * 8).all(|spare| !outcomes.bit(spare))
-            && (seats == 1 || (0..rounds).all(|round| outcomes.scorers(round) > 0));
-        is_valid.then_some(outcomes)
+        let has_stray_bit = (used_bits..bytes.len() * 8).any(|spare| outcomes.bit(spare));
+        // Only a lone warrior can leave a round with no scorer.
+        let has_empty_round = seats != 1 && (0..rounds).any(|round| outcomes.scorers(round) == 0);
+        (!has_stray_bit && !has_empty_round).then_some(outcomes)
     }
 
     /// The bits, round by round and seat by seat, from the lowest bit of the first byte.
@@ -74,12 +77,12 @@ impl Outcomes {
         &self.bits
     }
 
-    /// The number of warriors.
+    /// The number of warriors in the match.
     pub fn seats(&self) -> usize {
         self.seats as usize
     }
 
-    /// The number of rounds.
+    /// The number of rounds that have been pushed.
     pub fn rounds(&self) -> u32 {
         self.rounds
     }
@@ -124,38 +127,53 @@ impl Outcomes {
 
     /// A duellist's points in each round.
     pub(crate) fn duel_points(&self, seat: usize) -> impl Iterator<Item = u32> {
-        let by_bits = if seat == 0 {
+        let points_by_bits = if seat == 0 {
             [0, 3, 0, 1]
         } else {
             [0, 0, 3, 1]
         };
-        (0..self.rounds as usize)
-            .map(move |round| by_bits[usize::from(self.bits[round / 4] >> (round % 4 * 2) & 3)])
+        (0..self.rounds as usize).map(move |round| {
+            let both_bits = self.bits[round / 4] >> (round % 4 * 2) & 0b11;
+            points_by_bits[usize::from(both_bits)]
+        })
     }
 
-    /// One seat's results.
+    /// One seat's wins, ties, losses and points.
     pub fn tally(&self, seat: usize) -> Tally {
-        let (mut wins, mut ties, mut points) = (0, 0, 0);
-        if self.seats == 2 {
-            // A tournament tallies hundreds of millions of rounds, so take four at a time.
-            for byte in &self.bits {
-                let (own, other) = (byte >> seat & 0x55, byte >> (1 - seat) & 0x55);
-                wins += u64::from((own & !other).count_ones());
-                ties += u64::from((own & other).count_ones());
-            }
-            points = 3 * wins + ties;
+        let mut tally = if self.seats == 2 {
+            self.scored_in_duel(seat)
         } else {
-            for round in (0..self.rounds).filter(|&round| self.scored(round, seat)) {
-                let sharers = self.scorers(round) as u64;
-                *(if sharers == 1 { &mut wins } else { &mut ties }) += 1;
-                points += (u64::from(self.seats).pow(2) - 1) / sharers;
+            self.scored_in_melee(seat)
+        };
+        tally.losses = u64::from(self.rounds) - tally.wins - tally.ties;
+        tally
+    }
+
+    /// A tournament tallies hundreds of millions of rounds, so this takes four at a time.
+    fn scored_in_duel(&self, seat: usize) -> Tally {
+        const FIRST_SEAT: u8 = 0b0101_0101;
+        let mut tally = Tally::default();
+        for byte in &self.bits {
+            let own = byte >> seat & FIRST_SEAT;
+            let other = byte >> (1 - seat) & FIRST_SEAT;
+            tally.wins += u64::from((own & !other).count_ones());
+            tally.ties += u64::from((own & other).count_ones());
+        }
+        tally.points = 3 * tally.wins + tally.ties;
+        tally
+    }
+
+    fn scored_in_melee(&self, seat: usize) -> Tally {
+        let mut tally = Tally::default();
+        for round in (0..self.rounds).filter(|&round| self.scored(round, seat)) {
+            let sharers = self.scorers(round) as u64;
+            if sharers == 1 {
+                tally.wins += 1;
+            } else {
+                tally.ties += 1;
             }
+            tally.points += (u64::from(self.seats).pow(2) - 1) / sharers;
         }
-        Tally {
-            wins,
-            ties,
-            losses: u64::from(self.rounds) - wins - ties,
-            points,
-        }
+        tally
     }
 }

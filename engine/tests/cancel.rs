@@ -50,7 +50,8 @@ fn every_mars_engine_stops_within_a_round() {
 fn the_rvm_stops_within_a_game_alone_and_on_a_network() {
     for rvms in [None, Some(2)] {
         let mut rules = rvm::RulesBuilder::default();
-        (rules.ticks, rules.rvms) = (Some(CYCLES), rvms);
+        rules.ticks = Some(CYCLES);
+        rules.rvms = rvms;
         check(
             Rules::Rvm(rules.build().unwrap()),
             Engine::Auto,

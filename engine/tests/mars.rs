@@ -222,7 +222,8 @@ fn a_round_is_the_same_whichever_others_are_played() {
                 .battle(&[&warriors[0], &warriors[1]])
                 .unwrap()
         };
-        let (whole, part) = (play(0..300), play(130..170));
+        let whole = play(0..300);
+        let part = play(130..170);
         assert!((0..40).all(|round| {
             (0..2).all(|seat| part.scored(round, seat) == whole.scored(130 + round, seat))
         }));
@@ -241,7 +242,8 @@ fn a_repeated_placement_is_played_once_unless_pspace_can_tell() {
             let mars = Mars::new(rules, Placement::Shuffled(1))
                 .unwrap()
                 .with_engine(engine);
-            let (mut results, mut played) = (Vec::new(), 0);
+            let mut results = Vec::new();
+            let mut played = 0;
             mars.play(
                 &[&warriors[0], &warriors[1]],
                 0..600,

@@ -24,14 +24,17 @@ fn try_game(
 }
 
 fn finished(sources: &[&str], change: impl FnOnce(&mut RulesBuilder)) -> (Game, Vec<Event>) {
-    let (mut game, mut events) = (try_game(sources, 0, change).unwrap(), Vec::new());
+    let mut game = try_game(sources, 0, change).unwrap();
+    let mut events = Vec::new();
     game.finish(&mut |event| events.push(event));
     (game, events)
 }
 
 fn network(rules: &mut RulesBuilder) {
-    (rules.rvms, rules.memory, rules.speed, rules.buffer) =
-        (Some(2), vec![100, 50], vec![1, 20], vec![2]);
+    rules.rvms = Some(2);
+    rules.memory = vec![100, 50];
+    rules.speed = vec![1, 20];
+    rules.buffer = vec![2];
 }
 
 /// `$1` after `source`, played beside a player of two words.

@@ -38,11 +38,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     };
     let mut rules = RulesBuilder::default();
-    (rules.core_size, rules.length) = (Some(24 + u32::from(size)), Some(LENGTH as u32));
-    (rules.cycles, rules.processes) = (
-        Some(1 + 5 * u64::from(cycles)),
-        Some(1 + u32::from(processes)),
-    );
+    // Native code is made differently from 500 cells up, and again past 21,845.
+    let smallest = [24, 24, 400, 7900, 21_720, 65_280][usize::from(seed) % 6];
+    rules.core_size = Some(smallest + u32::from(size));
+    rules.length = Some(LENGTH as u32);
+    rules.cycles = Some(1 + 5 * u64::from(cycles));
+    rules.processes = Some(1 + u32::from(processes));
     let rules = rules.build(Rules::default()).unwrap();
     let warriors: Vec<_> = code
         .chunks(4 * LENGTH)

@@ -13,11 +13,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     };
     let mut rules = RulesBuilder::default();
-    (rules.memory, rules.ticks) = (vec![16 + u32::from(size)], Some(1 + 2 * u64::from(ticks)));
+    rules.memory = vec![16 + u32::from(size)];
+    rules.ticks = Some(1 + 2 * u64::from(ticks));
     rules.processes = Some(1 + u32::from(processes % 16));
     if network >= 128 {
-        (rules.rvms, rules.speed, rules.buffer) =
-            (Some(2), vec![1, 1 + u32::from(network % 4)], vec![2]);
+        rules.rvms = Some(2);
+        rules.speed = vec![1, 1 + u32::from(network % 4)];
+        rules.buffer = vec![2];
         rules.load = (network >= 192).then_some(LoadMode::Scattered);
     }
     let machine = DCoreWars::new(rules.build().unwrap(), size.into()).unwrap();
@@ -26,7 +28,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .take(3)
         .filter_map(|image| Loader::Rvm.read_image(image).ok());
     let owned: Vec<Warrior> = images.map(|assembly| assembly.warrior).collect();
-    let (warriors, mut round) = (owned.iter().collect::<Vec<_>>(), 0);
+    let warriors = owned.iter().collect::<Vec<_>>();
+    let mut round = 0;
     _ = machine.play(&warriors, 0..3, &|| false, &mut |fast| {
         let mut game = machine.game(&warriors, round).unwrap();
         game.finish(&mut |_| {});

@@ -55,7 +55,8 @@ fn tictactoe(folder: &Path, arguments: &str) -> Command {
 
 /// Checks that one child's reports are whole, in order and legal, and gives each match's last line.
 fn replay<'a>(child: usize, reports: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let (mut verdicts, mut squares) = (Vec::new(), *b".........");
+    let mut verdicts = Vec::new();
+    let mut squares = *b".........";
     for report in reports {
         let number = squares.iter().filter(|&&mark| mark != b'.').count() + 1;
         let (mover, mark) = if number % 2 == 1 {
@@ -227,10 +228,8 @@ fn the_others_finish_when_a_child_is_killed() {
     let (parent, children) = start_stalled();
     signal(children[1], Signal::SIGKILL);
     let output = parent.wait_with_output().unwrap();
-    let (text, tally) = (
-        String::from_utf8_lossy(&output.stdout),
-        String::from_utf8_lossy(&output.stderr),
-    );
+    let text = String::from_utf8_lossy(&output.stdout);
+    let tally = String::from_utf8_lossy(&output.stderr);
     assert_eq!(
         [1, 2, 3].map(|child| text.contains(&format!("Match 400 : Ch{child}"))),
         [true, false, true]

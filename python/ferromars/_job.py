@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._rules import Rounds, Rules, contest
+from ._threads import threads
 from ._warrior import Warrior, unwrap
 
 Lineups = NDArray[np.uint32]
@@ -36,10 +37,19 @@ class Job:
     def contest(self) -> _native.Contest:
         return contest(self.rules, self.rounds, self.seed, self.pmars_seed, self.seats)
 
-    def play(self, lineups: Lineups, jobs: int) -> Played:
-        programs, packed = unwrap(self.warriors), lineups.astype("<u4").tobytes()
-        outcomes, statistics = self.contest.play(programs, packed, self.wants_statistics, jobs)
+    def play(self, lineups: Lineups, jobs: int | None) -> Played:
+        outcomes, statistics = self.contest.play(
+            unwrap(self.warriors), pack(lineups), self.wants_statistics, threads(jobs)
+        )
         return _rows(outcomes, len(lineups)), _rows(statistics, len(lineups))
+
+
+def pack(lineups: Lineups) -> bytes:
+    return lineups.astype("<u4").tobytes()
+
+
+def unpack_pairs(packed: bytes) -> Lineups:
+    return np.frombuffer(packed, "<u4").reshape(-1, 2)
 
 
 def _rows(packed: bytes, count: int) -> NDArray[np.uint8]:

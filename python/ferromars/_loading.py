@@ -33,10 +33,10 @@ class AssemblyWarning(UserWarning):
 
 
 def _load(
-    loader: _native.Contest, path: FilePath, source: bytes | None, define: Definitions
+    loader: _native.Contest, path: FilePath, source: bytes | None, define: Definitions, seat: int
 ) -> Warrior:
     definitions = [(name, str(value)) for name, value in (define or {}).items()]
-    program, notes = loader.load(path, source, definitions)
+    program, notes = loader.load(path, source, definitions, seat)
     if program is None:
         _, line, column, message, _ = next(note for note in notes if note[0])
         raise AssemblyError("\n\n".join(note[4] for note in notes), line, column, message)
@@ -51,14 +51,16 @@ def assemble(
     *,
     define: Definitions = None,
     warriors: int = 2,
+    seat: int = 0,
     rounds: Rounds = None,
 ) -> Warrior:
     """Assembles Redcode, or under the `"rvm"` rules a DCoreWars program.
 
-    `define` adds or overrides EQUs. `warriors` and `rounds` are what `WARRIORS` and `ROUNDS` give.
+    `define` adds or overrides EQUs. The rest describe the match that it is for, since Redcode can
+    tell: `warriors` and `rounds` are what `WARRIORS` and `ROUNDS` give, and `seat` is from 0.
     """
     source = text.encode() if isinstance(text, str) else text
-    return _load(contest(rules, rounds, seats=warriors), "", source, define)
+    return _load(contest(rules, rounds, seats=warriors), "", source, define, seat)
 
 
 def load(
@@ -67,6 +69,7 @@ def load(
     *,
     define: Definitions = None,
     warriors: int = 2,
+    seat: int = 0,
     rounds: Rounds = None,
 ) -> Warrior:
     """Loads a source file or an image. Without `rules`, its extension picks `"94"` or `"rvm"`."""
@@ -77,7 +80,7 @@ def load(
     rules = as_rules(rules or ("rvm" if machine == "rvm" else "94"))
     if machine not in (None, rules.machine):
         raise ValueError(f"{os.fspath(path)!r} is for the {machine}, not the {rules.machine}")
-    return _load(contest(rules, rounds, seats=warriors), path, None, define)
+    return _load(contest(rules, rounds, seats=warriors), path, None, define, seat)
 
 
 def load_all(
@@ -100,6 +103,6 @@ def load_all(
     return warriors
 
 
-def corpus(rules: Rules | str = "94") -> list[Warrior]:
-    """The built-in warriors that suit the rules."""
-    return [wrap(program) for program in contest(rules).corpus()]
+def corpus(rules: Rules | str = "94", *, rounds: Rounds = None) -> list[Warrior]:
+    """The built-in warriors that suit the rules, assembled for matches of this many rounds."""
+    return [wrap(program) for program in contest(rules, rounds).corpus()]

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from . import _cluster
-from ._job import Job, Lineups
+from ._job import Job, Lineups, pack, unpack_pairs
 from ._loading import corpus
 from ._results import Batch, Battle, Counts, Floats, Score, Statistics, Tournament
 from ._rules import Rounds, Rules, as_rules
+from ._threads import threads
 from ._warrior import Warrior, unwrap
 
 
@@ -19,7 +20,9 @@ class _Run:
     """Some matches, played."""
 
     def __init__(self, job: Job, lineups: Lineups, jobs: int | None, client: Any) -> None:
-        self.job, self.lineups, self.jobs = job, lineups, jobs or 0
+        self.job = job
+        self.lineups = lineups
+        self.jobs = jobs
         self.rounds = job.contest.rounds()
         job.contest.admit(unwrap(job.warriors), len(lineups))
         if client is None or not len(lineups):
@@ -32,10 +35,16 @@ class _Run:
         packed = np.frombuffer(self.job.contest.tallies(self.outcomes.tobytes()), "<i8")
         return np.moveaxis(packed.reshape(-1, self.job.seats, 4), -1, 0).copy()
 
-    def margins(self, count: int) -> Floats:
-        pairs, outcomes = self.lineups.astype("<u4").tobytes(), self.outcomes.tobytes()
-        programs = unwrap(self.job.warriors)
-        return np.array(self.job.contest.margins(programs, pairs, outcomes, count, self.jobs))
+    def scores(self, count: int) -> tuple[Floats, Floats]:
+        """The scores and the margins of the first `count` warriors, if the matches were duels."""
+        scores, margins = self.job.contest.scores(
+            unwrap(self.job.warriors),
+            pack(self.lineups),
+            self.outcomes.tobytes(),
+            count,
+            threads(self.jobs),
+        )
+        return np.array(scores), np.array(margins)
 
     def statistics(self, *shape: int) -> Statistics | None:
         if not self.job.wants_statistics:
@@ -75,7 +84,7 @@ def battle(
     - `rules`: by default, the first preset that has the warriors' machine and core size.
     - `rounds`: a number, or `"all"`; by default 200, or all where there are fewer.
     - `seed`, or `pmars_seed` to place warriors as `pmars -F` does.
-    - `statistics`: also replay every round on the stepping machine, to see what each warrior did.
+    - `statistics`: play every round on the stepping machine, to see what each warrior did.
     - `jobs`: threads; by default, one for each core. The GIL is released, and Ctrl-C stops them.
     """
     seated = list(warriors)
@@ -101,7 +110,8 @@ def score(
     batch = score_batch(
         [warrior], against, rules, rounds=rounds, seed=seed, pmars_seed=pmars_seed, jobs=jobs
     )
-    value, margin = float(batch.scores[0]), float(batch.margins[0])
+    value = float(batch.scores[0])
+    margin = float(batch.margins[0])
     return Score(batch.rounds, value, margin, batch.wins[0], batch.ties[0], batch.losses[0])
 
 
@@ -126,18 +136,27 @@ def score_batch(
     own = list(candidates)
     theirs = None if against is None else list(against)
     rules = _rules_for(rules, own + (theirs or []))
-    theirs = corpus(rules) if theirs is None else theirs
+    if theirs is None:
+        theirs = corpus(rules, rounds=rounds)
     if not theirs:
         raise ValueError("there is no opponent")
-    others = len(own) + np.arange(len(theirs)).reshape((1, -1) if melee else (-1, 1))
-    shape = (len(own), len(others))
-    firsts = np.repeat(np.arange(len(own)), len(others))[:, np.newaxis]
-    lineups = np.hstack([firsts, np.tile(others, (len(own), 1))]).astype(np.uint32)
-    job = Job(own + theirs, rules, rounds, seed, pmars_seed, lineups.shape[1], statistics)
+    seats = 1 + len(theirs) if melee else 2
+    job = Job(own + theirs, rules, rounds, seed, pmars_seed, seats, statistics)
+    if melee:
+        lineups = np.empty((len(own), seats), np.uint32)
+        lineups[:, 0] = np.arange(len(own))
+        lineups[:, 1:] = len(own) + np.arange(len(theirs))
+    else:
+        lineups = unpack_pairs(job.contest.gauntlet(len(own), len(theirs)))
     run = _Run(job, lineups, jobs, client)
+
+    shape = (len(own), 1 if melee else len(theirs))
     wins, ties, losses, points = run.tallies()[:, :, 0].reshape(4, *shape)
-    scores = 100.0 * points.sum(axis=1) / (run.rounds * len(others))
-    margins = np.full(len(own), np.nan) if melee else run.margins(len(own))
+    if melee:
+        scores = 100.0 * points[:, 0] / run.rounds
+        margins = np.full(len(own), np.nan)
+    else:
+        scores, margins = run.scores(len(own))
     return Batch(run.rounds, scores, margins, wins, ties, losses, run.statistics(*shape))
 
 
@@ -152,15 +171,15 @@ def tournament(
     client: Any = None,
 ) -> Tournament:
     """Plays a round robin, by default of the built-in corpus. See `battle` and `score_batch`."""
-    field = corpus(rules or "94") if warriors is None else list(warriors)
+    field = corpus(rules or "94", rounds=rounds) if warriors is None else list(warriors)
     count = len(field)
     if count < 2:
         raise ValueError("a tournament needs two warriors")
     job = Job(field, _rules_for(rules, field), rounds, seed, pmars_seed, 2)
-    pairs = np.frombuffer(job.contest.round_robin(unwrap(field)), "<u4").reshape(-1, 2)
+    pairs = unpack_pairs(job.contest.round_robin(unwrap(field)))
     run = _Run(job, pairs, jobs, client)
     matrices = np.zeros((4, count, count), np.int64)
     matrices[:, pairs, pairs[:, ::-1]] = run.tallies()
-    wins, ties, losses, points = matrices
-    scores = 100.0 * points.sum(axis=1) / (run.rounds * (count - 1))
-    return Tournament(run.rounds, field, scores, run.margins(count), wins, ties, losses)
+    wins, ties, losses, _ = matrices
+    scores, margins = run.scores(count)
+    return Tournament(run.rounds, field, scores, margins, wins, ties, losses)

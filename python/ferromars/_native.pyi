@@ -1,6 +1,5 @@
 import os
 from pathlib import Path
-from typing import Any
 
 VERSION: str
 PRESETS: list[str]
@@ -8,7 +7,7 @@ PRESETS: list[str]
 _Parts = tuple[str, str, str, int, str, int]
 _Note = tuple[bool, int | None, int | None, str, str]
 
-def resolve_rules(preset: str, settings: dict[str, Any]) -> dict[str, Any]: ...
+def resolve_rules(preset: str, settings: str) -> str: ...
 def find_files(path: str | os.PathLike[str]) -> list[tuple[Path, str | None]]: ...
 
 class Program:
@@ -28,11 +27,14 @@ class Program:
     def layout(self) -> tuple[int | None, int, int | None]: ...
     def instructions(self) -> list[_Parts]: ...
 
+class Threads:
+    def __init__(self, jobs: int) -> None: ...
+
 class Contest:
     def __init__(
         self,
         preset: str,
-        settings: dict[str, Any],
+        settings: str,
         rounds: int | None,
         seed: int,
         pmars_seed: int | None,
@@ -40,15 +42,20 @@ class Contest:
     ) -> None: ...
     def rounds(self) -> int: ...
     def load(
-        self, path: str | os.PathLike[str], source: bytes | None, definitions: list[tuple[str, str]]
+        self,
+        path: str | os.PathLike[str],
+        source: bytes | None,
+        definitions: list[tuple[str, str]],
+        seat: int,
     ) -> tuple[Program | None, list[_Note]]: ...
     def corpus(self) -> list[Program]: ...
     def round_robin(self, programs: list[Program]) -> bytes: ...
+    def gauntlet(self, candidates: int, opponents: int) -> bytes: ...
     def admit(self, programs: list[Program], matches: int) -> None: ...
     def play(
-        self, programs: list[Program], lineups: bytes, wants_statistics: bool, jobs: int
+        self, programs: list[Program], lineups: bytes, wants_statistics: bool, threads: Threads
     ) -> tuple[bytes, bytes]: ...
     def tallies(self, outcomes: bytes) -> bytes: ...
-    def margins(
-        self, programs: list[Program], pairs: bytes, outcomes: bytes, count: int, jobs: int
-    ) -> list[float]: ...
+    def scores(
+        self, programs: list[Program], pairs: bytes, outcomes: bytes, count: int, threads: Threads
+    ) -> tuple[list[float], list[float]]: ...

@@ -2,9 +2,10 @@
 //! half gives them names, shapes and documentation.
 
 mod contest;
+mod packing;
 mod program;
 mod rules;
-mod statistics;
+
 mod work;
 
 use std::fmt::Display;
@@ -22,6 +23,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("PRESETS", rules::presets())?;
     module.add_class::<contest::Contest>()?;
     module.add_class::<program::Program>()?;
+    module.add_class::<work::Threads>()?;
     module.add_function(wrap_pyfunction!(rules::resolve_rules, module)?)?;
     module.add_function(wrap_pyfunction!(program::find_files, module)?)
 }

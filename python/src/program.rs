@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ferromars_asm::mars::{self, Instruction, Mode, Modifier, Opcode};
-use ferromars_asm::{Language, Warrior, files, rvm, text};
+use ferromars_asm::{Language, Warrior, files, text};
 use pyo3::prelude::*;
 
 use crate::value_error;
@@ -13,6 +13,21 @@ type Parts<Text> = (Text, Text, Text, i64, Text, i64);
 
 #[pyclass(frozen, module = "ferromars._native")]
 pub struct Program(pub Warrior);
+
+/// Reads an instruction's parts, or says which of them is wrong. `reduce` brings a field into range.
+fn instruction(parts: &Parts<String>, reduce: impl Fn(i64) -> u32) -> Result<Instruction, String> {
+    let (opcode, modifier, a_mode, a, b_mode, b) = parts;
+    let unknown = |what: &str, name: &str| format!("{name:?} is not {what}");
+    let mode = |name| Mode::from_name(name).ok_or_else(|| unknown("a mode", name));
+    Ok(Instruction {
+        opcode: Opcode::from_name(opcode).ok_or_else(|| unknown("an opcode", opcode))?,
+        modifier: Modifier::from_name(modifier).ok_or_else(|| unknown("a modifier", modifier))?,
+        a_mode: mode(a_mode)?,
+        b_mode: mode(b_mode)?,
+        a: reduce(*a),
+        b: reduce(*b),
+    })
+}
 
 #[pymethods]
 impl Program {
@@ -24,43 +39,21 @@ impl Program {
         pin: Option<i64>,
     ) -> PyResult<Self> {
         let reduce = |value: i64| value.rem_euclid(core_size.max(1).into()) as u32;
-        let instruction =
-            |(index, (opcode, modifier, a_mode, a, b_mode, b)): (usize, &Parts<String>)| {
-                let unknown = |what: &str, name: &str| {
-                    value_error(format!("instruction {index}: {name:?} is not {what}"))
-                };
-                let mode = |name| Mode::from_name(name).ok_or_else(|| unknown("a mode", name));
-                Ok(Instruction {
-                    opcode: Opcode::from_name(opcode)
-                        .ok_or_else(|| unknown("an opcode", opcode))?,
-                    modifier: Modifier::from_name(modifier)
-                        .ok_or_else(|| unknown("a modifier", modifier))?,
-                    a_mode: mode(a_mode)?,
-                    b_mode: mode(b_mode)?,
-                    a: reduce(*a),
-                    b: reduce(*b),
-                })
-            };
-        let code = instructions
-            .iter()
-            .enumerate()
-            .map(instruction)
-            .collect::<PyResult<_>>()?;
-        Ok(Self(Warrior::Mars(
-            mars::Program::new(core_size, code, reduce(start))
-                .map_err(value_error)?
-                .with_pin(pin),
-        )))
+        let mut code = Vec::new();
+        for (index, parts) in instructions.iter().enumerate() {
+            let read = instruction(parts, reduce);
+            code.push(read.map_err(|cause| value_error(format!("instruction {index}: {cause}")))?);
+        }
+        let program = mars::Program::new(core_size, code, reduce(start)).map_err(value_error)?;
+        Ok(Self(Warrior::Mars(program.with_pin(pin))))
     }
 
     #[staticmethod]
     fn from_image(machine: &str, image: &[u8]) -> PyResult<Self> {
-        let warrior = if machine == "rvm" {
-            rvm::Program::from_image(image).map(Warrior::Rvm)
-        } else {
-            mars::Program::from_image(image).map(Warrior::Mars)
-        };
-        warrior.map(Self).map_err(value_error)
+        let language = machine.parse().map_err(value_error)?;
+        Warrior::from_image(language, image)
+            .map(Self)
+            .map_err(value_error)
     }
 
     fn named(&self, name: &[u8], author: &[u8]) -> Self {
@@ -90,40 +83,31 @@ impl Program {
 
     /// Its source, safe to print.
     fn source(&self) -> String {
-        let [name, author] = [self.0.name(), self.0.author()].map(text::printable);
-        text::decode(
-            &self
-                .0
-                .clone()
-                .named(name.as_bytes(), author.as_bytes())
-                .to_source(),
-        )
-        .into_owned()
+        let source = self.0.clone().printable().to_source();
+        text::decode(&source).into_owned()
     }
 
     /// On the MARS, its core size, start and PIN.
     fn layout(&self) -> (Option<u32>, u32, Option<i64>) {
-        match &self.0 {
-            Warrior::Mars(program) => (Some(program.core_size()), program.start(), program.pin()),
-            Warrior::Rvm(_) => (None, 0, None),
+        match self.0.as_redcode() {
+            Some(program) => (Some(program.core_size()), program.start(), program.pin()),
+            None => (None, 0, None),
         }
     }
 
     fn instructions(&self) -> Vec<Parts<&'static str>> {
-        let Warrior::Mars(program) = &self.0 else {
+        let Some(program) = self.0.as_redcode() else {
             return Vec::new();
         };
         let parts = |instruction: &Instruction| {
-            let (
-                Instruction {
-                    opcode,
-                    modifier,
-                    a_mode,
-                    b_mode,
-                    ..
-                },
-                [a, b],
-            ) = (instruction, instruction.signed_fields(program.core_size()));
+            let Instruction {
+                opcode,
+                modifier,
+                a_mode,
+                b_mode,
+                ..
+            } = instruction;
+            let [a, b] = instruction.signed_fields(program.core_size());
             (
                 opcode.name(),
                 modifier.name(),
@@ -140,13 +124,10 @@ impl Program {
 /// The warrior files at or below a path, each with the machine that its name stands for.
 #[pyfunction]
 pub fn find_files(path: PathBuf) -> Vec<(PathBuf, Option<String>)> {
-    files::find(&path)
-        .into_iter()
-        .map(|file| {
-            (
-                file.clone(),
-                Language::of_path(&file).map(|language| language.to_string()),
-            )
-        })
-        .collect()
+    let mut found = Vec::new();
+    for file in files::find(&path) {
+        let machine = Language::of_path(&file).map(|language| language.to_string());
+        found.push((file, machine));
+    }
+    found
 }

@@ -1,11 +1,14 @@
 //! Running the engine without the GIL, and stopping it on Ctrl-C.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use ferromars_engine::tournament::Monitor;
+use ferromars_engine::{Contest, ScorerPool};
 use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::value_error;
 
@@ -17,32 +20,69 @@ impl Monitor for Cancel {
     }
 }
 
-/// Does `work` on `jobs` threads, or with 0 on every core, while this thread lets Python handle
-/// its signals. The threads end with the call, so a process that forks later is unharmed.
-pub fn run<T: Send>(
-    py: Python<'_>,
-    jobs: u16,
-    work: impl FnOnce(&dyn Monitor) -> T + Send,
-) -> PyResult<T> {
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(jobs.into())
-        .build()
-        .map_err(value_error)?;
-    let cancel = Cancel(AtomicBool::new(false));
-    py.detach(|| {
-        let (sender, result) = mpsc::channel();
-        let finished = pool.in_place_scope(|scope| {
-            let cancel = &cancel;
-            scope.spawn(move |_| _ = sender.send(work(cancel)));
-            loop {
-                match result.recv_timeout(Duration::from_millis(50)) {
-                    Err(RecvTimeoutError::Timeout) => {}
-                    received => return Ok(received),
+/// Threads and their scorers, which serve one call after another.
+#[pyclass(frozen, module = "ferromars._native")]
+pub struct Threads {
+    pool: Option<ThreadPool>,
+    scorers: Arc<ScorerPool>,
+    /// The process that started them. A forked child has this object, but not the threads.
+    process: u32,
+}
+
+#[pymethods]
+impl Threads {
+    /// Starts `jobs` threads, or with 0 one for each core.
+    #[new]
+    fn new(jobs: u16) -> PyResult<Self> {
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(jobs.into())
+            .build()
+            .map_err(value_error)?;
+        Ok(Self {
+            pool: Some(pool),
+            scorers: Arc::default(),
+            process: std::process::id(),
+        })
+    }
+}
+
+impl Threads {
+    /// Does `work` on these threads and with their scorers, while this one lets Python handle its
+    /// signals.
+    pub fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        contest: &Contest,
+        work: impl FnOnce(&Contest, &dyn Monitor) -> T + Send,
+    ) -> PyResult<T> {
+        const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+        let pool = self.pool.as_ref().expect("the pool is taken only on drop");
+        let contest = &contest.clone().with_scorers(self.scorers.clone());
+        let cancel = &Cancel(AtomicBool::new(false));
+        py.detach(|| {
+            let (sender, result) = mpsc::channel();
+            pool.in_place_scope(|scope| {
+                scope.spawn(move |_| _ = sender.send(work(contest, cancel)));
+                loop {
+                    match result.recv_timeout(SIGNAL_INTERVAL) {
+                        Err(RecvTimeoutError::Timeout) => {}
+                        received => return received.map_err(value_error),
+                    }
+                    if let Err(interrupt) = Python::attach(|py| py.check_signals()) {
+                        cancel.0.store(true, Ordering::Relaxed);
+                        return Err(interrupt);
+                    }
                 }
-                Python::attach(|py| py.check_signals())
-                    .inspect_err(|_| cancel.0.store(true, Ordering::Relaxed))?;
-            }
-        });
-        finished.and_then(|received| received.map_err(value_error))
-    })
+            })
+        })
+    }
+}
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        // Stopping a pool takes its threads' locks, which a fork may have copied while they were held.
+        if self.process != std::process::id() {
+            std::mem::forget(self.pool.take());
+        }
+    }
 }

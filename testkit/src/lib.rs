@@ -82,7 +82,8 @@ impl Session {
             parser: vt100::Parser::new(side(rows), side(columns), 0),
             bytes: Vec::new(),
         }));
-        let (source, sink) = (pty.clone(), received.clone());
+        let source = pty.clone();
+        let sink = received.clone();
         let reader = thread::spawn(move || {
             let mut chunk = [0; 1 << 16];
             while let Ok(length @ 1..) = (&*source).read(&mut chunk) {
@@ -196,3 +197,9 @@ impl Drop for Session {
         _ = self.child.wait();
     }
 }
+
+/// Runs the examples of the guide to the libraries. They are here since this crate is never
+/// packaged, and so can always find the page.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/libraries.md")]
+struct LibraryGuide;

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// The largest file that is read, in bytes.
 pub const LARGEST_FILE: usize = 4 << 20;
@@ -36,22 +37,9 @@ pub fn read_from(stream: impl Read) -> io::Result<Vec<u8>> {
 ///
 /// Single-byte encodings are left alone, so that names keep the bytes their authors typed.
 pub fn normalize(bytes: &[u8]) -> Vec<u8> {
-    let mut text = unwrap(bytes).0;
-    let padding = text
-        .iter()
-        .rev()
-        .take_while(|byte| b"\x1a\r\n\0".contains(byte))
-        .count();
-    let content = text.len() - padding;
-    if let Some(end) = text[content..].iter().position(|&byte| byte == CTRL_Z) {
-        text.truncate(content + end);
-    }
-    // A stray CR in a file of LF lines is no line end: pMARS drops the rest of that line.
-    let lone_returns = text
-        .windows(2)
-        .filter(|pair| pair[0] == b'\r' && !b"\r\n".contains(&pair[1]));
-    let line_feeds = text.trim_ascii_end().iter().filter(|&&byte| byte == b'\n');
-    if lone_returns.count() > line_feeds.count() {
+    let mut text = transcode(bytes);
+    drop_final_ctrl_z(&mut text);
+    if has_cr_line_ends(&text) {
         for at in 0..text.len() {
             if text[at] == b'\r' && text.get(at + 1) != Some(&b'\n') {
                 text[at] = b'\n';
@@ -61,27 +49,48 @@ pub fn normalize(bytes: &[u8]) -> Vec<u8> {
     text
 }
 
-/// The text within a file; and its byte-order mark's length, and its encoding if that is UTF-16.
-fn unwrap(bytes: &[u8]) -> (Vec<u8>, usize, Option<&'static Encoding>) {
-    match Encoding::for_bom(bytes).or_else(|| unmarked_utf16(bytes)) {
-        Some((encoding, mark)) if encoding == UTF_16LE || encoding == UTF_16BE => (
-            encoding
-                .decode_without_bom_handling(&bytes[mark..])
-                .0
-                .into_owned()
-                .into_bytes(),
-            mark,
-            Some(encoding),
-        ),
-        Some((_, mark)) => (bytes[mark..].to_vec(), mark, None),
-        None => (bytes.to_vec(), 0, None),
+/// Drops a byte-order mark, and turns UTF-16 into UTF-8. Other bytes pass through.
+fn transcode(bytes: &[u8]) -> Vec<u8> {
+    let mut decoder = DecodeReaderBytesBuilder::new()
+        .encoding(unmarked_utf16(bytes))
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(bytes);
+    let mut text = Vec::with_capacity(bytes.len());
+    decoder
+        .read_to_end(&mut text)
+        .expect("reading a slice cannot fail");
+    text
+}
+
+fn drop_final_ctrl_z(text: &mut Vec<u8>) {
+    let padding = text
+        .iter()
+        .rev()
+        .take_while(|byte| b"\x1a\r\n\0".contains(byte))
+        .count();
+    let content = text.len() - padding;
+    if let Some(end) = text[content..].iter().position(|&byte| byte == CTRL_Z) {
+        text.truncate(content + end);
     }
 }
 
+/// A stray CR in a file of LF lines is no line end: pMARS drops the rest of that line.
+fn has_cr_line_ends(text: &[u8]) -> bool {
+    let lone_returns = text
+        .windows(2)
+        .filter(|pair| pair[0] == b'\r' && !b"\r\n".contains(&pair[1]));
+    let line_feeds = text.trim_ascii_end().iter().filter(|&&byte| byte == b'\n');
+    lone_returns.count() > line_feeds.count()
+}
+
 /// Replaces some ranges of a file's [normalized](normalize) text, and leaves the rest of the file
-/// as it was saved. It panics if the ranges overlap, or reach past the text.
+/// as it was saved.
+///
+/// # Panics
+/// If the ranges overlap, or reach past the text.
 pub fn edit(bytes: &[u8], mut changes: Vec<(Range<usize>, String)>) -> Vec<u8> {
-    let (mut text, mark, utf16) = unwrap(bytes);
+    let mut text = transcode(bytes);
     changes.sort_by_key(|(range, _)| range.start);
     assert!(
         changes
@@ -91,8 +100,11 @@ pub fn edit(bytes: &[u8], mut changes: Vec<(Range<usize>, String)>) -> Vec<u8> {
     for (range, replacement) in changes.into_iter().rev() {
         text.splice(range, replacement.into_bytes());
     }
-    if let Some(encoding) = utf16 {
-        let to_bytes = if encoding == UTF_16LE {
+
+    let (encoding, mark_length) = Encoding::for_bom(bytes).unzip();
+    let encoding = encoding.or_else(|| unmarked_utf16(bytes));
+    if encoding == Some(UTF_16LE) || encoding == Some(UTF_16BE) {
+        let to_bytes = if encoding == Some(UTF_16LE) {
             u16::to_le_bytes
         } else {
             u16::to_be_bytes
@@ -102,22 +114,24 @@ pub fn edit(bytes: &[u8], mut changes: Vec<(Range<usize>, String)>) -> Vec<u8> {
             .flat_map(to_bytes)
             .collect();
     }
-    [&bytes[..mark], &text].concat()
+    [&bytes[..mark_length.unwrap_or(0)], &text].concat()
 }
 
-/// Recognises UTF-16 without a mark by the zero half of its ASCII characters.
-fn unmarked_utf16(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
+/// Recognises UTF-16 without a mark by the zero half of its ASCII characters. No library does
+/// that, and such files have always been read.
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     let pairs = || bytes.chunks_exact(2).take(64);
-    let mostly_zero = |half: usize| {
-        pairs()
-            .filter(|pair| pair[half] == 0 && pair[1 - half] != 0)
-            .count()
-            * 2
-            > pairs().count()
+    let is_mostly_zero = |half: usize| {
+        let ascii = pairs().filter(|pair| pair[half] == 0 && pair[1 - half] != 0);
+        ascii.count() * 2 > pairs().count()
     };
-    [(1, UTF_16LE), (0, UTF_16BE)]
-        .into_iter()
-        .find_map(|(half, encoding)| mostly_zero(half).then_some((encoding, 0)))
+    if Encoding::for_bom(bytes).is_some() {
+        None
+    } else if is_mostly_zero(1) {
+        Some(UTF_16LE)
+    } else {
+        is_mostly_zero(0).then_some(UTF_16BE)
+    }
 }
 
 /// Reads bytes as UTF-8 where they are valid, and otherwise as Windows-1252, which covers Latin-1.
@@ -140,7 +154,11 @@ pub fn printable_path(path: &Path) -> String {
 
 /// The character itself, or a stand-in if a terminal would obey it rather than show it.
 pub fn harmless(character: char) -> char {
-    let reorders = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    // These reorder the text around them, or break its line.
+    let reorders = matches!(
+        character,
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+    );
     match character {
         '\t' => ' ',
         _ if reorders || character.is_control() => char::REPLACEMENT_CHARACTER,
@@ -154,4 +172,24 @@ pub fn skip_blanks(mut text: &[u8]) -> &[u8] {
         text = rest;
     }
     text
+}
+
+/// A number with its noun: `1 round`, `2 rounds`, `2 matches`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with("ch") || noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{count} {noun}{ending}")
+}
+
+/// Cuts a name short, so that one cannot stretch a whole table or sentence.
+pub fn clipped(name: &str) -> String {
+    const WIDEST: usize = 32;
+    let name = name.trim();
+    if name.chars().count() <= WIDEST {
+        return name.into();
+    }
+    name.chars().take(WIDEST - 1).chain(['…']).collect()
 }

@@ -68,15 +68,22 @@ impl Program {
     }
 }
 
+/// What is left to read of an image. Each method takes one field off its front.
 struct Fields<'a>(&'a [u8]);
 
 impl<'a> Fields<'a> {
     fn program(mut self) -> Option<Program> {
-        let (name, author) = (self.text()?, self.text()?);
-        let (core_size, start) = (self.number()?, self.number()?);
-        let ([has_pin], pin) = (self.bytes()?, i64::from_le_bytes(self.bytes()?));
-        let code = (0..self.number()?).map(|_| unpack(u64::from_le_bytes(self.bytes()?)));
-        let program = Program::new(core_size, code.collect::<Option<_>>()?, start).ok()?;
+        let name = self.text()?;
+        let author = self.text()?;
+        let core_size = self.number()?;
+        let start = self.number()?;
+        let [has_pin] = self.bytes()?;
+        let pin = i64::from_le_bytes(self.bytes()?);
+        let mut code = Vec::new();
+        for _ in 0..self.number()? {
+            code.push(unpack(u64::from_le_bytes(self.bytes()?))?);
+        }
+        let program = Program::new(core_size, code, start).ok()?;
         Some(
             program
                 .named(name, author)

@@ -25,10 +25,8 @@ impl Program {
                 format!(".{}", instruction.modifier)
             };
             let [a, b] = instruction.signed_fields(self.core_size());
-            let (a, b) = (
-                format!("{}{a},", instruction.a_mode),
-                format!("{}{b}", instruction.b_mode),
-            );
+            let a = format!("{}{a},", instruction.a_mode);
+            let b = format!("{}{b}", instruction.b_mode);
             code += &format!("{label:8}{}{modifier:3} {a:8}{b}\n", instruction.opcode);
         }
         let starts_inside = (self.start() as usize) < self.code().len();

@@ -88,7 +88,7 @@ impl Program {
         self.core_size
     }
 
-    /// Its instructions.
+    /// Its instructions, in the order in which they are loaded.
     pub fn code(&self) -> &[Instruction] {
         &self.code
     }

@@ -1,6 +1,7 @@
 //! The settings of a hill. They live here because a source can read every one of them.
 
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 use super::{Instruction, Mode, Opcode, Program};
 use crate::LoadError;
@@ -60,6 +61,17 @@ impl Dialect {
             _ => return None,
         };
         Some(format!("ICWS'88 has no {lacks}"))
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = RulesError;
+
+    fn from_str(name: &str) -> Result<Self, RulesError> {
+        let dialects = [Self::Icws94, Self::NoPspace, Self::Icws88];
+        let found = dialects.into_iter().find(|dialect| dialect.name() == name);
+        found
+            .ok_or_else(|| RulesError(format!("the dialect must be 94, 94nop or 88, not {name:?}")))
     }
 }
 
@@ -136,23 +148,28 @@ impl Rules {
         length: u32,
         dialect: Dialect,
     ) -> Self {
+        // As in pMARS, p-space is the smallest whole part of the core down to a sixteenth.
         let mut divisor = 16;
         while !core_size.is_multiple_of(divisor) {
             divisor -= 1;
         }
-        let (distance, pspace) = (length, core_size / divisor);
-        let (read_limit, write_limit) = (core_size, core_size);
         Self {
             core_size,
             cycles,
             processes,
             length,
-            distance,
-            pspace,
-            read_limit,
-            write_limit,
+            distance: length,
+            pspace: core_size / divisor,
+            read_limit: core_size,
+            write_limit: core_size,
             dialect,
         }
+    }
+
+    /// The name of the [preset](Self::PRESETS) that these rules equal, if there is one.
+    pub fn preset_name(&self) -> Option<&'static str> {
+        let (name, _) = Self::PRESETS.iter().find(|(_, rules)| rules == self)?;
+        Some(name)
     }
 
     /// One of [`Self::PRESETS`].
@@ -172,12 +189,14 @@ impl Rules {
     /// Checks that a match of `warriors` can be played under these rules.
     pub fn check(&self, warriors: usize) -> Result<(), RulesError> {
         let within = |setting: &str, value: u64, range: RangeInclusive<u64>| {
-            let (least, most) = (range.start(), range.end());
+            let least = range.start();
+            let most = range.end();
             ensure(range.contains(&value), || {
                 format!("{setting} must be from {least} to {most}, not {value}")
             })
         };
-        let (core, count) = (u64::from(self.core_size), warriors as u64);
+        let core = u64::from(self.core_size);
+        let count = warriors as u64;
         let Self {
             length, distance, ..
         } = *self;
@@ -229,7 +248,8 @@ impl Rules {
 
     /// Checks that an assembled program may play under these rules.
     pub fn admit(&self, program: &Program) -> Result<(), LoadError> {
-        let (made_for, length) = (program.core_size(), program.code().len());
+        let made_for = program.core_size();
+        let length = program.code().len();
         if made_for != self.core_size {
             let preset = Self::PRESETS
                 .iter()
@@ -250,11 +270,12 @@ impl Rules {
         if self.dialect == Dialect::Icws88 && program.pin().is_some() {
             return Err(LoadError::new("ICWS'88 has no PIN"));
         }
-        let objection = |(index, &instruction)| Some((index, self.dialect.objection(instruction)?));
-        match program.code().iter().enumerate().find_map(objection) {
-            Some((index, reason)) => Err(LoadError::new(format!("instruction {index}: {reason}"))),
-            None => Ok(()),
+        for (index, &instruction) in program.code().iter().enumerate() {
+            if let Some(reason) = self.dialect.objection(instruction) {
+                return Err(LoadError::new(format!("instruction {index}: {reason}")));
+            }
         }
+        Ok(())
     }
 
     pub(super) fn too_long(&self, length: usize) -> String {
@@ -312,6 +333,7 @@ impl RulesBuilder {
             write_limit: self.write_limit.unwrap_or(sized.write_limit),
             ..sized
         };
-        rules.check(1).map(|()| rules)
+        rules.check(1)?;
+        Ok(rules)
     }
 }

@@ -90,16 +90,18 @@ impl<'a> Cursor<'a> {
         self.offset()
     }
 
+    /// Takes `sign` if it is next, and gives whether it was.
     fn take(&mut self, sign: u8) -> bool {
-        self.rest
-            .strip_prefix(&[sign])
-            .map(|rest| self.rest = rest)
-            .is_some()
+        let is_next = self.rest.first() == Some(&sign);
+        if is_next {
+            self.rest = &self.rest[1..];
+        }
+        is_next
     }
 
     fn word(&mut self) -> &'a str {
-        let word;
-        (word, self.rest) = words::split_word(self.rest);
+        let (word, rest) = words::split_word(self.rest);
+        self.rest = rest;
         str::from_utf8(word).unwrap_or_default()
     }
 
@@ -139,10 +141,9 @@ impl<'a> Cursor<'a> {
         let before = *self;
         let sign = if self.take(b'-') { -1 } else { 1 };
         let word = self.word();
-        let (digits, radix) = word
-            .strip_prefix("0x")
-            .or(word.strip_prefix("0X"))
-            .map_or((word, 10), |hex| (hex, 16));
+        let hex = word.strip_prefix("0x").or(word.strip_prefix("0X"));
+        let digits = hex.unwrap_or(word);
+        let radix = if hex.is_some() { 16 } else { 10 };
         if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
             return Err(before.expected(what));
         }
@@ -154,10 +155,12 @@ impl<'a> Cursor<'a> {
     fn register(&mut self) -> Result<i64, Fault> {
         const WHAT: &str = "a register from `$0` to `$31`";
         let before = *self;
-        let number = self.take(b'$').then(|| self.word().parse().ok()).flatten();
-        number
-            .filter(|number| (0..32).contains(number))
-            .ok_or_else(|| before.expected(WHAT))
+        if self.take(b'$')
+            && let Ok(number @ 0..32) = self.word().parse()
+        {
+            return Ok(number);
+        }
+        Err(before.expected(WHAT))
     }
 
     fn parenthesis(&mut self, sign: u8) -> Result<(), Fault> {
@@ -237,58 +240,56 @@ impl<'a> Assembler<'a> {
 
     fn encode(&mut self, line: &mut Cursor, address: usize) -> Result<Word, Fault> {
         let before = *line;
-        let is_directive = line.take(b'.');
-        let mnemonic = line.word();
-        let span = line.since(before.offset());
+        let dot = if line.take(b'.') { "." } else { "" };
+        if dot.is_empty() && !line.at_name() {
+            return Err(before.expected("an instruction"));
+        }
+        let mnemonic = format!("{dot}{}", line.word());
+        let is_written = |name: &str| name.eq_ignore_ascii_case(&mnemonic);
         let operation = Operation::ALL
             .iter()
-            .find(|operation| operation.mnemonic().eq_ignore_ascii_case(mnemonic));
-        let word = match (is_directive, operation) {
-            (false, Some(&operation)) => {
-                self.instruction(operation, line, address)
-                    .map_err(|fault| {
-                        let operands: Vec<_> = operation
-                            .operands()
-                            .iter()
-                            .map(|operand| operand.placeholder())
-                            .collect();
-                        let syntax = format!(
-                            "the form is `{} {}`",
-                            operation.mnemonic(),
-                            operands.join(", ")
-                        );
-                        Fault {
-                            help: fault.help.or(Some(syntax)),
-                            ..fault
-                        }
-                    })?
-            }
-            (false, None) if mnemonic.eq_ignore_ascii_case("nop") => 0,
-            (true, _) if mnemonic.eq_ignore_ascii_case("word") => {
-                line.skip_separators();
-                line.number("a number", i32::MIN.into()..=u32::MAX.into())? as u32
-            }
-            _ if !is_directive && !before.at_name() => {
-                return Err(before.expected("an instruction"));
-            }
-            _ => {
-                let known = Operation::ALL
-                    .iter()
-                    .map(|operation| operation.mnemonic())
-                    .chain(["nop", ".word"]);
-                let written = format!("{}{mnemonic}", if is_directive { "." } else { "" });
-                return Err(
-                    Fault::new(span, format!("`{written}` is not an instruction"))
-                        .suggest(closest(&written, known)),
-                );
-            }
+            .find(|operation| is_written(operation.mnemonic()));
+
+        let word = if let Some(&operation) = operation {
+            let encoded = self.instruction(operation, line, address);
+            encoded.map_err(|fault| with_syntax(fault, operation))?
+        } else if is_written("nop") {
+            0
+        } else if is_written(".word") {
+            line.skip_separators();
+            line.number("a number", i32::MIN.into()..=u32::MAX.into())? as u32
+        } else {
+            let known = Operation::ALL.iter().map(|operation| operation.mnemonic());
+            let suggestion = closest(&mnemonic, known.chain(["nop", ".word"]));
+            let fault = Fault::new(
+                line.since(before.offset()),
+                format!("`{mnemonic}` is not an instruction"),
+            );
+            return Err(fault.suggest(suggestion));
         };
         line.skip_separators();
-        if line.at_end() {
-            Ok(Word(word))
-        } else {
-            Err(line.expected("the end of the line"))
+        if !line.at_end() {
+            return Err(line.expected("the end of the line"));
         }
+        Ok(Word(word))
+    }
+
+    /// Reads a label, and gives its offset from the instruction after the one at `address`.
+    fn offset_of_label(
+        &self,
+        line: &mut Cursor,
+        address: usize,
+        range: RangeInclusive<i64>,
+    ) -> Result<i64, Fault> {
+        let start = line.offset();
+        let label = line.word();
+        let span = line.since(start);
+        let Some(&target) = self.map.labels.get(label) else {
+            let suggestion = closest(label, self.map.labels.keys().map(String::as_str));
+            let fault = Fault::new(span, format!("the label `{label}` is not defined"));
+            return Err(fault.suggest(suggestion));
+        };
+        within(target as i64 - (address as i64 + 1), range, span)
     }
 
     fn instruction(
@@ -314,21 +315,7 @@ impl<'a> Assembler<'a> {
                     Operand::Signed.encode(offset) | Operand::Rs.encode(base)
                 }
                 Operand::Branch | Operand::Jump if line.at_name() => {
-                    let (label, labels) = (line.word(), &self.map.labels);
-                    let span = line.since(start);
-                    let Some(&target) = labels.get(label) else {
-                        let suggestion = closest(label, labels.keys().map(String::as_str));
-                        return Err(Fault::new(
-                            span,
-                            format!("the label `{label}` is not defined"),
-                        )
-                        .suggest(suggestion));
-                    };
-                    operand.encode(within(
-                        target as i64 - (address as i64 + 1),
-                        operand.range(),
-                        span,
-                    )?)
+                    operand.encode(self.offset_of_label(line, address, operand.range())?)
                 }
                 _ => {
                     let value = line.number("a number", operand.range())?;
@@ -344,4 +331,21 @@ impl<'a> Assembler<'a> {
         }
         Ok(word)
     }
+}
+
+/// Shows how an instruction is written, unless the fault has better advice.
+fn with_syntax(fault: Fault, operation: Operation) -> Fault {
+    if fault.help.is_some() {
+        return fault;
+    }
+    let operands: Vec<_> = operation
+        .operands()
+        .iter()
+        .map(|operand| operand.placeholder())
+        .collect();
+    fault.help(format!(
+        "the form is `{} {}`",
+        operation.mnemonic(),
+        operands.join(", ")
+    ))
 }

@@ -59,7 +59,7 @@ impl Program {
         }
     }
 
-    /// Its words.
+    /// Its words, in the order in which they are loaded.
     pub fn words(&self) -> &[Word] {
         &self.words
     }

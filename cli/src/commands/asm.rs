@@ -1,16 +1,17 @@
 //! `ferromars asm`
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use ferromars_asm::{Assembly, Warrior, text};
+use ferromars_asm::text::{self, counted};
+use ferromars_asm::{Assembly, Loader};
+use ferromars_league::{Entry, Options, Setup, entrants, file};
 
-use crate::entrants::{self, file_name};
 use crate::failure::usage;
-use crate::options::{MatchOptions, RuleOptions, Seat};
-use crate::output::{self, counted, file, messages};
-use crate::settings::Settings;
+use crate::loading;
+use crate::options::RuleOptions;
+use crate::output::{self, messages};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,43 +29,30 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let options = MatchOptions {
-        rules: arguments.rules.clone(),
-        ..MatchOptions::default()
-    };
+    let options = arguments.rules.to_options()?;
+    let entries = Entry::all(&arguments.paths);
     if arguments.check {
-        return check(&arguments.paths, &options);
+        return check(&entries, &options);
     }
-    let [path] = arguments.paths.as_slice() else {
+    let [entry] = entries.as_slice() else {
         return Err(usage("asm takes one file; add --check to check several"));
     };
-    let settings = Settings::new(&options, &[path], 2)?;
-    let assembly = entrants::load(settings.loader(), path)?;
-    match &arguments.output {
-        Some(image) => write_image(&assembly.warrior, image, path),
-        None => output::print(|out| write_listing(out, &assembly)),
-    }
-}
-
-fn write_image(warrior: &Warrior, image: &Path, source: &Path) -> Result<()> {
-    file::check_destination(image, &[source])?;
-    file::check_spares_sources(image)?;
-    file::write(image, &warrior.to_image())
-}
-
-fn check(paths: &[PathBuf], options: &MatchOptions) -> Result<()> {
-    let files = entrants::search(&Seat::unnamed(paths), options)?;
-    let settings = Settings::new(options, &files, 2)?;
-    let passes = |Seat { path, .. }: &&Seat| {
-        let Ok(assembly) = entrants::load(settings.loader(), path) else {
-            return false;
-        };
-        let round_trip = settings.loader().check_round_trip(&assembly.warrior);
-        round_trip
-            .inspect_err(|error| messages::errors(&file_name(path), error))
-            .is_ok()
+    let setup = Setup::from_options(&options, &entries, 2)?;
+    let assembly = loading::load(entry, setup.loader())?;
+    let Some(image) = &arguments.output else {
+        return output::print(|out| write_listing(out, &assembly));
     };
-    let passed = files.iter().filter(passes).count();
+    file::check_destination_spares_sources(image, &entries)?;
+    Ok(file::write(image, &assembly.warrior.to_image())?)
+}
+
+fn check(entries: &[Entry], options: &Options) -> Result<()> {
+    let files = entrants::search(entries, options.machine)?;
+    let setup = Setup::from_options(options, &files, 2)?;
+    let passed = files
+        .iter()
+        .filter(|file| passes(file, setup.loader()))
+        .count();
     let failed = files.len() - passed;
     output::print(|out| writeln!(out, "{passed} passed, {failed} failed"))?;
     if failed > 0 {
@@ -73,51 +61,50 @@ fn check(paths: &[PathBuf], options: &MatchOptions) -> Result<()> {
     Ok(())
 }
 
+/// Whether a file assembles, and survives its round trip. If not, it says why.
+fn passes(entry: &Entry, loader: &Loader) -> bool {
+    let Ok(assembly) = loading::load(entry, loader) else {
+        return false;
+    };
+    let round_trip = loader.check_round_trip(&assembly.warrior);
+    if let Err(error) = &round_trip {
+        messages::errors(&entry.file(), error);
+    }
+    round_trip.is_ok()
+}
+
 /// Each instruction, beside the line that gave it.
-pub fn write_listing(
-    out: &mut dyn Write,
-    Assembly { warrior, map, .. }: &Assembly,
-) -> io::Result<()> {
-    let (name, author) = (
-        text::printable(warrior.name()),
-        text::printable(warrior.author()),
-    );
+pub fn write_listing(out: &mut dyn Write, assembly: &Assembly) -> io::Result<()> {
+    let warrior = &assembly.warrior;
+    let name = text::printable(warrior.name());
+    let author = text::printable(warrior.author());
     write!(
         out,
         "{name} by {author}: {}",
         counted(warrior.length(), "instruction")
     )?;
-    let instructions: Vec<_> = match warrior {
-        Warrior::Mars(program) => {
-            write!(out, ", starting at {}", program.start())?;
-            program
-                .pin()
-                .iter()
-                .try_for_each(|pin| write!(out, ", PIN {pin}"))?;
-            program
-                .code()
-                .iter()
-                .map(|instruction| instruction.to_text(program.core_size()))
-                .collect()
+    if let Some(program) = warrior.as_redcode() {
+        write!(out, ", starting at {}", program.start())?;
+        if let Some(pin) = program.pin() {
+            write!(out, ", PIN {pin}")?;
         }
-        Warrior::Rvm(program) => program
-            .words()
-            .iter()
-            .map(|word| format!("{:08x}  {word}", word.0))
-            .collect(),
-    };
+    }
     writeln!(out, "\n")?;
+
+    let instructions = warrior.listing();
     let width = instructions.iter().map(String::len).max().unwrap_or(0);
     for (offset, instruction) in instructions.iter().enumerate() {
-        match map.lines.get(offset) {
-            Some(line) => writeln!(
-                out,
-                "{offset:4}  {instruction:width$}  {:4} | {}",
-                line.number,
-                line.text.trim_end()
-            ),
-            None => writeln!(out, "{offset:4}  {instruction}"),
-        }?;
+        match assembly.map.lines.get(offset) {
+            Some(line) => {
+                let source = line.text.trim_end();
+                writeln!(
+                    out,
+                    "{offset:4}  {instruction:width$}  {:4} | {source}",
+                    line.number
+                )?;
+            }
+            None => writeln!(out, "{offset:4}  {instruction}")?,
+        }
     }
     Ok(())
 }

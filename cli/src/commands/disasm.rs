@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ferromars_asm::{Loader, Warrior, mars};
+use ferromars_asm::{Language, Warrior};
+use ferromars_league::{Entry, Setup, entrants, file};
 
-use crate::entrants;
-use crate::options::{MatchOptions, RuleOptions};
-use crate::output;
-use crate::settings::Settings;
+use crate::options::RuleOptions;
+use crate::{loading, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,22 +19,16 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { path, rules }: &Arguments) -> Result<()> {
-    let settings = Settings::new(
-        &MatchOptions {
-            rules: rules.clone(),
-            ..MatchOptions::default()
-        },
-        &[path],
-        2,
-    )?;
-    let (loader, bytes) = (settings.loader(), entrants::read(path)?);
-    // An image carries its core size, so it is held to rules only if some are asked for.
-    let is_free =
-        matches!(loader, Loader::Mars(_)) && rules.rules.is_none() && rules.core_size.is_empty();
-    let loaded = match mars::Program::from_image(&bytes) {
-        Ok(program) if is_free => Ok(Warrior::Mars(program).into()),
+    let setup = Setup::from_options(&rules.to_options()?, &[Entry::new(path)], 2)?;
+    let loader = setup.loader();
+    let bytes = entrants::read(path)?;
+    // A Redcode image carries its core size, so it is held to rules only if some are asked for.
+    let is_free = loader.language() == Language::Mars && !rules.names_a_core_size();
+    let loaded = match Warrior::from_image(loader.language(), &bytes) {
+        Ok(warrior) if is_free => Ok(warrior.into()),
         _ => loader.load_bytes(path, &bytes),
     };
-    let warrior = output::safe_on_a_terminal(entrants::shown(path, loaded)?.warrior);
+    let assembly = loading::shown(&file::name(path), loaded)?;
+    let warrior = output::safe_on_a_terminal(assembly.warrior);
     output::print(|out| out.write_all(&warrior.to_source()))
 }

@@ -3,25 +3,27 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Subcommand;
-use ferromars_asm::text;
-use ferromars_engine::Seed;
+use ferromars_asm::text::{self, clipped};
+use ferromars_league::hill::{Challenge, Folder, Hill};
+use ferromars_league::html::Page;
+use ferromars_league::report::{Identity, RoundRobin};
+use ferromars_league::{Entry, Error, Field, Setup, entrants, file};
 use serde::Serialize;
 
-use crate::entrants::{self, Entrant, Field, Skipped, file_name};
 use crate::failure::usage;
-use crate::hill::Hill;
-use crate::matches::{self, Played};
-use crate::options::{MatchOptions, RunOptions, Seat, SeedChoice};
-use crate::output::standings::{Results, RoundRobin};
-use crate::output::{Header, Identity, Report, Table, html, messages};
-use crate::settings::Settings;
+use crate::options::{MatchOptions, RunOptions, SeedChoice};
+use crate::output::{Report, Table, messages};
+use crate::{loading, running};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Found a hill in a new folder, with a secret seed
-    #[command(mut_arg("seed", |seed| seed.help("Seed of the placements [default: random]")), mut_arg("pmars_seed", |seed| seed.hide(true)))]
+    #[command(
+        mut_arg("seed", |seed| seed.help("Seed of the placements [default: random]")),
+        mut_arg("pmars_seed", |seed| seed.hide(true)),
+    )]
     Create {
         #[command(flatten)]
         common: Common,
@@ -29,7 +31,8 @@ pub enum Command {
         #[arg(value_name = "PATH")]
         founders: Vec<PathBuf>,
         /// The warriors that the hill holds
-        #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u16).range(1..))]
+        #[arg(long, value_name = "N", default_value_t = 20)]
+        #[arg(value_parser = clap::value_parser!(u16).range(1..))]
         size: u16,
         #[command(flatten)]
         matches: Box<MatchOptions>,
@@ -68,260 +71,134 @@ pub struct Common {
 }
 
 pub fn run(command: &Command) -> Result<()> {
-    let (Command::Create { common, .. }
-    | Command::Submit { common, .. }
-    | Command::Remove { common, .. }
-    | Command::Show { common, .. }) = command;
-    let Common { folder, run } = common;
-    run.start_threads()?;
-    let (hill, skipped) = match command {
-        Command::Submit { file, .. } => return submit(Hill::open_to_change(folder)?, file, run),
+    match command {
         Command::Create {
+            common,
             founders,
             size,
             matches,
-            ..
-        } => create(folder, founders, (*size).into(), matches)?,
-        Command::Remove { warrior, .. } => {
-            (remove(Hill::open_to_change(folder)?, warrior)?, Vec::new())
-        }
-        Command::Show { .. } => (Hill::open(folder)?, Vec::new()),
-    };
-    let page = if let Command::Show { html, .. } = command {
-        html.as_deref()
-    } else {
-        None
-    };
-    html::check_destination(page, &hill.files())?;
-    let played = play(&hill)?;
-    let report = standings(&hill, &hill.entrants, &played, &skipped);
-    let written = page.map_or(Ok(()), |page| {
-        html::write_round_robin(page, "Hill", &report, &played)
-    });
-    report.print(run.format).and(written)
-}
-
-/// Members are listed oldest first, so of equal scores the younger ranks lower.
-fn play(hill: &Hill) -> Result<Played> {
-    matches::round_robin(&hill.settings.contest, &hill.entrants, Some(&hill.store()))
-}
-
-fn standings<'a>(
-    hill: &Hill,
-    entrants: &'a [Entrant],
-    played: &Played,
-    skipped: &'a [Skipped],
-) -> RoundRobin<'a> {
-    let mut report = RoundRobin::new(
-        Header::new(&hill.settings.contest).without_seed(),
-        entrants,
-        played,
-        skipped,
-    );
-    report
-        .standings
-        .iter_mut()
-        .zip(&played.ranking)
-        .for_each(|(standing, &(index, _))| standing.age = Some(hill.age(index)));
-    report
-}
-
-/// Loads a warrior from the very bytes that the hill will keep.
-fn enter(hill: &mut Hill, path: &Path) -> Result<()> {
-    let (loader, source, file) = (
-        hill.settings.loader(),
-        entrants::read(path)?,
-        file_name(path),
-    );
-    if ferromars_asm::Language::of_path(path).is_some_and(|language| language != loader.language())
-    {
-        bail!(
-            "{file} is not for this hill's machine, the {}",
-            loader.language()
-        );
+        } => create(common, founders, *size, matches),
+        Command::Submit { common, file } => submit(common, file),
+        Command::Remove { common, warrior } => remove(common, warrior),
+        Command::Show { common, html } => show(common, html.as_deref()),
     }
-    let entrant = [Entrant {
-        warrior: entrants::shown(path, loader.load_bytes(path, &source))?.warrior,
-        file,
-    }];
-    hill.settings
-        .contest
-        .machine()
-        .admit(&[&entrant[0].warrior])
-        .map_err(|error| entrants::blame(error, &entrant))?;
-    let [entrant] = entrant;
-    hill.add(entrant, source)
 }
 
-fn create(
-    folder: &Path,
-    founders: &[PathBuf],
-    size: usize,
-    options: &MatchOptions,
-) -> Result<(Hill, Vec<Skipped>)> {
-    let seats = entrants::search(&Seat::unnamed(founders), options)?;
-    let options = MatchOptions {
-        seed: options.seed.or(Some(SeedChoice::Random)),
-        ..options.clone()
-    };
-    let settings = Settings::new(&options, &seats, 2)?;
-    let (Seed::Native(seed), []) = (
-        settings.contest.seed(),
-        options.rules.definitions.as_slice(),
-    ) else {
+fn say_waiting() {
+    messages::note("waiting for another change to this hill");
+}
+
+fn standings(folder: &Folder, hill: &Hill) -> Result<RoundRobin> {
+    running::follow(hill.contest(), Some(&folder.store()), |schedule| {
+        hill.standings(schedule)
+    })
+}
+
+fn create(common: &Common, founders: &[PathBuf], size: u16, matches: &MatchOptions) -> Result<()> {
+    common.run.start_threads()?;
+    let mut matches = matches.clone();
+    matches.seed.get_or_insert(SeedChoice::Random);
+    let options = matches.to_options()?;
+    if matches.pmars_seed.is_some() || !options.definitions.is_empty() {
         return Err(usage("a hill takes neither --pmars-seed nor -D"));
-    };
-    let Field {
-        entrants,
-        mut skipped,
-    } = if seats.is_empty() {
+    }
+    let entries = entrants::search(&Entry::all(founders), options.machine)?;
+    let setup = Setup::from_options(&options, &entries, 2)?;
+    let field = if entries.is_empty() {
         Field::default()
     } else {
-        Field::load(&settings, &seats)
+        loading::load_field(&setup, &entries)
     };
-    let mut hill = Hill::found(folder, settings, seed, size)?;
-    for entrant in entrants {
-        let (file, seat) = (
-            entrant.file.clone(),
-            seats
-                .iter()
-                .find(|seat| file_name(&seat.path) == entrant.file),
-        );
-        if let Err(error) = hill.add(
-            entrant,
-            entrants::read(seat.map_or(file.as_ref(), |seat| &seat.path))?,
-        ) {
-            messages::warning(format_args!("skipping {error}"));
-            skipped.push(Skipped {
-                file,
-                reason: error.to_string(),
-            });
+
+    let folder = Folder::create(&common.folder, say_waiting)?;
+    let mut hill = Hill::new(setup.contest().clone(), size.into())?;
+    let duplicates = hill.add_founders(&field.entrants)?;
+    for duplicate in &duplicates {
+        messages::warning(format_args!("skipping {}", duplicate.reason));
+    }
+    let surplus = running::follow(setup.contest(), Some(&folder.store()), |schedule| {
+        hill.trim(schedule)
+    })?;
+    for member in surplus {
+        let name = text::decode(member.entrant.warrior.name());
+        messages::note(format_args!("{name} does not make the hill"));
+    }
+    folder.save(&hill)?;
+
+    let mut report = standings(&folder, &hill)?;
+    report.skipped = [field.skipped, duplicates].concat();
+    report.print(common.run.format)
+}
+
+fn submit(common: &Common, path: &Path) -> Result<()> {
+    common.run.start_threads()?;
+    let (folder, hill) = Folder::open_to_change(&common.folder, say_waiting)?;
+    let submission = hill.read_submission(path).inspect_err(|error| {
+        if let Error::Load { file, error } = error {
+            messages::diagnostics(file, error.diagnostics());
         }
-    }
-    let mut surplus: Vec<_> = play(&hill)?
-        .ranking
-        .iter()
-        .skip(size)
-        .map(|&(index, _)| index)
-        .collect();
-    surplus.sort_unstable();
-    for index in surplus.into_iter().rev() {
-        messages::note(format_args!(
-            "{} does not make the hill",
-            text::decode(hill.remove(index).warrior.name())
-        ));
-    }
-    hill.save().map(|()| (hill, skipped))
-}
+    })?;
+    messages::diagnostics(&submission.file, &submission.assembly.warnings);
 
-fn remove(mut hill: Hill, wanted: &str) -> Result<Hill> {
-    let is_wanted = |&index: &usize| {
-        let Entrant { file, warrior } = &hill.entrants[index];
-        Path::new(file).ends_with(wanted) || text::decode(warrior.name()).trim() == wanted.trim()
-    };
-    match (0..hill.entrants.len())
-        .filter(is_wanted)
-        .collect::<Vec<_>>()[..]
-    {
-        [index] if !wanted.is_empty() => _ = hill.remove(index),
-        [] | [_] => bail!("no warrior on the hill has the name or the file `{wanted}`"),
-        ref several => {
-            let files: Vec<_> = several
-                .iter()
-                .map(|&index| hill.entrants[index].file.as_str())
-                .collect();
-            bail!(
-                "`{wanted}` could be any of {}; give the file",
-                files.join(", ")
-            )
-        }
-    }
-    hill.save().map(|()| hill)
-}
-
-/// The standings with the challenger and the loser both in them, and what became of each.
-#[derive(Serialize)]
-struct Challenge<'a> {
-    #[serde(flatten)]
-    round_robin: RoundRobin<'a>,
-    challenger: Identity,
-    rank: usize,
-    entered: bool,
-    pushed_off: Option<Identity>,
-    #[serde(skip)]
-    results: Vec<(Identity, Results)>,
-}
-
-fn submit(mut hill: Hill, path: &Path, run: &RunOptions) -> Result<()> {
-    enter(&mut hill, path)?;
-    let (played, entrants) = (play(&hill)?, hill.entrants.clone());
-    let newest = entrants.len() - 1;
-    let last = played.ranking.get(hill.size()).map(|&(index, _)| index);
-    let entered = last != Some(newest);
-    if entered {
-        hill.grow_older();
-    }
-    let result = |&(index, _): &(usize, _)| {
-        let duel = played
-            .duels
-            .iter()
-            .find(|duel| duel.seats == [index, newest] || duel.seats == [newest, index])?;
-        Some((
-            (&entrants[index]).into(),
-            duel.outcomes
-                .tally(usize::from(duel.seats[1] == newest))
-                .into(),
-        ))
-    };
-    let report = Challenge {
-        round_robin: standings(&hill, &entrants, &played, &[]),
-        challenger: (&entrants[newest]).into(),
-        rank: 1 + played
-            .ranking
-            .iter()
-            .take_while(|&&(index, _)| index != newest)
-            .count(),
-        entered,
-        pushed_off: last.map(|index| (&entrants[index]).into()),
-        results: played.ranking.iter().filter_map(result).collect(),
-    };
-    if entered {
-        last.into_iter().for_each(|index| _ = hill.remove(index));
-        hill.save()?;
+    let (report, next) = running::follow(hill.contest(), Some(&folder.store()), |schedule| {
+        hill.challenge(submission, schedule)
+    })?;
+    if let Some(next) = next {
+        folder.save(&next)?;
     }
     // A slow reader of the report must not keep other challengers waiting.
-    drop(hill);
-    report.print(run.format)
+    drop(folder);
+    report.print(common.run.format)
 }
 
-impl Report for Challenge<'_> {
+fn remove(common: &Common, warrior: &str) -> Result<()> {
+    common.run.start_threads()?;
+    let (folder, mut hill) = Folder::open_to_change(&common.folder, say_waiting)?;
+    hill.remove(warrior)?;
+    folder.save(&hill)?;
+    standings(&folder, &hill)?.print(common.run.format)
+}
+
+fn show(common: &Common, page: Option<&Path>) -> Result<()> {
+    common.run.start_threads()?;
+    let (folder, hill) = Folder::open(&common.folder)?;
+    if let Some(page) = page {
+        file::check_destination_spares_sources(page, &folder.files())?;
+    }
+    let report = standings(&folder, &hill)?;
+    report.print_with_page(common.run.format, page, |report| {
+        Page::of_round_robin("Hill", report)
+    })
+}
+
+impl Report for Challenge {
     fn rows(&self) -> &[impl Serialize] {
         self.round_robin.rows()
     }
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let name = |identity: &Identity| text::printable(Table::clipped(&identity.name).as_bytes());
+        let name = |identity: &Identity| text::printable(clipped(&identity.name).as_bytes());
         let mut table = Table::new(&["Against", ">Wins", ">Ties", ">Losses"]);
-        self.results.iter().for_each(|(opponent, results)| {
+        for (opponent, results) in &self.results {
             table.row(&[
                 &name(opponent),
                 &results.wins,
                 &results.ties,
                 &results.losses,
-            ])
-        });
+            ]);
+        }
         writeln!(out, "{table}\n")?;
         self.round_robin.write_table(out)?;
-        match (&self.pushed_off, name(&self.challenger), self.rank) {
-            (_, challenger, _) if !self.entered => {
-                writeln!(out, "\n{challenger} did not make the hill.")
-            }
-            (Some(last), challenger, rank) => writeln!(
-                out,
-                "\n{challenger} enters at rank {rank}, and pushes off {}.",
-                name(last)
+
+        let fate = match &self.pushed_off {
+            _ if !self.entered => "did not make the hill".into(),
+            Some(loser) => format!(
+                "enters at rank {}, and pushes off {}",
+                self.rank,
+                name(loser)
             ),
-            (None, challenger, rank) => writeln!(out, "\n{challenger} enters at rank {rank}."),
-        }
+            None => format!("enters at rank {}", self.rank),
+        };
+        writeln!(out, "\n{} {fate}.", name(&self.challenger))
     }
 }

@@ -30,19 +30,25 @@ pub fn man_page() -> Result<()> {
             out,
             ".SH EXIT STATUS\n0 when done, 1 after bad input or a failed run, and 2 after bad usage."
         )?;
-        command
-            .get_subcommands()
-            .try_for_each(|subcommand| section(out, subcommand))
+        sections(out, &command)
     })
 }
 
-fn section(out: &mut dyn Write, command: &Command) -> io::Result<()> {
-    if command.has_subcommands() {
-        return command
-            .get_subcommands()
-            .try_for_each(|subcommand| section(out, subcommand));
+/// A section for each command below this one that has none below it.
+fn sections(out: &mut dyn Write, parent: &Command) -> io::Result<()> {
+    for command in parent.get_subcommands() {
+        if command.has_subcommands() {
+            sections(out, command)?;
+        } else {
+            section(out, command)?;
+        }
     }
-    let (page, mut text) = (Man::new(command.clone()), Vec::new());
+    Ok(())
+}
+
+fn section(out: &mut dyn Write, command: &Command) -> io::Result<()> {
+    let page = Man::new(command.clone());
+    let mut text = Vec::new();
     page.render_description_section(&mut text)?;
     page.render_synopsis_section(&mut text)?;
     page.render_options_section(&mut text)?;

@@ -54,19 +54,20 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<ExitCode> {
         match self {
-            Self::Battle(arguments) => battle::run(&arguments),
-            Self::Tournament(arguments) => tournament::run(&arguments),
-            Self::Score(arguments) => score::run(&arguments),
-            Self::Tune(arguments) => tune::run(&arguments),
-            Self::Hill(command) => hill::run(&command),
+            Self::Battle(arguments) => battle::run(&arguments)?,
+            Self::Tournament(arguments) => tournament::run(&arguments)?,
+            Self::Score(arguments) => score::run(&arguments)?,
+            Self::Tune(arguments) => tune::run(&arguments)?,
+            Self::Hill(command) => hill::run(&command)?,
+            Self::Asm(arguments) => asm::run(&arguments)?,
+            Self::Disasm(arguments) => disasm::run(&arguments)?,
+            Self::Bench(arguments) => bench::run(&arguments)?,
+            Self::Completions { shell } => manual::completions(shell)?,
+            Self::Man => manual::man_page()?,
+            // These two have exit codes of their own.
             Self::Watch(arguments) => return watch::run(&arguments),
-            Self::Asm(arguments) => asm::run(&arguments),
-            Self::Disasm(arguments) => disasm::run(&arguments),
-            Self::Bench(arguments) => bench::run(&arguments),
-            Self::Completions { shell } => manual::completions(shell),
-            Self::Man => manual::man_page(),
             Self::Pmars { arguments } => return Ok(pmars::run(&arguments)),
         }
-        .map(|()| ExitCode::SUCCESS)
+        Ok(ExitCode::SUCCESS)
     }
 }

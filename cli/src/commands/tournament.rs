@@ -1,16 +1,18 @@
 //! `ferromars tournament`
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use ferromars_league::html::Page;
+use ferromars_league::report::RoundRobin;
+use ferromars_league::{Setup, entrants};
 
-use crate::entrants::{self, Field};
-use crate::matches;
 use crate::options::{KeepOptions, MatchOptions, RunOptions, Seats};
-use crate::output::standings::RoundRobin;
-use crate::output::{Header, Report, html};
-use crate::settings::Settings;
+use crate::output::Report;
+use crate::{loading, running};
+
+const PATHS: &str = "Warriors, and folders to search for them";
 
 #[derive(clap::Args)]
-#[command(mut_arg("files", |files| files.value_name("PATH").help("Warriors, and folders to search for them")))]
+#[command(mut_arg("files", |files| files.value_name("PATH").help(PATHS)))]
 pub struct Arguments {
     #[command(flatten)]
     paths: Seats,
@@ -23,22 +25,25 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let seats = entrants::search(&arguments.paths.0, &arguments.matches)?;
-    let settings = Settings::new(&arguments.matches, &seats, 2)?;
-    arguments.keep.check(&seats)?;
-    arguments.run.start_threads()?;
-    let Field { entrants, skipped } = Field::load(&settings, &seats);
-    if entrants.len() < 2 {
-        bail!(
-            "a tournament needs two warriors that suit the rules, but there are {}",
-            entrants.len()
-        );
-    }
-    let played = matches::round_robin(&settings.contest, &entrants, arguments.keep.db.as_deref())?;
-    let report = RoundRobin::new(Header::new(&settings.contest), &entrants, &played, &skipped);
-    let written = arguments.keep.html.as_deref().map_or(Ok(()), |page| {
-        html::write_round_robin(page, "Tournament", &report, &played)
-    });
-    // Results that took hours are printed even if the page cannot be written.
-    report.print(arguments.run.format).and(written)
+    let Arguments {
+        paths,
+        run,
+        keep,
+        matches,
+    } = arguments;
+    let options = matches.to_options()?;
+    let entries = entrants::search(&paths.0, options.machine)?;
+    let setup = Setup::from_options(&options, &entries, 2)?;
+    keep.check(&entries)?;
+    run.start_threads()?;
+
+    let field = loading::load_field(&setup, &entries);
+    field.check_has_a_pair("a tournament")?;
+    let contest = setup.contest();
+    let report = running::follow(contest, keep.db.as_deref(), |schedule| {
+        RoundRobin::play(contest, schedule, field)
+    })?;
+    report.print_with_page(run.format, keep.html.as_deref(), |report| {
+        Page::of_round_robin("Tournament", report)
+    })
 }

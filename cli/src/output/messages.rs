@@ -1,67 +1,46 @@
-//! Errors, warnings and notes, on standard error.
+//! Errors, warnings and notes, on standard error. Colour is dropped where it is not wanted.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 
-use ferromars_asm::{Assembly, Diagnostic, LoadError, Severity, text};
+use anstyle::AnsiColor;
+use ferromars_asm::{Diagnostic, LoadError, Severity, text};
 
-pub fn colour_is_allowed() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
-fn uses_colour() -> bool {
-    io::stderr().is_terminal() && colour_is_allowed()
-}
-
-fn emit(line: impl Display) {
+fn emit(line: &str) {
     // With standard error gone, there is nobody left to tell.
-    _ = writeln!(io::stderr().lock(), "{line}");
+    _ = writeln!(anstream::stderr(), "{line}");
 }
 
-fn labelled(label: &str, colour: u8, message: impl Display) {
-    let message = text::printable(message.to_string().as_bytes());
-    emit(if uses_colour() {
-        format!("\x1b[1;{colour}m{label}\x1b[0m: {message}")
-    } else {
-        format!("{label}: {message}")
-    });
+fn printable(message: impl Display) -> String {
+    text::printable(message.to_string().as_bytes())
+}
+
+fn labelled(label: &str, colour: AnsiColor, message: impl Display) {
+    let style = colour.on_default().bold();
+    emit(&format!("{style}{label}{style:#}: {}", printable(message)));
 }
 
 pub fn error(message: impl Display) {
-    labelled("error", 91, message);
+    labelled("error", AnsiColor::BrightRed, message);
 }
 
 pub fn warning(message: impl Display) {
-    labelled("warning", 33, message);
+    labelled("warning", AnsiColor::Yellow, message);
 }
 
 pub fn note(message: impl Display) {
-    emit(text::printable(message.to_string().as_bytes()));
+    emit(&printable(message));
 }
 
-fn show<'a>(file: &str, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-    diagnostics
-        .into_iter()
-        .for_each(|diagnostic| emit(diagnostic.render(file, uses_colour()) + "\n"));
+/// Shows what an assembler said of a file.
+pub fn diagnostics<'a>(file: &str, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+    for diagnostic in diagnostics {
+        emit(&(diagnostic.render(file, true) + "\n"));
+    }
 }
 
-/// Shows a file's errors and warnings.
-pub fn diagnostics(file: &str, loaded: &Result<Assembly, LoadError>) {
-    show(
-        file,
-        loaded
-            .as_ref()
-            .map_or_else(|error| error.diagnostics(), |assembly| &assembly.warnings),
-    );
-}
-
-/// Shows a file's errors alone.
+/// Shows a file's errors, without its warnings.
 pub fn errors(file: &str, error: &LoadError) {
-    show(
-        file,
-        error
-            .diagnostics()
-            .iter()
-            .filter(|diagnostic| diagnostic.severity() == Severity::Error),
-    );
+    let is_error = |diagnostic: &&Diagnostic| diagnostic.severity() == Severity::Error;
+    diagnostics(file, error.diagnostics().iter().filter(is_error));
 }

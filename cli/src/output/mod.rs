@@ -1,21 +1,20 @@
-//! Everything that the commands print or write.
+//! Everything that the commands print.
 
-mod data;
-pub mod file;
-pub mod html;
 pub mod messages;
 mod progress;
 pub mod standings;
 mod table;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-pub use data::{Header, Identity, write_json};
-use ferromars_asm::{Warrior, text};
+use ferromars_asm::Warrior;
+use ferromars_league::export;
+use ferromars_league::html::Page;
 pub use progress::Progress;
 use serde::Serialize;
-pub use table::{Table, counted, with_margin};
+pub use table::{Table, with_margin};
 
 use crate::options::Format;
 
@@ -30,19 +29,32 @@ pub trait Report: Serialize {
     fn print(&self, format: Format) -> Result<()> {
         print(|out| match format {
             Format::Table => self.write_table(out),
-            Format::Json => data::write_json(out, self),
-            Format::Csv => data::write_csv(out, self.rows()),
+            Format::Json => export::write_json(out, self),
+            Format::Csv => export::write_csv(out, self.rows()),
         })
+    }
+
+    /// Also writes a page, if a `path` is given. Results that took hours are printed even if that
+    /// fails.
+    fn print_with_page<'a>(
+        &'a self,
+        format: Format,
+        path: Option<&Path>,
+        page: impl FnOnce(&'a Self) -> Page<'a>,
+    ) -> Result<()> {
+        let written = path.map_or(Ok(()), |path| page(self).write(path));
+        self.print(format)?;
+        Ok(written?)
     }
 }
 
 /// Output that other programs read keeps names as they are, unless it goes to a terminal.
 pub fn safe_on_a_terminal(warrior: Warrior) -> Warrior {
-    if !io::stdout().is_terminal() {
-        return warrior;
+    if io::stdout().is_terminal() {
+        warrior.printable()
+    } else {
+        warrior
     }
-    let [name, author] = [warrior.name(), warrior.author()].map(text::printable);
-    warrior.named(name.as_bytes(), author.as_bytes())
 }
 
 /// Writes to standard output, and fails if not all of it gets there.

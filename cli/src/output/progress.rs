@@ -3,48 +3,63 @@
 use ferromars_engine::tournament::Monitor;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// Follows a run of a known number of rounds, and clears itself when dropped.
-pub struct Progress(ProgressBar);
+/// Follows a run, and clears itself when dropped.
+pub struct Progress {
+    bar: ProgressBar,
+    /// Whether its length is the rounds that the run says it plans.
+    follows_plan: bool,
+}
 
 impl Progress {
-    pub fn new(matches: usize, rounds: u32) -> Self {
-        Self::styled(
-            matches as u64 * u64::from(rounds),
-            "{wide_bar} {percent:>3}% of {human_len} rounds, {eta} left",
-        )
+    pub fn for_matches() -> Self {
+        Self {
+            follows_plan: true,
+            bar: bar(
+                0,
+                "{wide_bar} {percent:>3}% of {human_len} rounds, {eta} left",
+            ),
+        }
     }
 
     /// For a search, whose length in rounds may not be known.
     pub fn for_search(rounds: Option<u64>) -> Self {
-        match rounds {
-            Some(rounds) => Self::styled(
+        let bar = match rounds {
+            Some(rounds) => bar(
                 rounds,
                 "{percent:>3}% of {human_len} rounds, {eta} left  {wide_msg}",
             ),
-            None => Self::styled(u64::MAX, "{human_pos} rounds in {elapsed}  {wide_msg}"),
+            None => bar(u64::MAX, "{human_pos} rounds in {elapsed}  {wide_msg}"),
+        };
+        Self {
+            bar,
+            follows_plan: false,
         }
     }
 
-    fn styled(rounds: u64, template: &str) -> Self {
-        let style = ProgressStyle::with_template(template).expect("the templates are valid");
-        Self(
-            ProgressBar::new(rounds)
-                .with_finish(ProgressFinish::AndClear)
-                .with_style(style),
-        )
-    }
-
     pub fn clear(&self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 
     pub fn show(&self, message: String) {
-        self.0.set_message(message);
+        self.bar.set_message(message);
     }
 }
 
+fn bar(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the templates are valid");
+    ProgressBar::new(length)
+        .with_finish(ProgressFinish::AndClear)
+        .with_style(style)
+}
+
 impl Monitor for Progress {
+    fn planned(&self, rounds: u64) {
+        if self.follows_plan {
+            self.bar.inc_length(rounds);
+        }
+    }
+
     fn advanced(&self, rounds: u64, _instructions: u64) {
-        self.0.inc(rounds);
+        self.bar.inc(rounds);
     }
 }

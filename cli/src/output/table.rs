@@ -4,7 +4,9 @@ use std::fmt::{self, Display};
 
 use comfy_table::{CellAlignment, presets};
 use ferromars_asm::text;
+use ferromars_league::report::rounded_margin;
 
+/// Columns with no rules between them. Whatever goes into a cell is made safe to print.
 pub struct Table(comfy_table::Table);
 
 impl Table {
@@ -32,17 +34,6 @@ impl Table {
                 .map(|cell| text::printable(cell.to_string().as_bytes())),
         );
     }
-
-    /// Cuts a name short, so that one cannot stretch the whole table.
-    pub fn clipped(name: &str) -> String {
-        const WIDEST: usize = 32;
-        let name = name.trim();
-        if name.chars().count() <= WIDEST {
-            name.into()
-        } else {
-            name.chars().take(WIDEST - 1).chain(['…']).collect()
-        }
-    }
 }
 
 impl Display for Table {
@@ -51,20 +42,10 @@ impl Display for Table {
     }
 }
 
-/// `1 round`, `2 rounds`, `2 matches`.
-pub fn counted(count: usize, noun: &str) -> String {
-    let ending = match count {
-        1 => "",
-        _ if noun.ends_with("ch") || noun.ends_with('s') => "es",
-        _ => "s",
-    };
-    format!("{count} {noun}{ending}")
-}
-
-/// A score and its margin, which is rounded up so that only an exact score shows 0.
+/// A score, and its margin if it has one.
 pub fn with_margin(score: f64, margin: Option<f64>) -> String {
     match margin {
-        Some(margin) => format!("{score:.1} ±{:4.1}", (margin * 10.0).ceil() / 10.0),
+        Some(margin) => format!("{score:.1} ±{:4.1}", rounded_margin(margin)),
         None => format!("{score:.1}"),
     }
 }

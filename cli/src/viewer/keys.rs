@@ -1,12 +1,12 @@
 //! What keys and clicks do.
 
+use ferromars_debugger::Goal;
+use ferromars_engine::Place;
 use ratatui::crossterm::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::breakpoints::{Breakpoints, toggle};
 use super::motion::Motion;
 use super::{Focus, Notation, Overlay, Question, Viewer};
-use crate::stepper::{Place, Stepper};
 
 pub const HELP: [(&str, &str); 30] = [
     ("Space", "run or pause"),
@@ -42,131 +42,137 @@ pub const HELP: [(&str, &str); 30] = [
 ];
 
 impl Viewer {
-    /// Gives whether to go on.
+    /// Acts on a key, and gives whether to go on.
     pub(super) fn press(&mut self, key: KeyCode) -> bool {
         self.message = None;
-        if let Some((question, mut text)) = self.typing.take() {
-            match key {
-                KeyCode::Enter => {
-                    self.message = self
-                        .answer(question, text.trim())
-                        .err()
-                        .or(self.message.take())
-                }
-                KeyCode::Esc => {}
-                _ => {
-                    match key {
-                        KeyCode::Char(character)
-                            if text.len() < 60 && character.is_ascii_graphic() =>
-                        {
-                            text.push(character)
-                        }
-                        KeyCode::Backspace => _ = text.pop(),
-                        _ => {}
-                    }
-                    self.typing = Some((question, text));
-                }
-            }
-        } else if key == KeyCode::Char('q') {
+        if let Some((question, text)) = self.typing.take() {
+            self.type_key(question, text, key);
+            return true;
+        }
+        if key == KeyCode::Char('q') {
             return false;
-        } else if self.overlay.take().is_none() || key == KeyCode::Char('r') {
+        }
+        // A key that closes an overlay does nothing else, except the `r` that an error asks for.
+        if self.overlay.take().is_none() || key == KeyCode::Char('r') {
             self.move_time(key);
             self.move_cursor(key);
-            self.choose(key);
+            if let KeyCode::Char(key) = key {
+                self.switch_breakpoint(key);
+                self.choose(key);
+            }
         }
         true
     }
 
-    fn answer(&mut self, question: Question, text: &str) -> Result<(), String> {
+    fn type_key(&mut self, question: Question, mut text: String, key: KeyCode) {
+        const LONGEST: usize = 60;
+        match key {
+            KeyCode::Enter => {
+                if let Err(error) = self.answer(question, text.trim()) {
+                    self.message = Some(error.to_string());
+                }
+                return;
+            }
+            KeyCode::Esc => return,
+            KeyCode::Backspace => _ = text.pop(),
+            KeyCode::Char(character) if text.len() < LONGEST && character.is_ascii_graphic() => {
+                text.push(character)
+            }
+            _ => {}
+        }
+        self.typing = Some((question, text));
+    }
+
+    fn answer(&mut self, question: Question, text: &str) -> anyhow::Result<()> {
         match question {
             Question::Cycle => {
-                self.motion = Motion::ToCycle(
-                    text.parse()
-                        .map_err(|_| format!("`{text}` is not a cycle's number"))?,
-                )
+                let Ok(cycle) = text.parse() else {
+                    anyhow::bail!("`{text}` is not a cycle's number")
+                };
+                self.jump_to_cycle(cycle);
             }
-            Question::Cursor => (self.cursor, self.focus) = (self.locate(text)?, Focus::Fixed),
+            Question::Cursor => {
+                let place = self
+                    .debugger
+                    .locate(text, self.cursor.space, self.selected)?;
+                self.fix_cursor(place);
+            }
             Question::Breakpoint => self.toggle_breakpoint(text)?,
         }
         Ok(())
     }
 
     fn move_time(&mut self, key: KeyCode) {
-        let (position, cycle) = (self.world().position, self.world().stepper.cycle());
-        let is_paused = self.motion == Motion::Paused;
-        self.motion = match key {
-            KeyCode::Char(' ') if is_paused => Motion::Forward,
-            KeyCode::Char('v') if self.motion != Motion::Backward => Motion::Backward,
-            KeyCode::Char(' ' | 'v') => Motion::Paused,
-            KeyCode::Char('.') => self.jump(position + 1),
-            KeyCode::Char(',') => self.jump(position.saturating_sub(1)),
-            KeyCode::Char('>') => Motion::ToCycle(cycle + 1),
+        let position = self.now().position();
+        let round = self.debugger.round();
+        match key {
+            KeyCode::Char(' ') if self.motion == Motion::Paused => self.motion = Motion::Forward,
+            KeyCode::Char('v') if self.motion != Motion::Backward => self.motion = Motion::Backward,
+            KeyCode::Char(' ' | 'v') => self.motion = Motion::Paused,
+            KeyCode::Char('.') => self.pause_at(position + 1),
+            KeyCode::Char(',') => self.pause_at(position.saturating_sub(1)),
+            KeyCode::Char('>') => self.jump_to_cycle(self.now().cycle() + 1),
             KeyCode::Char('<') => {
-                self.jump(position.saturating_sub(1));
-                Motion::ToCycle(self.world().stepper.cycle())
+                self.pause_at(position.saturating_sub(1));
+                self.jump_to_cycle(self.now().cycle());
             }
-            KeyCode::Home => self.jump(0),
-            KeyCode::End => Motion::ToCycle(u64::MAX),
-            KeyCode::Char('t') => match self.current_process() {
-                Some((id, _)) => {
-                    self.focus = Focus::Process(id);
-                    Motion::ToProcess { id, has_run: false }
-                }
-                None => return self.message = Some("There is no process to step".into()),
-            },
-            KeyCode::Char('D') => match self.notable_death().cloned() {
-                Some(death) => {
-                    if self.world().mark(death.place).is_some() {
-                        (self.cursor, self.focus) = (death.place, Focus::Fixed);
-                    }
-                    self.jump(death.position - 1)
-                }
-                None => {
-                    return self.message = Some("No process has died yet".into());
-                }
-            },
-            KeyCode::Char('W') => return self.go_to_last_write(),
-            KeyCode::Char('o') if matches!(self.world().stepper, Stepper::Rvm(_)) => {
-                self.timeline.extra_cycle(self.cursor.space);
-                Motion::Paused
+            KeyCode::Home => self.pause_at(0),
+            KeyCode::End => self.jump_to_cycle(u64::MAX),
+            KeyCode::Char('t') => self.step_process(),
+            KeyCode::Char('D') => self.go_to_death(),
+            KeyCode::Char('W') => self.go_to_last_write(),
+            KeyCode::Char('o') if self.now().stepper().as_rvm().is_some() => {
+                self.debugger.extra_cycle(self.cursor.space);
+                self.motion = Motion::Paused;
             }
-            KeyCode::Char('n') => return self.restart(self.round.saturating_add(1), None),
-            KeyCode::Char('p') => return self.restart(self.round.saturating_sub(1), None),
-            KeyCode::Char('r') => return self.reload(),
-            _ => return,
-        };
+            KeyCode::Char('n') => self.go_to_round(round.saturating_add(1)),
+            KeyCode::Char('p') => self.go_to_round(round.saturating_sub(1)),
+            KeyCode::Char('r') => self.reload(),
+            _ => {}
+        }
     }
 
-    fn jump(&mut self, position: u64) -> Motion {
-        self.timeline.seek(position);
-        Motion::Paused
+    fn pause_at(&mut self, position: u64) {
+        self.debugger.seek(position);
+        self.motion = Motion::Paused;
+    }
+
+    fn jump_to_cycle(&mut self, cycle: u64) {
+        self.motion = Motion::Towards(Goal::JumpTo(cycle));
+    }
+
+    fn step_process(&mut self) {
+        let Some((process, _)) = self.current_process() else {
+            self.message = Some("There is no process to step".into());
+            return;
+        };
+        self.focus = Focus::Process(process);
+        self.motion = Motion::Towards(Goal::Step(process));
+    }
+
+    /// Goes to just before the death that the screen explains.
+    fn go_to_death(&mut self) {
+        let Some(death) = self.now().notable_death(self.selected).cloned() else {
+            self.message = Some("No process has died yet".into());
+            return;
+        };
+        self.fix_cursor(death.place);
+        self.pause_at(death.position - 1);
     }
 
     /// Goes to just before the instruction that last wrote the cursor's cell, and shows it.
     fn go_to_last_write(&mut self) {
-        let (cell, from) = (self.cursor, self.world().position);
-        let Some(write) = self
-            .world()
-            .mark(cell)
-            .and_then(|mark| mark.written)
-            .filter(|write| write.cycle > 0)
-        else {
-            return self.message = Some("Nothing has written this cell".into());
+        let Some(writer) = self.debugger.seek_last_write(self.cursor) else {
+            self.message = Some("Nothing has written this cell".into());
+            return;
         };
-        self.timeline
-            .approach(|world| world.stepper.cycle() < write.cycle.into());
-        let mut before = self.world().position;
-        while self.world().position < from
-            && self.world().stepper.cycle() <= write.cycle.into()
-            && self.timeline.step()
-        {
-            if self.world().just_written.contains(&cell) {
-                before = self.world().position - 1;
-            }
-        }
-        (self.motion, self.selected, self.focus) =
-            (self.jump(before), write.seat.into(), Focus::Player);
-        self.message = Some(format!("The next step writes {}", self.place_name(cell)));
+        self.motion = Motion::Paused;
+        self.selected = writer;
+        self.focus = Focus::Player;
+        self.message = Some(format!(
+            "The next step writes {}",
+            self.debugger.place_name(self.cursor)
+        ));
     }
 
     fn move_cursor(&mut self, key: KeyCode) {
@@ -174,89 +180,73 @@ impl Viewer {
             .tiles
             .iter()
             .find(|tile| tile.space == self.cursor.space);
-        let (column, row) = tile.map_or((1, 1), |tile| {
-            (
-                tile.scale as i64,
-                tile.scale as i64 * i64::from(tile.area.width),
-            )
-        });
-        let (spaces, mut space) = (self.world().marks.len(), self.cursor.space);
-        let by = match key {
-            KeyCode::Char('j') => 1,
-            KeyCode::Char('k') => -1,
-            KeyCode::PageDown => 10,
-            KeyCode::PageUp => -10,
-            KeyCode::Right | KeyCode::Char('l') => column,
-            KeyCode::Left | KeyCode::Char('h') => -column,
-            KeyCode::Down => row,
-            KeyCode::Up => -row,
-            KeyCode::Tab | KeyCode::BackTab => {
-                space = (space + if key == KeyCode::Tab { 1 } else { spaces - 1 }) % spaces;
-                0
+        let column = tile.map_or(1, |tile| tile.scale as i64);
+        let row = column * tile.map_or(1, |tile| i64::from(tile.area.width));
+        let spaces = self.now().spaces();
+        let mut space = self.cursor.space;
+        let mut address = i64::from(self.cursor.address);
+        match key {
+            KeyCode::Char('j') => address += 1,
+            KeyCode::Char('k') => address -= 1,
+            KeyCode::PageDown => address += 10,
+            KeyCode::PageUp => address -= 10,
+            KeyCode::Right | KeyCode::Char('l') => address += column,
+            KeyCode::Left | KeyCode::Char('h') => address -= column,
+            KeyCode::Down => address += row,
+            KeyCode::Up => address -= row,
+            KeyCode::Tab => space += 1,
+            KeyCode::BackTab => space += spaces.len() - 1,
+            _ => return,
+        }
+        let space = space % spaces.len();
+        let address = address.rem_euclid(spaces[space].len() as i64);
+        self.fix_cursor(Place::new(space, address as u32));
+    }
+
+    fn switch_breakpoint(&mut self, key: char) {
+        let here = self.debugger.place_name(self.cursor);
+        let breakpoints = &mut self.debugger.breakpoints;
+        let (what, is_on) = match key {
+            'b' => (
+                format!("Break at {here}"),
+                breakpoints.toggle_place(self.cursor),
+            ),
+            'w' => (
+                format!("Break on a write to {here}"),
+                breakpoints.toggle_write(self.cursor),
+            ),
+            'd' => {
+                breakpoints.on_death = !breakpoints.on_death;
+                ("Break on a death".into(), breakpoints.on_death)
+            }
+            'm' => {
+                breakpoints.ignores_source_marks = !breakpoints.ignores_source_marks;
+                ("Break on ;break".into(), !breakpoints.ignores_source_marks)
+            }
+            'c' => {
+                breakpoints.clear();
+                ("All breakpoints".into(), false)
             }
             _ => return,
         };
-        let address = (i64::from(self.cursor.address) + by)
-            .rem_euclid(self.world().marks[space].len() as i64) as u32;
-        (self.cursor, self.focus) = (Place { space, address }, Focus::Fixed);
+        self.message = Some(format!("{what}: {}", if is_on { "on" } else { "off" }));
     }
 
-    fn choose(&mut self, key: KeyCode) {
-        let KeyCode::Char(key) = key else { return };
-        let switched =
-            |what: &str, is_on: bool| Some(format!("{what}: {}", if is_on { "on" } else { "off" }));
-        let (
-            here,
-            Self {
-                breakpoints,
-                message,
-                cursor,
-                ..
-            },
-        ) = (self.place_name(self.cursor), &mut *self);
+    fn choose(&mut self, key: char) {
         match key {
-            'b' => {
-                *message = switched(
-                    &format!("Break at {here}"),
-                    toggle(&mut breakpoints.places, *cursor),
-                )
-            }
-            'w' => {
-                *message = switched(
-                    &format!("Break on a write to {here}"),
-                    toggle(&mut breakpoints.writes, *cursor),
-                )
-            }
-            'd' => {
-                breakpoints.on_death ^= true;
-                *message = switched("Break on a death", breakpoints.on_death);
-            }
-            'm' => {
-                breakpoints.ignores_marks ^= true;
-                *message = switched("Break on ;break", !breakpoints.ignores_marks);
-            }
-            'c' => {
-                (*breakpoints, *message) = (
-                    Breakpoints {
-                        ignores_marks: true,
-                        ..Breakpoints::default()
-                    },
-                    switched("All breakpoints", false),
-                )
-            }
             '+' | '=' => self.pace.change(1),
             '-' => self.pace.change(-1),
             'g' => self.typing = Some((Question::Cycle, String::new())),
             'a' => self.typing = Some((Question::Cursor, String::new())),
             'B' => self.typing = Some((Question::Breakpoint, String::new())),
             'f' if self.focus == Focus::Player => {
-                self.selected = (self.selected + 1) % self.players.len()
+                self.selected = (self.selected + 1) % self.seats.len()
             }
             'f' => self.focus = Focus::Player,
             'F' => self.follow_process_at_cursor(),
             'i' => self.overlay = Some(Overlay::Details),
             '?' => self.overlay = Some(Overlay::Help),
-            'z' => self.is_zoomed ^= true,
+            'z' => self.is_zoomed = !self.is_zoomed,
             'x' => {
                 self.notation = match self.notation {
                     Notation::Both => Notation::Disassembly,
@@ -268,15 +258,19 @@ impl Viewer {
         }
     }
 
+    /// The selected player's process is preferred.
     fn follow_process_at_cursor(&mut self) {
-        let seats = [self.selected].into_iter().chain(0..self.players.len());
-        let found = seats
-            .flat_map(|seat| self.world().processes(seat))
+        let own = self.now().processes(self.selected);
+        let found = own
+            .into_iter()
+            .chain(self.all_processes())
             .find(|&(_, place)| place == self.cursor);
-        match found {
-            Some((id, _)) => (self.selected, self.focus) = (id.0, Focus::Process(id)),
-            None => self.message = Some("There is no process at the cursor".into()),
-        }
+        let Some((process, _)) = found else {
+            self.message = Some("There is no process at the cursor".into());
+            return;
+        };
+        self.selected = process.seat;
+        self.focus = Focus::Process(process);
     }
 
     pub(super) fn click(&mut self, event: MouseEvent) {
@@ -284,37 +278,28 @@ impl Viewer {
             MouseEventKind::ScrollDown => self.move_cursor(KeyCode::Char('j')),
             MouseEventKind::ScrollUp => self.move_cursor(KeyCode::Char('k')),
             MouseEventKind::Down(MouseButton::Left) => {
-                let Some(tile) = self
-                    .tiles
-                    .iter()
-                    .find(|tile| tile.area.contains(Position::new(event.column, event.row)))
-                else {
-                    return;
-                };
-                let index = usize::from(event.row - tile.area.y) * usize::from(tile.area.width)
-                    + usize::from(event.column - tile.area.x);
-                // One character may stand for many cells: take the first that is in use.
-                let cells = || {
-                    self.world().marks[tile.space]
-                        .iter()
-                        .zip(0..)
-                        .skip(index * tile.scale)
-                        .take(tile.scale)
-                };
-                if let Some((_, address)) = cells()
-                    .find(|(mark, _)| mark.written.is_some())
-                    .or(cells().next())
-                {
-                    (self.cursor, self.focus) = (
-                        Place {
-                            space: tile.space,
-                            address,
-                        },
-                        Focus::Fixed,
-                    );
+                if let Some(place) = self.place_at(Position::new(event.column, event.row)) {
+                    self.fix_cursor(place);
                 }
             }
             _ => {}
         }
+    }
+
+    /// The cell that a character of the map stands for. Of several, the first that is in use.
+    fn place_at(&self, position: Position) -> Option<Place> {
+        let tile = self
+            .tiles
+            .iter()
+            .find(|tile| tile.area.contains(position))?;
+        let row = usize::from(position.y - tile.area.y);
+        let column = usize::from(position.x - tile.area.x);
+        let first = (row * usize::from(tile.area.width) + column) * tile.scale;
+        let mut cells = self.now().spaces()[tile.space]
+            .iter()
+            .skip(first)
+            .take(tile.scale);
+        let offset = cells.position(|cell| cell.written.is_some()).unwrap_or(0);
+        Some(Place::new(tile.space, (first + offset) as u32))
     }
 }

@@ -1,31 +1,26 @@
-//! The viewer and debugger.
+//! The screen of `ferromars watch`.
 //!
-//! A [`World`](world::World) is a round at one moment, and a [`Timeline`] reaches any moment of it.
-//! The [`Viewer`] adds what the person has chosen; `keys` changes that, `motion` moves time, and
-//! `draw` shows it all.
+//! The [`Debugger`] knows the round. The [`Viewer`] adds what the person has chosen: `keys` changes
+//! that, `motion` moves time at their pace, and `draw` shows it all.
 
-mod breakpoints;
 mod draw;
 mod keys;
 mod motion;
 mod terminal;
-mod timeline;
-mod world;
 
+use std::io;
+
+use anstream::{AutoStream, ColorChoice};
 use anyhow::{Result, anyhow};
 use ferromars_asm::{Assembly, text};
+use ferromars_debugger::{Debugger, Error, ProcessId, Snapshot};
+use ferromars_engine::Place;
+use ferromars_league::{Entry, Setup};
 pub use terminal::show;
 
-use self::breakpoints::Breakpoints;
 use self::draw::Tile;
 use self::motion::{Motion, Pace};
-use self::timeline::Timeline;
-use self::world::{Death, ProcessId, World};
-use crate::entrants::{file_name, load_quietly};
-use crate::options::Seat;
-use crate::output::messages;
-use crate::settings::Settings;
-use crate::stepper::{Place, Stepper};
+use crate::failure::usage;
 
 /// What covers the screen.
 #[derive(Clone, PartialEq)]
@@ -44,6 +39,7 @@ enum Question {
     Breakpoint,
 }
 
+/// How an RVM's words are shown.
 #[derive(Clone, Copy, PartialEq)]
 enum Notation {
     Both,
@@ -61,16 +57,14 @@ enum Focus {
 }
 
 pub struct Viewer {
-    settings: Settings,
-    seats: Vec<Seat>,
-    players: Vec<Assembly>,
-    /// From 0.
-    round: u32,
-    timeline: Timeline,
-    breakpoints: Breakpoints,
+    debugger: Debugger,
+    /// With `seats`, what is needed to load the files again.
+    setup: Setup,
+    seats: Vec<Entry>,
     motion: Motion,
     pace: Pace,
     cursor: Place,
+    /// The seat whose state is shown in full.
     selected: usize,
     focus: Focus,
     notation: Notation,
@@ -85,52 +79,39 @@ pub struct Viewer {
     tiles: Vec<Tile>,
 }
 
-fn assemble(settings: &Settings, seats: &[Seat]) -> Result<Vec<Assembly>, String> {
-    let load = |(index, seat): (usize, &Seat)| {
-        let loaded = load_quietly(&settings.loader_for(index, seats.len()), &seat.path);
-        let mut assembly =
-            loaded.map_err(|error| error.first_error().render(&file_name(&seat.path), false))?;
-        assembly.warrior = seat.rename(assembly.warrior);
-        Ok(assembly)
-    };
-    seats.iter().enumerate().map(load).collect()
+/// Loads every seat, or gives the first error, laid out for the screen.
+fn assemble(setup: &Setup, seats: &[Entry]) -> Result<Vec<Assembly>, String> {
+    let mut players = Vec::new();
+    for (seat, entry) in seats.iter().enumerate() {
+        let loaded = entry.load(&setup.loader_for(seat, seats.len()));
+        players.push(loaded.map_err(|error| error.first_error().render(&entry.file(), false))?);
+    }
+    Ok(players)
 }
 
-fn start(
-    settings: &Settings,
-    seats: &[Seat],
-    players: &[Assembly],
-    round: u32,
-) -> Result<Timeline, String> {
-    let warriors: Vec<_> = players.iter().map(|player| &player.warrior).collect();
-    let stepper =
-        Stepper::new(&settings.contest, &warriors, round).map_err(|error| match error {
-            ferromars_engine::Error::Warrior { index, reason } => {
-                format!("{}: {reason}", text::printable_path(&seats[index].path))
-            }
-            other => other.to_string(),
-        })?;
-    Ok(Timeline::new(World::new(stepper, &warriors)))
+/// Names the file that an error is about.
+fn explain(error: Error, seats: &[Entry]) -> String {
+    match error {
+        Error::Engine(ferromars_engine::Error::Warrior { index, reason }) => {
+            format!("{}: {reason}", text::printable_path(&seats[index].path))
+        }
+        other => other.to_string(),
+    }
 }
 
 impl Viewer {
-    pub fn new(settings: Settings, seats: Vec<Seat>, round: u32) -> Result<Self> {
-        const LARGEST_CORE: u32 = 1 << 20;
-        if matches!(settings.contest.rules(), ferromars_engine::Rules::Mars(rules) if rules.core_size > LARGEST_CORE)
-        {
-            return Err(crate::failure::usage(format!(
-                "watch shows cores of up to {LARGEST_CORE} cells"
-            )));
-        }
-        let players = assemble(&settings, &seats).map_err(|error| anyhow!(error))?;
-        let timeline = start(&settings, &seats, &players, round).map_err(|error| anyhow!(error))?;
+    /// Shows round number `round`, from 0, paused at its start.
+    pub fn new(setup: Setup, seats: Vec<Entry>, round: u32) -> Result<Self> {
+        let players = assemble(&setup, &seats).map_err(|error| anyhow!(error))?;
+        let debugger = match Debugger::new(setup.contest().clone(), players, round) {
+            Ok(debugger) => debugger,
+            Err(error @ Error::CoreTooLarge) => return Err(usage(error)),
+            Err(error) => return Err(anyhow!(explain(error, &seats))),
+        };
         let mut viewer = Self {
-            settings,
+            debugger,
+            setup,
             seats,
-            players,
-            round,
-            timeline,
-            breakpoints: Breakpoints::default(),
             motion: Motion::Paused,
             pace: Pace::default(),
             cursor: Place::default(),
@@ -138,7 +119,7 @@ impl Viewer {
             focus: Focus::Player,
             notation: Notation::Both,
             is_zoomed: false,
-            has_colour: messages::colour_is_allowed(),
+            has_colour: AutoStream::choice(&io::stdout()) != ColorChoice::Never,
             overlay: None,
             typing: None,
             message: None,
@@ -148,131 +129,83 @@ impl Viewer {
         Ok(viewer)
     }
 
-    fn world(&self) -> &World {
-        self.timeline.world()
+    pub fn toggle_breakpoint(&mut self, target: &str) -> Result<(), Error> {
+        let is_set = self.debugger.toggle_breakpoint(target, self.cursor.space)?;
+        let change = if is_set { "set" } else { "cleared" };
+        self.message = Some(format!("Breakpoint {change} at {target}"));
+        Ok(())
     }
 
-    fn name(&self, seat: usize) -> String {
-        text::printable(self.players[seat].warrior.name())
-            .trim()
-            .to_owned()
+    fn now(&self) -> &Snapshot {
+        self.debugger.now()
     }
 
-    /// Starts a round afresh, with `players` if they are given. On failure nothing changes.
-    fn restart(&mut self, round: u32, players: Option<Vec<Assembly>>) {
-        match start(
-            &self.settings,
-            &self.seats,
-            players.as_ref().unwrap_or(&self.players),
-            round,
-        ) {
-            Ok(timeline) => {
-                (self.timeline, self.round, self.motion, self.focus) =
-                    (timeline, round, Motion::Paused, Focus::Player);
-                if let Some(players) = players {
-                    (self.players, self.message) = (players, Some("Reloaded".into()));
-                }
-            }
-            Err(error) => self.overlay = Some(Overlay::Error(error)),
-        }
+    /// Every process of every player.
+    fn all_processes(&self) -> impl Iterator<Item = (ProcessId, Place)> {
+        (0..self.seats.len()).flat_map(|seat| self.now().processes(seat))
+    }
+
+    fn go_to_round(&mut self, round: u32) {
+        let restarted = self.debugger.restart(round);
+        self.after_restart(restarted.map_err(|error| explain(error, &self.seats)));
     }
 
     fn reload(&mut self) {
-        match assemble(&self.settings, &self.seats) {
-            Ok(players) => self.restart(self.round, Some(players)),
+        let reloaded = assemble(&self.setup, &self.seats).and_then(|players| {
+            self.debugger
+                .reload(players)
+                .map_err(|error| explain(error, &self.seats))
+        });
+        if reloaded.is_ok() {
+            self.message = Some("Reloaded".into());
+        }
+        self.after_restart(reloaded);
+    }
+
+    fn after_restart(&mut self, outcome: Result<(), String>) {
+        match outcome {
+            Ok(()) => {
+                self.motion = Motion::Paused;
+                self.focus = Focus::Player;
+            }
             Err(error) => self.overlay = Some(Overlay::Error(error)),
         }
     }
 
     /// The process whose registers are shown, and which `t` steps.
     fn current_process(&self) -> Option<(ProcessId, Place)> {
-        let mut processes = self.world().processes(self.selected);
-        match self.focus {
-            Focus::Process(followed) => processes.find(|&(id, _)| id == followed),
-            _ => {
-                let mut processes = processes.peekable();
-                let first = processes.peek().copied();
-                processes
-                    .find(|(_, place)| place.space == self.cursor.space)
-                    .or(first)
-            }
+        let processes = self.now().processes(self.selected);
+        if let Focus::Process(followed) = self.focus {
+            return processes.into_iter().find(|&(id, _)| id == followed);
         }
-    }
-
-    /// The death that is explained: a player's, or else the last of the selected player's
-    /// processes, or else the last of anyone's.
-    fn notable_death(&self) -> Option<&Death> {
-        let world = self.world();
-        let of_players = world
-            .deaths
+        let on_this_rvm = processes
             .iter()
-            .flatten()
-            .filter(|death| !world.stepper.is_alive(death.seat));
-        of_players
-            .max_by_key(|death| death.position)
-            .or(world.deaths[self.selected].as_ref())
-            .or(world.last_death())
+            .find(|(_, place)| place.space == self.cursor.space);
+        on_this_rvm.or(processes.first()).copied()
     }
 
     /// Moves the cursor to what it follows.
     fn track(&mut self) {
-        let last_death = || {
-            self.world().deaths[self.selected]
-                .as_ref()
-                .filter(|_| self.focus == Focus::Player)
-                .map(|death| death.place)
-        };
-        let target = self
-            .current_process()
-            .map(|(_, place)| place)
-            .or_else(last_death);
-        if let Some(place) =
-            target.filter(|&place| self.focus != Focus::Fixed && self.world().mark(place).is_some())
-        {
+        if self.focus == Focus::Fixed {
+            return;
+        }
+        let mut target = self.current_process().map(|(_, place)| place);
+        if target.is_none() && self.focus == Focus::Player {
+            target = self
+                .now()
+                .last_death_of(self.selected)
+                .map(|death| death.place);
+        }
+        if let Some(place) = target.filter(|&place| self.now().cell(place).is_some()) {
             self.cursor = place;
         }
     }
 
-    /// Reads `123`, `1:123` (on RVM 1) or a label, which is looked for first in the selected player.
-    fn locate(&self, target: &str) -> Result<Place, String> {
-        let (space, address) = target
-            .split_once(':')
-            .map_or((Some(self.cursor.space), target), |(space, address)| {
-                (space.parse().ok(), address)
-            });
-        if let (Some(space), Ok(address)) = (space, address.parse()) {
-            return Some(Place { space, address })
-                .filter(|&place| self.world().mark(place).is_some())
-                .ok_or(format!("{target} is outside memory"));
+    /// Puts the cursor on a cell and leaves it there, unless that is outside memory.
+    fn fix_cursor(&mut self, place: Place) {
+        if self.now().cell(place).is_some() {
+            self.cursor = place;
+            self.focus = Focus::Fixed;
         }
-        let labelled = [self.selected]
-            .into_iter()
-            .chain(0..self.players.len())
-            .find_map(|seat| {
-                let (start, &offset) = (
-                    self.world().stepper.start(seat),
-                    self.players[seat].map.labels.get(target)?,
-                );
-                Some(Place {
-                    address: (start.address + offset as u32)
-                        % self.world().marks[start.space].len() as u32,
-                    ..start
-                })
-            });
-        labelled.ok_or(format!("`{target}` is neither an address nor a label"))
-    }
-
-    pub fn toggle_breakpoint(&mut self, target: &str) -> Result<(), String> {
-        let place = self.locate(target)?;
-        let is_set = match target.starts_with(|first: char| first.is_ascii_digit() || first == '+')
-        {
-            true => breakpoints::toggle(&mut self.breakpoints.places, place),
-            false => breakpoints::toggle(&mut self.breakpoints.labels, target.to_owned()),
-        };
-        self.message = Some(format!(
-            "Breakpoint {} at {target}",
-            if is_set { "set" } else { "cleared" }
-        ));
-        Ok(())
     }
 }

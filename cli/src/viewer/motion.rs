@@ -1,24 +1,20 @@
-//! Moving through time: runs in both directions, and jumps.
+//! Moving through time at the person's pace, without ever ignoring the keyboard for long.
 
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use super::world::ProcessId;
-use super::{Focus, Viewer};
-use crate::stepper::{Place, Stepper};
+use ferromars_debugger::{Goal, Stop};
+
+use super::Viewer;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Motion {
     Paused,
+    /// At the [`Pace`].
     Forward,
     Backward,
-    /// At full speed and past any breakpoint, to the start of a cycle.
-    ToCycle(u64),
-    /// At full speed, until a process is about to run again, once it has run.
-    ToProcess {
-        id: ProcessId,
-        has_run: bool,
-    },
+    /// At full speed, and then pausing.
+    Towards(Goal),
 }
 
 /// How fast a run goes.
@@ -65,6 +61,8 @@ impl fmt::Display for Pace {
 
 /// The longest that time is moved without a look at the keyboard.
 const SLICE: Duration = Duration::from_millis(60);
+/// The steps between two looks at the clock: about a millisecond's worth.
+const STEPS_PER_LOOK: u64 = 1 << 14;
 
 impl Viewer {
     /// How long there is nothing to do, unless a key is pressed. A paused viewer waits for ever.
@@ -72,120 +70,54 @@ impl Viewer {
         match self.motion {
             Motion::Paused => None,
             Motion::Forward | Motion::Backward => Some(Duration::from_millis(30)),
-            Motion::ToCycle(_) | Motion::ToProcess { .. } => Some(Duration::ZERO),
+            Motion::Towards(_) => Some(Duration::ZERO),
         }
     }
 
     /// Moves time on by what is due after `elapsed`.
     pub(super) fn advance(&mut self, elapsed: Duration) {
-        let now = self.world().stepper.cycle();
         match self.motion {
             Motion::Paused => {}
-            Motion::Forward => {
-                let target = now + self.pace.cycles_in(elapsed.min(SLICE)) * self.ticks_per_cycle();
-                self.run(true, |viewer| viewer.world().stepper.cycle() >= target);
-            }
-            Motion::Backward => {
-                let cycles = self.pace.cycles_in(elapsed.min(SLICE)) * self.ticks_per_cycle();
-                if cycles > 0 {
-                    self.run_back(now.saturating_sub(cycles));
-                }
-            }
-            Motion::ToCycle(cycle) => {
-                self.timeline
-                    .approach(|world| world.stepper.cycle() < cycle);
-                if self.run(false, |viewer| viewer.world().stepper.cycle() >= cycle) {
-                    self.motion = Motion::Paused;
-                }
-            }
-            Motion::ToProcess { id, mut has_run } => {
-                let mut was_next = false;
-                let is_done = self.run(true, |viewer| {
-                    let world = viewer.world();
-                    let has_died = was_next
-                        && world.deaths[id.0]
-                            .as_ref()
-                            .is_some_and(|death| death.position == world.position);
-                    has_run |= was_next;
-                    was_next = world.next_process() == Some(id);
-                    has_died || has_run && was_next
-                });
-                if self.motion != Motion::Paused {
-                    self.motion = if is_done {
-                        Motion::Paused
-                    } else {
-                        Motion::ToProcess { id, has_run }
-                    };
-                }
+            Motion::Forward | Motion::Backward => self.keep_pace(elapsed),
+            Motion::Towards(mut goal) => {
+                let stop = self.run(&mut goal);
+                self.motion = if stop == Stop::OutOfSteps {
+                    Motion::Towards(goal)
+                } else {
+                    Motion::Paused
+                };
             }
         }
         self.track();
     }
 
-    /// The pace is set in cycles of the fastest RVM.
-    pub(super) fn ticks_per_cycle(&self) -> u64 {
-        match &self.world().stepper {
-            Stepper::Mars(_) => 1,
-            Stepper::Rvm(game) => game
-                .rvms()
-                .iter()
-                .map(|rvm| rvm.hardware().speed)
-                .min()
-                .unwrap_or(1)
-                .into(),
+    fn keep_pace(&mut self, elapsed: Duration) {
+        // The pace is set in cycles of the fastest RVM.
+        let due = self.pace.cycles_in(elapsed.min(SLICE)) * self.debugger.ticks_per_cycle();
+        if due == 0 {
+            return;
+        }
+        let now = self.now().cycle();
+        let mut goal = match self.motion {
+            Motion::Backward => Goal::RunBackTo(now.saturating_sub(due)),
+            _ => Goal::RunTo(now + due),
+        };
+        if !matches!(self.run(&mut goal), Stop::Arrived | Stop::OutOfSteps) {
+            self.motion = Motion::Paused;
         }
     }
 
-    /// Steps until `has_arrived`, and gives whether it has. It also stops when its slice of time is
-    /// up, and pauses at the end of the round or, if it `heeds_breakpoints`, at one.
-    fn run(&mut self, heeds_breakpoints: bool, mut has_arrived: impl FnMut(&Self) -> bool) -> bool {
+    /// Runs towards a goal for one slice of time, and shows any breakpoint that it meets.
+    fn run(&mut self, goal: &mut Goal) -> Stop {
         let start = Instant::now();
-        while !has_arrived(self) {
-            if !self.timeline.step() {
-                self.motion = Motion::Paused;
-                return false;
-            }
-            if heeds_breakpoints
-                && let Some(hit) = self.breakpoints.hit(self.world(), &self.players)
-            {
-                self.stop_for(hit);
-                return false;
-            }
-            if self.world().position.is_multiple_of(1024) && start.elapsed() > SLICE {
-                return false;
-            }
+        let mut stop = self.debugger.run(goal, STEPS_PER_LOOK);
+        while stop == Stop::OutOfSteps && start.elapsed() < SLICE {
+            stop = self.debugger.run(goal, STEPS_PER_LOOK);
         }
-        true
-    }
-
-    /// Goes back to the start of `cycle`, or to the last breakpoint since then.
-    fn run_back(&mut self, cycle: u64) {
-        let from = self.world().position;
-        self.timeline
-            .approach(|world| world.stepper.cycle() < cycle);
-        while self.world().stepper.cycle() < cycle && self.timeline.step() {}
-        let (mut target, mut last_hit) = (self.world().position, None);
-        while self.world().position < from {
-            if let Some(hit) = self.breakpoints.hit(self.world(), &self.players) {
-                (target, last_hit) = (self.world().position, Some(hit));
-            }
-            self.timeline.step();
+        if let Stop::Breakpoint(hit) = stop {
+            self.message = Some(format!("Stopped by {}", self.debugger.describe_hit(hit)));
+            self.fix_cursor(hit.place());
         }
-        self.timeline.seek(target);
-        match last_hit {
-            Some(hit) => self.stop_for(hit),
-            None if target == 0 => self.motion = Motion::Paused,
-            None => {}
-        }
-    }
-
-    fn stop_for(&mut self, (reason, place): (&str, Place)) {
-        (self.motion, self.message) = (
-            Motion::Paused,
-            Some(format!("Stopped by {reason} {}", self.place_name(place))),
-        );
-        if self.world().mark(place).is_some() {
-            (self.cursor, self.focus) = (place, Focus::Fixed);
-        }
+        stop
     }
 }

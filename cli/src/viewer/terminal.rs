@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::time::Instant;
 use std::{mem, panic, thread};
 
@@ -107,11 +107,13 @@ pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
     loop {
         screen.0.draw(|frame| viewer.draw(frame.buffer_mut()))?;
         let first = match viewer.idle_time() {
-            None => inputs
-                .recv()
-                .map_err(RecvTimeoutError::from)
-                .inspect(|_| last_advance = Instant::now()),
-            Some(patience) => inputs.recv_timeout(patience),
+            Some(patience) => inputs.recv_timeout(patience).ok(),
+            None => {
+                let input = inputs.recv().ok();
+                // Time spent paused is not owed to the next run.
+                last_advance = Instant::now();
+                input
+            }
         };
         for input in first.into_iter().chain(inputs.try_iter()) {
             match input {
@@ -140,7 +142,9 @@ pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
             // A jump is made before the next key that was typed ahead.
             viewer.advance(std::time::Duration::ZERO);
         }
-        viewer.advance(mem::replace(&mut last_advance, Instant::now()).elapsed());
+        let elapsed = last_advance.elapsed();
+        last_advance = Instant::now();
+        viewer.advance(elapsed);
     }
 }
 

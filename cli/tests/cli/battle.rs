@@ -197,3 +197,28 @@ fn a_trace_has_a_line_for_each_instruction() {
     }
     assert_snapshot!(printed);
 }
+
+#[test]
+fn an_engine_can_be_forced_on_either_machine() {
+    let sandbox = Sandbox::new();
+    for files in [
+        "94/foil.red 94/rivet.red",
+        "rvm/radar.war rvm/hydra.war --rvms 2",
+    ] {
+        let arguments = format!("battle {files} --rounds 4 --cycles 3000");
+        let with_engine = |engine: &str| {
+            sandbox
+                .command(&arguments)
+                .env("FERROMARS_ENGINE", engine)
+                .output()
+                .unwrap()
+        };
+        for engine in ["stepping", "table", "native"] {
+            assert_eq!(
+                with_engine(engine).stdout,
+                sandbox.ok(&arguments).as_bytes()
+            );
+        }
+        assert_eq!(with_engine("steam").status.code(), Some(2));
+    }
+}

@@ -6,6 +6,7 @@ mod bench;
 mod hill;
 mod manual;
 mod pmars;
+mod released;
 mod sandbox;
 mod score;
 mod store;

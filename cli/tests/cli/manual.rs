@@ -1,7 +1,10 @@
 //! The manual, and the commands that it shows.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
+
+use serde_json::Value;
 
 use crate::sandbox::{BINARY, Sandbox};
 
@@ -13,7 +16,9 @@ fn page(name: &str) -> String {
 /// `console` block, each command must print exactly the lines that follow it.
 #[cfg(unix)]
 fn follow(name: &str) -> usize {
-    let (sandbox, text, mut commands) = (Sandbox::new(), page(name), 0);
+    let sandbox = Sandbox::new();
+    let text = page(name);
+    let mut commands = 0;
     for block in text.split("```").skip(1).step_by(2) {
         let (info, body) = block.split_once('\n').unwrap();
         let examples: Vec<_> = match info.split_once(' ') {
@@ -63,13 +68,10 @@ fn follow(name: &str) -> usize {
                 "{name}: {command}: {}",
                 String::from_utf8_lossy(&output.stderr)
             );
-            expected.into_iter().for_each(|expected| {
-                assert_eq!(
-                    String::from_utf8_lossy(&output.stdout),
-                    expected,
-                    "{name}: {command}"
-                )
-            });
+            if let Some(expected) = expected {
+                let printed = String::from_utf8_lossy(&output.stdout);
+                assert_eq!(printed, expected, "{name}: {command}");
+            }
         }
     }
     commands
@@ -84,9 +86,49 @@ fn the_readme_s_commands_work() {
 #[cfg(unix)]
 #[test]
 fn the_examples_print_what_the_pages_show() {
-    for name in ["docs/tutorial.md", "docs/commands.md", "docs/dcorewars.md"] {
+    for name in [
+        "docs/tutorial.md",
+        "docs/commands.md",
+        "docs/output.md",
+        "docs/dcorewars.md",
+    ] {
         assert!(follow(name) >= 3, "{name}");
     }
+}
+
+/// Adds every key in a value, but not those of objects that are keyed by data.
+fn collect_keys(value: &Value, keys: &mut BTreeSet<String>) {
+    for item in value.as_array().into_iter().flatten() {
+        collect_keys(item, keys);
+    }
+    for (key, inner) in value.as_object().into_iter().flatten() {
+        keys.insert(key.clone());
+        if key != "halts" && key != "values" {
+            collect_keys(inner, keys);
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_json_key() {
+    let sandbox = Sandbox::new();
+    let mut keys = BTreeSet::new();
+    for arguments in [
+        "battle loop.red dud.red --rounds 1 --detail --pmars-seed 500",
+        "battle rvm/radar.war rvm/worm.war --rounds 1 --rvms 2 --cycles 9 --detail",
+        "tournament nano tiny --rules nano",
+        "score loop.red dud.red --against 94 --against dud.red --rounds 2 --cycles 9",
+        "tune tiny/tack.red --vary step=8..16:8 --rules tiny --rounds 2",
+        "hill create hill dud.red --size 1 --rules nano",
+        "hill submit hill loop.red",
+        "bench nano --rules nano",
+    ] {
+        collect_keys(&sandbox.json(arguments), &mut keys);
+    }
+    let text = page("docs/output.md");
+    assert!(keys.len() > 60);
+    keys.retain(|key| !text.contains(&format!("`{key}`")));
+    assert_eq!(keys, BTreeSet::new());
 }
 
 #[test]

@@ -67,7 +67,8 @@ fn killed_runs_resume_and_two_may_share_a_store() {
             .unwrap()
     };
     for delay in [3, 8, 20, 520, 560] {
-        let (mut child, deadline) = (start(), Instant::now() + Duration::from_millis(delay));
+        let mut child = start();
+        let deadline = Instant::now() + Duration::from_millis(delay);
         std::thread::sleep(deadline - Instant::now());
         child.kill().and_then(|()| child.wait()).unwrap();
     }

@@ -7,7 +7,8 @@ fn as_saved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let latin1 = |text: &str| text.chars().map(|character| character as u8).collect();
-    let (marked, spaced) = (format!("\u{feff}{text}"), text.replace("  ", " \u{a0}"));
+    let marked = format!("\u{feff}{text}");
+    let spaced = text.replace("  ", " \u{a0}");
     vec![
         ("byte-order mark", marked.clone().into()),
         (

@@ -36,11 +36,9 @@ fn under_a_pmars_seed_each_match_is_pmars_s() {
             "tournament nano --rules nano --pmars-seed 40 --rounds {rounds}"
         ));
         for played in list(&report["matches"]) {
-            let ([wins, ties, losses], a, b) = (
-                results(played),
-                played["a"].as_str().unwrap(),
-                played["b"].as_str().unwrap(),
-            );
+            let [wins, ties, losses] = results(played);
+            let a = played["a"].as_str().unwrap();
+            let b = played["b"].as_str().unwrap();
             assert!(a < b);
             assert_eq!(
                 sandbox.ok(&format!(

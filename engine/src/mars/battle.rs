@@ -9,6 +9,7 @@ use super::Rules;
 use super::placement::Dealer;
 use super::pspace::Pspace;
 use super::step::{Event, Step};
+use crate::Deal;
 
 /// A match that is played one instruction at a time. A clone is a checkpoint.
 ///
@@ -18,6 +19,8 @@ pub struct Battle {
     rules: Rules,
     programs: Arc<[Program]>,
     dealer: Dealer,
+    /// How this round started.
+    deal: Deal,
     core: Vec<Instruction>,
     queues: Vec<VecDeque<u32>>,
     pspace: Pspace,
@@ -37,19 +40,21 @@ pub(super) fn full_budget(rules: &Rules, warriors: usize) -> u64 {
 /// before it. The dead warrior takes its share with it.
 pub(super) fn budget_after_death(budget: u64, alive: usize) -> u64 {
     if alive <= 2 {
-        0
-    } else {
-        budget.saturating_sub(2 + (budget - 1) / alive as u64)
+        return 0;
     }
+    let share_of_the_dead = (budget - 1) / alive as u64 + 1;
+    (budget - 1).saturating_sub(share_of_the_dead)
 }
 
 impl Battle {
-    pub(super) fn new(rules: Rules, programs: &[&Program], dealer: Dealer) -> Self {
+    pub(super) fn new(rules: Rules, programs: &[&Program], mut dealer: Dealer) -> Self {
+        let deal = dealer.deal().clone();
         let mut battle = Self {
             rules,
             programs: programs.iter().copied().cloned().collect(),
             dealer,
-            core: vec![Instruction::EMPTY; rules.core_size as usize],
+            deal: deal.clone(),
+            core: Vec::new(),
             queues: vec![VecDeque::new(); programs.len()],
             pspace: Pspace::new(&rules, programs),
             turn: 0,
@@ -57,33 +62,35 @@ impl Battle {
             steps: 0,
             cycle: 0,
         };
-        battle.load();
+        battle.load(deal);
         battle
     }
 
-    fn load(&mut self) {
-        let deal = self.dealer.deal();
+    /// Starts a round in an empty core.
+    pub(super) fn load(&mut self, deal: Deal) {
         let size = self.rules.core_size;
-        for ((program, &position), queue) in self
-            .programs
-            .iter()
-            .zip(&deal.positions)
-            .zip(&mut self.queues)
-        {
-            self.core[position as usize..][..program.code().len()].copy_from_slice(program.code());
-            queue.clear();
-            queue.push_back((position + program.start()) % size);
+        self.core.clear();
+        self.core.resize(size as usize, Instruction::EMPTY);
+        for (seat, program) in self.programs.iter().enumerate() {
+            let position = deal.positions[seat];
+            for (address, &instruction) in (position..).zip(program.code()) {
+                self.core[(address % size) as usize] = instruction;
+            }
+            self.queues[seat].clear();
+            self.queues[seat].push_back((position + program.start()) % size);
         }
         self.turn = deal.first_mover;
+        self.deal = deal;
         self.budget = full_budget(&self.rules, self.programs.len());
-        (self.steps, self.cycle) = (0, 1);
+        self.steps = 0;
+        self.cycle = 1;
     }
 
     /// Plays what is left of this round, and sets up the next.
     pub fn next_round(&mut self) {
         self.finish_round(&mut |_| {});
-        self.core.fill(Instruction::EMPTY);
-        self.load();
+        let deal = self.dealer.deal().clone();
+        self.load(deal);
     }
 
     /// Plays what is left of this round.
@@ -98,51 +105,57 @@ impl Battle {
         let Some((seat, pc)) = self.next_process() else {
             return;
         };
-        let Self {
-            rules,
-            core,
-            pspace,
-            queues,
-            ..
-        } = self;
-        queues[seat].pop_front();
-        Step {
-            rules,
-            core,
-            pspace,
-            queue: &mut queues[seat],
+        let queue = &mut self.queues[seat];
+        queue.pop_front();
+        let step = Step {
+            rules: &self.rules,
+            core: &mut self.core,
+            pspace: &mut self.pspace,
+            queue,
             seat,
             pc,
             observer,
-        }
-        .execute();
-        self.steps += 1;
-        self.budget = match self.is_alive(seat) {
-            true => self.budget - 1,
-            false => budget_after_death(
-                self.budget,
-                self.survivors().filter(|&alive| alive).count() + 1,
-            ),
         };
+        step.execute();
+
+        self.steps += 1;
+        if self.is_alive(seat) {
+            self.budget -= 1;
+        } else {
+            self.budget = budget_after_death(self.budget, self.alive() + 1);
+        }
         if self.is_over() {
             let survivors: Vec<_> = self.survivors().collect();
-            return self.pspace.record(&survivors, self.rules.core_size);
+            self.pspace.record(&survivors, self.rules.core_size);
+        } else {
+            self.pass_the_turn();
         }
+    }
+
+    /// Moves on to the next warrior that is alive.
+    fn pass_the_turn(&mut self) {
         loop {
-            self.turn = if self.turn + 1 == self.queues.len() {
-                0
-            } else {
-                self.turn + 1
-            };
-            self.cycle += u64::from(self.turn == self.first_mover());
+            self.turn += 1;
+            if self.turn == self.queues.len() {
+                self.turn = 0;
+            }
+            if self.turn == self.first_mover() {
+                self.cycle += 1;
+            }
             if self.is_alive(self.turn) {
                 return;
             }
         }
     }
 
-    fn survivors(&self) -> impl Iterator<Item = bool> {
+    /// For each seat, whether it is alive.
+    pub(crate) fn survivors(&self) -> impl Iterator<Item = bool> {
         self.queues.iter().map(|queue| !queue.is_empty())
+    }
+
+    /// How many warriors are alive.
+    pub(crate) fn alive(&self) -> usize {
+        self.survivors().filter(|&alive| alive).count()
     }
 
     /// Whether this round has ended.
@@ -172,15 +185,15 @@ impl Battle {
 
     /// The address at which each warrior was loaded.
     pub fn positions(&self) -> &[u32] {
-        &self.dealer.current().positions
+        &self.deal.positions
     }
 
     /// The seat that opens each cycle of this round.
     pub fn first_mover(&self) -> usize {
-        self.dealer.current().first_mover
+        self.deal.first_mover
     }
 
-    /// Every cell.
+    /// Every cell, by address.
     pub fn core(&self) -> &[Instruction] {
         &self.core
     }

@@ -1,10 +1,11 @@
 //! The ICWS'94 MARS, as pMARS 0.9.4 runs it.
 
 mod battle;
-mod fast;
+pub(crate) mod fast;
 mod placement;
 mod pspace;
 mod repeats;
+mod rounds;
 mod step;
 
 use std::ops::{ControlFlow, Range};
@@ -17,27 +18,11 @@ pub use placement::Placement;
 pub use step::{Death, Event};
 
 use self::placement::Dealer;
-use self::repeats::Repeats;
-use crate::lookout::Lookout;
-use crate::{Error, Machine, Round};
+pub use crate::Engine;
+use crate::{Error, Machine, Match, Observer, Placements, Round, Scorer};
 
 /// Raise this when a change makes any match come out differently, so that stored results lapse.
 const SEMANTICS_VERSION: u32 = 1;
-
-/// A way of playing rounds. All give the same results.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Engine {
-    /// The fastest one that can play the match.
-    #[default]
-    Auto,
-    /// The plain machine that the others are tested against.
-    Stepping,
-    /// Handlers that are dispatched through a table.
-    Table,
-    /// Code made for the duel, even if the duel is too short to repay that.
-    Native,
-}
 
 /// The MARS, with its rules and its way of placing warriors.
 #[derive(Clone, Debug)]
@@ -48,11 +33,12 @@ pub struct Mars {
 }
 
 impl Mars {
-    /// Checks the rules, and that the placement suits them.
+    /// A machine that deals every match by `placement`.
+    ///
+    /// # Errors
+    /// If the rules cannot be played, or the placement's seed does not suit them.
     pub fn new(rules: Rules, placement: Placement) -> Result<Self, Error> {
-        rules
-            .check(1)
-            .map_err(|error| Error::Rules(error.to_string()))?;
+        check(&rules, 1)?;
         placement.check(&rules)?;
         Ok(Self {
             rules,
@@ -67,44 +53,44 @@ impl Mars {
         Self { engine, ..self }
     }
 
-    /// Its rules.
+    /// The rules that every match is played under.
     pub fn rules(&self) -> &Rules {
         &self.rules
     }
 
     /// The pairs of position and first mover that a duel can have under `rules`.
     pub fn placements(rules: &Rules) -> u32 {
-        2 * (rules.core_size + 1).saturating_sub(rules.distance.saturating_mul(2))
+        placement::deck_size(rules)
     }
 
     /// Sets up round number `round`, from 0, of a match on the stepping machine.
+    ///
+    /// # Errors
+    /// If these warriors cannot meet under the rules.
     pub fn battle(&self, warriors: &[&Warrior], round: u32) -> Result<Battle, Error> {
         let programs = self.programs(warriors)?;
         // Even where nothing loads it, what was stored in earlier rounds is there to be seen.
         let has_pspace = any_has(&programs, Opcode::Ldp) || any_has(&programs, Opcode::Stp);
         let first = if has_pspace { 0 } else { round };
-        let dealer = self.dealer(&programs, first);
+        let mut dealer = Dealer::new(self.placement, &self.rules, &programs);
+        dealer.skip(first);
         let mut battle = Battle::new(self.rules, &programs, dealer);
-        (first..round).for_each(|_| battle.next_round());
+        for _ in first..round {
+            battle.next_round();
+        }
         Ok(battle)
     }
 
-    fn dealer(&self, programs: &[&Program], first_round: u32) -> Dealer {
-        let mut dealer = Dealer::new(self.placement, &self.rules, programs);
-        (0..first_round).for_each(|_| _ = dealer.deal());
-        dealer
-    }
-
+    /// The warriors' programs, once it is known that they can meet.
     fn programs<'a>(&self, warriors: &[&'a Warrior]) -> Result<Vec<&'a Program>, Error> {
-        self.rules
-            .check(warriors.len())
-            .map_err(|error| Error::Rules(error.to_string()))?;
+        check(&self.rules, warriors.len())?;
         if self.placement.is_for_duels_only() && warriors.len() != 2 {
             return Err(Error::Rules(
                 "only a duel can be played through every placement".into(),
             ));
         }
-        let program = |(index, &warrior): (usize, &&'a Warrior)| {
+        let mut programs = Vec::with_capacity(warriors.len());
+        for (index, warrior) in warriors.iter().enumerate() {
             let unfit = |reason: String| Error::Warrior { index, reason };
             let Warrior::Mars(program) = warrior else {
                 return Err(unfit(
@@ -113,21 +99,22 @@ impl Mars {
             };
             self.rules
                 .admit(program)
-                .map(|()| program)
-                .map_err(|error| unfit(error.to_string()))
-        };
-        warriors.iter().enumerate().map(program).collect()
+                .map_err(|error| unfit(error.to_string()))?;
+            programs.push(program);
+        }
+        Ok(programs)
     }
 }
 
-/// Plays the round with this number, marks who survives, and gives the instructions executed.
-type PlayRound<'a> = dyn FnMut(u32, &mut [bool]) -> Result<u64, Error> + 'a;
+fn check(rules: &Rules, warriors: usize) -> Result<(), Error> {
+    rules
+        .check(warriors)
+        .map_err(|error| Error::Rules(error.to_string()))
+}
 
 fn any_has(programs: &[&Program], opcode: Opcode) -> bool {
-    programs
-        .iter()
-        .flat_map(|program| program.code())
-        .any(|instruction| instruction.opcode == opcode)
+    let mut instructions = programs.iter().flat_map(|program| program.code());
+    instructions.any(|instruction| instruction.opcode == opcode)
 }
 
 impl Machine for Mars {
@@ -142,57 +129,22 @@ impl Machine for Mars {
         is_cancelled: &dyn Fn() -> bool,
         each: &mut dyn FnMut(Round) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        let programs = self.programs(warriors)?;
-        // P-space makes a round depend on all that come before it.
-        let first = if any_has(&programs, Opcode::Ldp) {
-            0
-        } else {
-            rounds.start
-        };
-        let mut dealer = self.dealer(&programs, first);
-        let mut scorers = vec![false; programs.len()];
-        let lookout = &mut Lookout::new(is_cancelled);
-        let mut play_all = |play_one: &mut PlayRound| {
-            for number in first..rounds.end {
-                let instructions = play_one(number, &mut scorers)?;
-                let round = Round {
-                    scorers: &scorers,
-                    instructions,
-                    reason: None,
-                };
-                if number >= rounds.start && each(round).is_break() {
-                    break;
-                }
-            }
-            Ok(())
-        };
-        if self.engine != Engine::Stepping && fast::can_play(&self.rules, programs.len()) {
-            let count = (first..rounds.end).len();
-            let mut fast = fast::Match::new(&self.rules, &programs, self.engine, count);
-            let mut repeats = Repeats::new(&self.rules, &programs, count);
-            play_all(&mut |_, survivors| {
-                let deal = dealer.deal();
-                repeats.recall_or(deal, survivors, |survivors| {
-                    fast.play(deal, survivors, lookout)
-                })
-            })
-        } else {
-            let mut battle = Battle::new(self.rules, &programs, dealer);
-            play_all(&mut |round, survivors| {
-                if round > first {
-                    battle.next_round();
-                }
-                while !battle.is_over() {
-                    battle.step(&mut |_| {});
-                    lookout.passed(1)?;
-                }
-                survivors
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(seat, survived)| *survived = battle.is_alive(seat));
-                Ok(battle.steps())
-            })
-        }
+        Scorer::play_once(
+            self,
+            warriors,
+            Placements::Rounds(rounds),
+            is_cancelled,
+            each,
+        )
+    }
+
+    fn play_in(
+        &self,
+        scorer: &mut Scorer,
+        game: &Match,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        self.play_rounds(&mut scorer.mars, game, observer)
     }
 
     fn remembers(&self, warrior: &Warrior) -> bool {

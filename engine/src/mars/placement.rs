@@ -2,9 +2,9 @@
 
 use ferromars_asm::mars::Program;
 
-use super::{Mars, Rules};
-use crate::Error;
+use super::Rules;
 use crate::random::Random;
+use crate::{Deal, Error};
 
 /// A way of placing warriors, with its seed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,8 @@ impl Placement {
     const LARGEST_PMARS_SEED: u32 = i32::MAX as u32;
 
     pub(super) fn check(self, rules: &Rules) -> Result<(), Error> {
-        let (least, most) = (rules.distance, Self::LARGEST_PMARS_SEED);
+        let least = rules.distance;
+        let most = Self::LARGEST_PMARS_SEED;
         match self {
             Self::Pmars(seed) | Self::PmarsPermuted(seed) if !(least..=most).contains(&seed) => {
                 Err(Error::Rules(format!(
@@ -60,14 +61,13 @@ impl Placement {
     }
 }
 
-/// The start of one round.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Deal {
-    /// The address of each seat's first instruction.
-    pub positions: Vec<u32>,
-    pub first_mover: usize,
+/// The number of a duel's placements: each position of the second warrior, with either first mover.
+pub(super) fn deck_size(rules: &Rules) -> u32 {
+    let positions = (rules.core_size + 1).saturating_sub(rules.distance.saturating_mul(2));
+    2 * positions
 }
 
+/// Where a dealer's random numbers come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Generator {
     Native(Random),
@@ -79,7 +79,11 @@ impl Generator {
     fn below(&mut self, bound: u32) -> u32 {
         match self {
             Self::Native(random) => random.below(bound),
-            Self::Lehmer(state) => std::mem::replace(state, lehmer((*state).into())) % bound,
+            Self::Lehmer(state) => {
+                let drawn = *state % bound;
+                *state = lehmer((*state).into());
+                drawn
+            }
         }
     }
 }
@@ -116,12 +120,9 @@ impl Dealer {
             // In a melee, pMARS advances before each use instead of after.
             *state = lehmer((*state).into());
         }
-        let deck = (programs.len() == 2 && placement.uses_deck())
-            .then(|| Deck::new(Mars::placements(rules)));
-        let deal = Deal {
-            positions: vec![0; programs.len()],
-            first_mover: 0,
-        };
+        let uses_deck = programs.len() == 2 && placement.uses_deck();
+        let deck = uses_deck.then(|| Deck::new(deck_size(rules)));
+        let deal = Deal::new(vec![0; programs.len()], 0);
         Self {
             generator,
             deck,
@@ -132,9 +133,11 @@ impl Dealer {
         }
     }
 
-    /// The last round that was dealt.
-    pub fn current(&self) -> &Deal {
-        &self.deal
+    /// Passes over this many rounds.
+    pub fn skip(&mut self, rounds: u32) {
+        for _ in 0..rounds {
+            self.deal();
+        }
     }
 
     pub fn deal(&mut self) -> &Deal {
@@ -155,19 +158,27 @@ impl Dealer {
     /// Draws positions until none clash, within pMARS's allowance of retries and restarts.
     fn scatter(&mut self) -> bool {
         const RETRIES: u32 = 20;
-        let (mut retries, mut restarts) = (RETRIES, 4);
+        const RESTARTS: u32 = 4;
+        let mut retries = RETRIES;
+        let mut restarts = RESTARTS;
+        // A lone warrior needs no room for a second.
+        let choices = (self.core_size + 1).saturating_sub(2 * self.distance);
         let positions = &mut self.deal.positions;
         let mut seat = 1;
         while seat < positions.len() {
-            positions[seat] =
-                self.distance + self.generator.below(self.core_size - 2 * self.distance + 1);
-            match (1..seat)
-                .find(|&earlier| positions[earlier].abs_diff(positions[seat]) < self.distance)
-            {
+            let position = self.distance + self.generator.below(choices);
+            positions[seat] = position;
+            let clash =
+                (1..seat).find(|&earlier| positions[earlier].abs_diff(position) < self.distance);
+            match clash {
                 None => seat += 1,
                 Some(_) if restarts == 0 => return false,
                 Some(_) if retries > 0 => retries -= 1,
-                Some(earlier) => (seat, retries, restarts) = (earlier, RETRIES, restarts - 1),
+                Some(earlier) => {
+                    seat = earlier;
+                    retries = RETRIES;
+                    restarts -= 1;
+                }
             }
         }
         true
@@ -175,26 +186,21 @@ impl Dealer {
 
     /// Shares the spare cells out between the warriors, which works in any crowd.
     fn space_out(&mut self) {
-        let count = self.deal.positions.len() as u32;
+        let spare = self.core_size - self.deal.positions.len() as u32 * self.distance;
         let others = &mut self.deal.positions[1..];
-        others.fill_with(|| {
-            self.generator
-                .below(self.core_size - count * self.distance + 1)
-        });
+        others.fill_with(|| self.generator.below(spare + 1));
         others.sort_unstable();
-        others
-            .iter_mut()
-            .zip(1..)
-            .for_each(|(position, rank)| *position += rank * self.distance);
+        for (rank, position) in (1..).zip(others.iter_mut()) {
+            *position += rank * self.distance;
+        }
         for index in 0..others.len() {
-            others.swap(
-                index,
-                index + self.generator.below((others.len() - index) as u32) as usize,
-            );
+            let later = self.generator.below((others.len() - index) as u32);
+            others.swap(index, index + later as usize);
         }
     }
 }
 
+/// A duel's placements, each a card, drawn without replacement until none is left.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Deck {
     /// Each card XOR its index, so that a fresh deck is all zeros and a huge one costs nothing.
@@ -216,29 +222,30 @@ impl Deck {
         }
         let index = generator.below(self.left);
         self.left -= 1;
-        let [card, last] = [index, self.left].map(|at| self.slots[at as usize] ^ at);
+        let card = self.slots[index as usize] ^ index;
+        let last = self.slots[self.left as usize] ^ self.left;
         self.slots[index as usize] = last ^ index;
         card
     }
 }
 
+/// The number from which `pmars -f` seeds its generator.
 fn checksum(programs: &[&Program]) -> i32 {
     const MODE_NUMBERS: [u32; 8] = [0, 1, 2, 3, 4, 130, 131, 132];
-    let numbers = programs
-        .iter()
-        .flat_map(|program| program.code())
-        .flat_map(|instruction| {
-            let [a_mode, b_mode] =
-                [instruction.a_mode, instruction.b_mode].map(|mode| MODE_NUMBERS[mode as usize]);
-            [
-                8 * instruction.opcode as u32 + instruction.modifier as u32,
-                a_mode,
-                b_mode,
-                instruction.a,
-                instruction.b,
-            ]
-        });
-    numbers.zip(0..).fold(0u32, |sum, (number, index)| {
-        sum.wrapping_add(number ^ index)
-    }) as i32
+    let mut sum = 0u32;
+    let mut index = 0;
+    for instruction in programs.iter().flat_map(|program| program.code()) {
+        let numbers = [
+            8 * instruction.opcode as u32 + instruction.modifier as u32,
+            MODE_NUMBERS[instruction.a_mode as usize],
+            MODE_NUMBERS[instruction.b_mode as usize],
+            instruction.a,
+            instruction.b,
+        ];
+        for number in numbers {
+            sum = sum.wrapping_add(number ^ index);
+            index += 1;
+        }
+    }
+    sum as i32
 }

@@ -4,7 +4,8 @@ use ferromars_asm::mars::Program;
 
 use super::Rules;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The p-space of every warrior in one match.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Pspace {
     size: u32,
     /// One bank of `size` cells for each seat, though seats that share use the first one's.
@@ -16,19 +17,26 @@ pub(super) struct Pspace {
 
 impl Pspace {
     pub fn new(rules: &Rules, programs: &[&Program]) -> Self {
-        // To pMARS a warrior with no PIN has PIN 0 for the purpose of joining an earlier one.
-        let bank = |(seat, program): (usize, &&Program)| {
+        let mut pspace = Self::default();
+        pspace.reset(rules, programs);
+        pspace
+    }
+
+    /// Makes it ready for the first round of another match.
+    pub fn reset(&mut self, rules: &Rules, programs: &[&Program]) {
+        self.size = rules.pspace;
+        self.cells.clear();
+        self.cells.resize(programs.len() * rules.pspace as usize, 0);
+        self.results.clear();
+        self.results.resize(programs.len(), rules.core_size - 1);
+        self.bank_of_seat.clear();
+        for (seat, program) in programs.iter().enumerate() {
+            // To pMARS a warrior with no PIN has PIN 0 for the purpose of joining an earlier one.
             let pin = Some(program.pin().unwrap_or(0));
-            programs[..seat]
+            let shared = programs[..seat]
                 .iter()
-                .position(|earlier| earlier.pin() == pin)
-                .unwrap_or(seat)
-        };
-        Self {
-            size: rules.pspace,
-            cells: vec![0; programs.len() * rules.pspace as usize],
-            bank_of_seat: programs.iter().enumerate().map(bank).collect(),
-            results: vec![rules.core_size - 1; programs.len()],
+                .position(|earlier| earlier.pin() == pin);
+            self.bank_of_seat.push(shared.unwrap_or(seat));
         }
     }
 
@@ -51,13 +59,12 @@ impl Pspace {
     }
 
     /// The first two seats' banks, and their cells 0, for native code.
-    #[cfg(all(target_arch = "x86_64", unix))]
+    #[cfg(all(feature = "native", target_arch = "x86_64", unix))]
     pub fn duel_pointers(&mut self) -> ([*mut u32; 2], [*mut u32; 2]) {
-        let (cells, results) = (self.cells.as_mut_ptr(), self.results.as_mut_ptr());
-        (
-            [0, 1].map(|seat| cells.wrapping_add(self.bank_of_seat[seat] * self.size as usize)),
-            [0, 1].map(|seat| results.wrapping_add(seat)),
-        )
+        let cells = self.cells.as_mut_ptr();
+        let results = self.results.as_mut_ptr();
+        let bank = |seat: usize| cells.wrapping_add(self.bank_of_seat[seat] * self.size as usize);
+        ([bank(0), bank(1)], [results, results.wrapping_add(1)])
     }
 
     /// Tells each warrior how the round ended: 0 if it died, and otherwise how many survived.

@@ -97,6 +97,7 @@ struct Operand {
     snapshot: Instruction,
 }
 
+/// All that one instruction can read or change.
 pub(super) struct Step<'a, O> {
     pub rules: &'a Rules,
     pub core: &'a mut [Instruction],
@@ -110,7 +111,8 @@ pub(super) struct Step<'a, O> {
 
 impl<O: FnMut(Event)> Step<'_, O> {
     pub fn execute(mut self) {
-        let (seat, pc, size) = (self.seat, self.pc, self.rules.core_size);
+        let Self { seat, pc, .. } = self;
+        let size = self.rules.core_size;
         let instruction = self.core[pc as usize];
         (self.observer)(Event::Executed {
             seat,
@@ -166,16 +168,18 @@ impl<O: FnMut(Event)> Step<'_, O> {
                 successor
             }
             Opcode::Stp => {
-                pairs.for_each(|(a, b, _)| self.pspace.store(seat, b, a));
+                for (a, b, _) in pairs {
+                    self.pspace.store(seat, b, a);
+                }
                 Ok(next)
             }
             Opcode::Jmp => Ok(source.read),
             Opcode::Jmz => Ok(jump_if(pairs.all(|(_, b, _)| b == 0))),
             Opcode::Jmn => Ok(jump_if(pairs.any(|(_, b, _)| b != 0))),
             Opcode::Djn => {
-                fields
-                    .iter()
-                    .for_each(|&(_, field)| self.shift(target.write, field, size - 1));
+                for &(_, field) in fields {
+                    self.shift(target.write, field, size - 1);
+                }
                 Ok(jump_if(pairs.any(|(_, b, _)| b != 1)))
             }
             Opcode::Cmp | Opcode::Seq | Opcode::Sne => {
@@ -228,10 +232,8 @@ impl<O: FnMut(Event)> Step<'_, O> {
             ..
         } = *self.rules;
         let number = if mode == Mode::Immediate { 0 } else { number };
-        let (mut read, mut write) = (
-            self.fold(number, read_limit),
-            self.fold(number, write_limit),
-        );
+        let mut read = self.fold(number, read_limit);
+        let mut write = self.fold(number, write_limit);
         let field = match mode {
             Mode::Immediate | Mode::Direct => None,
             Mode::AIndirect | Mode::APredecrement | Mode::APostincrement => Some(Field::A),
@@ -250,7 +252,8 @@ impl<O: FnMut(Event)> Step<'_, O> {
             read = self.fold(self.add(read, pointer), read_limit);
             write = self.fold(self.add(write, pointer), write_limit);
         }
-        let (read, write) = (self.add(self.pc, read), self.add(self.pc, write));
+        let read = self.add(self.pc, read);
+        let write = self.add(self.pc, write);
         let snapshot = self.core[read as usize];
         if let (Some(field), Mode::APostincrement | Mode::BPostincrement) = (field, mode) {
             self.shift(pointer_cell, field, 1);

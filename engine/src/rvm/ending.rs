@@ -13,13 +13,25 @@ pub enum Reason {
     NoSurvivor,
 }
 
+impl Reason {
+    /// Its name in reports, such as `last_alive`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LastAlive => "last_alive",
+            Self::MostCells => "most_cells",
+            Self::EqualCells => "equal_cells",
+            Self::NoSurvivor => "no_survivor",
+        }
+    }
+}
+
 /// The result of one game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Ending {
     /// For each seat, whether it won or shares a tie.
     pub scorers: Vec<bool>,
-    /// Why.
+    /// What decided it.
     pub reason: Reason,
 }
 
@@ -28,10 +40,9 @@ impl Ending {
     pub(super) fn new(survivors: &[Option<u32>]) -> Self {
         let best = survivors.iter().max().copied().flatten();
         let scorers: Vec<_> = survivors.iter().map(|&score| score == best).collect();
-        let reason = match (
-            survivors.iter().flatten().count(),
-            scorers.iter().filter(|&&scored| scored).count(),
-        ) {
+        let alive = survivors.iter().flatten().count();
+        let leaders = scorers.iter().filter(|&&scored| scored).count();
+        let reason = match (alive, leaders) {
             (0, _) => Reason::NoSurvivor,
             (1, _) => Reason::LastAlive,
             (_, 1) => Reason::MostCells,

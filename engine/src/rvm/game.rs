@@ -32,12 +32,12 @@ pub struct Rvm {
 }
 
 impl Rvm {
-    /// Its settings.
+    /// Its memory size, speed and buffer.
     pub fn hardware(&self) -> Hardware {
         self.hardware
     }
 
-    /// Every cell.
+    /// Every cell, by address.
     pub fn memory(&self) -> &[Cell] {
         &self.memory
     }
@@ -147,6 +147,15 @@ impl Game {
         has_room
     }
 
+    /// Moves the time limit of a game that has reached it, and so lets it go on.
+    pub(super) fn extend_to(&mut self, ticks: u64) {
+        if !self.is_decided() && ticks > self.tick {
+            self.rules.ticks = ticks;
+            self.is_over = false;
+            self.find_next_turn(&mut |_| {});
+        }
+    }
+
     /// Plays what is left of the game.
     pub fn finish(&mut self, observer: &mut impl FnMut(Event)) {
         while !self.is_over {
@@ -236,7 +245,7 @@ impl Game {
         }
     }
 
-    fn is_decided(&self) -> bool {
+    pub(super) fn is_decided(&self) -> bool {
         let alive = self.seats.iter().filter(|&&seat| self.is_alive(seat));
         is_decided(alive.take(2).count(), self.seats.len())
     }
@@ -264,6 +273,11 @@ impl Game {
         self.rvms.iter().map(|rvm| rvm.score(seat)).sum()
     }
 
+    /// The seat of player 1.
+    pub(crate) fn first_player(&self) -> usize {
+        self.seats[0]
+    }
+
     /// A player's ID in this game, from 1.
     pub fn player_id(&self, seat: usize) -> u32 {
         ((seat + self.seats.len() - self.seats[0]) % self.seats.len()) as u32 + 1
@@ -286,7 +300,10 @@ impl Game {
 
     /// The RVM, the seat and the process of the next turn, unless the game is over.
     pub fn next_process(&self) -> Option<(usize, usize, &Process)> {
-        let (rvm, player) = (!self.is_over).then_some(self.next)?;
+        if self.is_over {
+            return None;
+        }
+        let (rvm, player) = self.next;
         let seat = self.seats[player];
         Some((rvm, seat, self.rvms[rvm].processes(seat).next()?))
     }

@@ -2,10 +2,11 @@
 //! docs/dcorewars.md is its manual.
 
 mod ending;
-mod fast;
+pub(crate) mod fast;
 mod game;
 mod loading;
 mod process;
+mod rounds;
 mod rules;
 mod turn;
 
@@ -20,8 +21,7 @@ pub use rules::{Hardware, LoadMode, Rules, RulesBuilder};
 pub use turn::{Event, Halt};
 
 use self::loading::Setup;
-use crate::lookout::Lookout;
-use crate::{Error, Machine, Round};
+use crate::{Engine, Error, Machine, Match, Observer, Placements, Round, Scorer};
 
 /// Raise this when a change makes any game come out differently, so that stored results lapse.
 const SEMANTICS_VERSION: u32 = 1;
@@ -31,44 +31,65 @@ const SEMANTICS_VERSION: u32 = 1;
 pub struct DCoreWars {
     rules: Rules,
     seed: u64,
+    engine: Engine,
 }
 
 impl DCoreWars {
-    /// Checks the rules.
+    /// A machine whose games all draw on `seed`.
+    ///
+    /// # Errors
+    /// If the rules cannot be played.
     pub fn new(rules: Rules, seed: u64) -> Result<Self, Error> {
         rules.check(1)?;
-        Ok(Self { rules, seed })
+        Ok(Self {
+            rules,
+            seed,
+            engine: Engine::Auto,
+        })
     }
 
-    /// Its rules.
+    /// Prefers one engine. Any but [`Engine::Stepping`] means the fast form.
+    #[must_use]
+    pub fn with_engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// The rules that every game is played under.
     pub fn rules(&self) -> &Rules {
         &self.rules
     }
 
     /// Loads game number `round`, from 0, of a match on the stepping machine.
+    ///
+    /// # Errors
+    /// If these warriors cannot meet under the rules, or one finds no room.
     pub fn game(&self, warriors: &[&Warrior], round: u32) -> Result<Game, Error> {
         let programs = self.programs(warriors)?;
-        Ok(Game::new(
-            &self.rules,
-            Setup::new(&self.rules, &programs, self.seed, round)?,
-        ))
+        let setup = Setup::drawn(&self.rules, &programs, self.seed, round)?;
+        Ok(Game::new(&self.rules, setup))
     }
 
+    /// The warriors' programs, once it is known that they can meet.
     fn programs<'a>(&self, warriors: &[&'a Warrior]) -> Result<Vec<&'a Program>, Error> {
         self.rules.check(warriors.len())?;
         let room = self.rules.room();
-        let program = |(index, &warrior): (usize, &&'a Warrior)| {
-            let reason = match (warrior, warrior.length()) {
-                (Warrior::Mars(_), _) => "it is an ICWS warrior, which the RVM cannot run".into(),
-                (_, 0) => "its program image is empty".into(),
-                (_, length) if length > room => {
-                    format!("its {length} words do not fit in a memory of {room}")
-                }
-                (Warrior::Rvm(program), _) => return Ok(program),
+        let mut programs = Vec::with_capacity(warriors.len());
+        for (index, warrior) in warriors.iter().enumerate() {
+            let unfit = |reason: String| Err(Error::Warrior { index, reason });
+            let Warrior::Rvm(program) = warrior else {
+                return unfit("it is an ICWS warrior, which the RVM cannot run".into());
             };
-            Err(Error::Warrior { index, reason })
-        };
-        warriors.iter().enumerate().map(program).collect()
+            match program.words().len() {
+                0 => return unfit("its program image is empty".into()),
+                length if length > room => {
+                    return unfit(format!(
+                        "its {length} words do not fit in a memory of {room}"
+                    ));
+                }
+                _ => programs.push(program),
+            }
+        }
+        Ok(programs)
     }
 }
 
@@ -84,25 +105,22 @@ impl Machine for DCoreWars {
         is_cancelled: &dyn Fn() -> bool,
         each: &mut dyn FnMut(Round) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        let programs = self.programs(warriors)?;
-        let mut game = fast::Game::new(&self.rules, programs.len());
-        let lookout = &mut Lookout::new(is_cancelled);
-        for round in rounds {
-            let (ending, instructions) = game.play(
-                Setup::new(&self.rules, &programs, self.seed, round)?,
-                lookout,
-            )?;
-            if each(Round {
-                scorers: &ending.scorers,
-                instructions,
-                reason: Some(ending.reason),
-            })
-            .is_break()
-            {
-                break;
-            }
-        }
-        Ok(())
+        Scorer::play_once(
+            self,
+            warriors,
+            Placements::Rounds(rounds),
+            is_cancelled,
+            each,
+        )
+    }
+
+    fn play_in(
+        &self,
+        scorer: &mut Scorer,
+        game: &Match,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        self.play_rounds(&mut scorer.rvm, game, observer)
     }
 
     fn remembers(&self, _: &Warrior) -> bool {

@@ -108,7 +108,8 @@ impl Rules {
     /// Checks that a game of `players` can be played under these rules.
     pub fn check(&self, players: usize) -> Result<(), Error> {
         const MOST_PROCESSES_IN_ALL: u64 = 1 << 27;
-        let (players, rvms) = (players as u64, self.rvms.len() as u64);
+        let players = players as u64;
+        let rvms = self.rvms.len() as u64;
         within("the number of players", players, 1..=255)?;
         within("the number of RVMs", rvms, 1..=Self::MAX_RVMS)?;
         within("the process limit", self.processes.into(), 1..=65536)?;
@@ -118,26 +119,32 @@ impl Rules {
             within("the speed", rvm.speed.into(), 1..=u32::MAX.into())?;
             within("the buffer capacity", rvm.buffer.into(), 1..=65536)?;
         }
+
         let plain = Hardware {
             memory: self.rvms[0].memory,
             ..Hardware::default()
         };
-        let complaint = if !self.distributed
-            && (self.rvms != [plain] || self.load != LoadMode::Together)
-        {
-            "speeds, buffers and load modes belong to the distributed game; give the number of RVMs (`--rvms`)".into()
-        } else if self.load == LoadMode::Apart && rvms < players {
-            format!("loading {players} players apart takes {players} RVMs, not {rvms}")
-        } else if players * rvms * self.ticks.min(self.processes.into()) > MOST_PROCESSES_IN_ALL {
-            format!(
-                "{} groups of {} processes pass the limit of {MOST_PROCESSES_IN_ALL} in all",
-                players * rvms,
+        if !self.distributed && (self.rvms != [plain] || self.load != LoadMode::Together) {
+            return Err(Error::Rules(
+                "speeds, buffers and load modes belong to the distributed game; \
+                 give the number of RVMs (`--rvms`)"
+                    .into(),
+            ));
+        }
+        if self.load == LoadMode::Apart && rvms < players {
+            return Err(Error::Rules(format!(
+                "loading {players} players apart takes {players} RVMs, not {rvms}"
+            )));
+        }
+        // A group gains at most one process a tick.
+        let groups = players * rvms;
+        if groups * self.ticks.min(self.processes.into()) > MOST_PROCESSES_IN_ALL {
+            return Err(Error::Rules(format!(
+                "{groups} groups of {} processes pass the limit of {MOST_PROCESSES_IN_ALL} in all",
                 self.processes
-            )
-        } else {
-            return Ok(());
-        };
-        Err(Error::Rules(complaint))
+            )));
+        }
+        Ok(())
     }
 
     /// The largest memory that a program may be loaded into.
@@ -193,7 +200,8 @@ impl RulesBuilder {
                 )));
             }
         }
-        let (base, usual) = (Rules::default(), Hardware::default());
+        let base = Rules::default();
+        let usual = Hardware::default();
         let hardware = |index: usize| {
             let pick = |values: &[u32], default| {
                 values
@@ -215,6 +223,7 @@ impl RulesBuilder {
             ticks: self.ticks.unwrap_or(base.ticks),
             load: self.load.unwrap_or(base.load),
         };
-        rules.check(1).map(|()| rules)
+        rules.check(1)?;
+        Ok(rules)
     }
 }

@@ -127,6 +127,7 @@ impl Game {
     }
 }
 
+/// One process, taken out of its group to execute one instruction.
 struct Turn<'a, O> {
     game: &'a mut Game,
     rvm: usize,
@@ -160,11 +161,11 @@ impl<O: FnMut(Event)> Turn<'_, O> {
     fn execute(mut self) -> Result<(), Halt> {
         use Operation::*;
         let (operation, word) = self.fetch()?;
-        let (rs, rt) = (
-            self.process.registers[word.rs()],
-            self.process.registers[word.rt()],
-        );
-        let (sx, zx) = (word.signed() as u32, word.unsigned());
+        let rs = self.process.registers[word.rs()];
+        let rt = self.process.registers[word.rt()];
+        // The immediate, sign-extended and zero-extended.
+        let sx = word.signed() as u32;
+        let zx = word.unsigned();
         self.process.pc += 1;
         match operation {
             Sll => self.set(word.rd(), rt << word.shamt()),
@@ -190,13 +191,12 @@ impl<O: FnMut(Event)> Turn<'_, O> {
 
             Mult => {
                 let product = i64::from(rs as i32) * i64::from(rt as i32);
-                (self.process.hi, self.process.lo) = ((product >> 32) as u32, product as u32);
+                self.process.hi = (product >> 32) as u32;
+                self.process.lo = product as u32;
             }
             Divu => {
-                (self.process.hi, self.process.lo) = (
-                    rs.checked_rem(rt).unwrap_or(0),
-                    rs.checked_div(rt).unwrap_or(0),
-                )
+                self.process.hi = rs.checked_rem(rt).unwrap_or(0);
+                self.process.lo = rs.checked_div(rt).unwrap_or(0);
             }
             Mfhi => self.set(word.rd(), self.process.hi),
             Mflo => self.set(word.rd(), self.process.lo),
@@ -293,7 +293,8 @@ impl<O: FnMut(Event)> Turn<'_, O> {
             return Ok(self.game.random.draw());
         }
         let game = &*self.game;
-        let (local, remote) = (&game.rvms[self.rvm], self.process.socket);
+        let local = &game.rvms[self.rvm];
+        let remote = self.process.socket;
         let asked_seat = argument
             .checked_sub(1)
             .and_then(|index| game.seats.get(index as usize));

@@ -2,11 +2,15 @@
 //!
 //! Work is spread over the current rayon pool. Results never depend on its size.
 
+mod cache;
+mod monitor;
 mod schedule;
 mod standings;
 mod statistics;
 mod tuning;
 
-pub use schedule::{Duel, Monitor, Schedule};
+pub use cache::{Cache, MatchKey};
+pub use monitor::Monitor;
+pub use schedule::{Duel, Schedule};
 pub use standings::{Score, Standings};
 pub use tuning::{Budget, Tuned, Variants};

@@ -1,66 +1,13 @@
 //! Spreading matches, and the rounds of a match, over threads.
 
 use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 
 use ferromars_asm::Warrior;
-use rayon::prelude::*;
 
-use crate::{Error, Machine, Outcomes, Round};
-
-/// Follows a run. Its methods are called from many threads at once.
-pub trait Monitor: Sync {
-    /// Some more rounds are done, which took this many instructions.
-    fn advanced(&self, _rounds: u64, _instructions: u64) {}
-
-    /// One round has been played.
-    fn played(&self, _round: &Round) {}
-
-    /// The result of a match, if it is known and need not be played.
-    fn recall(&self, _warriors: &[&Warrior], _rounds: &Range<u32>) -> Option<Outcomes> {
-        None
-    }
-
-    /// A match has been played to its end.
-    fn finished(&self, _warriors: &[&Warrior], _rounds: &Range<u32>, _outcomes: &Outcomes) {}
-
-    /// Whether to stop, with [`Error::Cancelled`]. It is asked every million steps or so.
-    fn is_cancelled(&self) -> bool {
-        false
-    }
-}
-
-impl Monitor for () {}
-
-/// Two monitors that both follow one run.
-impl Monitor for (&dyn Monitor, &dyn Monitor) {
-    fn advanced(&self, rounds: u64, instructions: u64) {
-        [self.0, self.1]
-            .iter()
-            .for_each(|monitor| monitor.advanced(rounds, instructions));
-    }
-
-    fn played(&self, round: &Round) {
-        [self.0, self.1]
-            .iter()
-            .for_each(|monitor| monitor.played(round));
-    }
-
-    fn recall(&self, warriors: &[&Warrior], rounds: &Range<u32>) -> Option<Outcomes> {
-        self.0
-            .recall(warriors, rounds)
-            .or_else(|| self.1.recall(warriors, rounds))
-    }
-
-    fn finished(&self, warriors: &[&Warrior], rounds: &Range<u32>, outcomes: &Outcomes) {
-        [self.0, self.1]
-            .iter()
-            .for_each(|monitor| monitor.finished(warriors, rounds, outcomes));
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled() || self.1.is_cancelled()
-    }
-}
+use super::cache::{self, Cache, MatchKey};
+use super::monitor::{BatchedProgress, Monitor};
+use crate::{Error, Machine, Match, Outcomes, Placements, Round, Scorer, ScorerPool, parallel};
 
 /// A finished match between two of a list of warriors.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,21 +18,34 @@ pub struct Duel {
     pub outcomes: Outcomes,
 }
 
-/// Plays matches that all have the same machine and the same rounds.
+/// Plays matches that all have the same machine and the same rounds, on every thread.
 #[derive(Clone)]
 pub struct Schedule<'a> {
     pub(super) machine: &'a dyn Machine,
     pub(super) rounds: Range<u32>,
     pub(super) monitor: &'a dyn Monitor,
+    /// The cache, and the text of [`MatchKey::settings`].
+    cache: Option<(&'a dyn Cache, String)>,
+    scorers: Arc<ScorerPool>,
 }
 
 impl<'a> Schedule<'a> {
     /// Each match will have these rounds, which count from 0.
     pub fn new(machine: &'a dyn Machine, rounds: Range<u32>) -> Self {
+        Self::with_scorers(machine, rounds, Arc::default())
+    }
+
+    pub(crate) fn with_scorers(
+        machine: &'a dyn Machine,
+        rounds: Range<u32>,
+        scorers: Arc<ScorerPool>,
+    ) -> Self {
         Self {
             machine,
             rounds,
             monitor: &(),
+            cache: None,
+            scorers,
         }
     }
 
@@ -95,34 +55,53 @@ impl<'a> Schedule<'a> {
         Self { monitor, ..self }
     }
 
+    /// Looks for each duel in `cache` before playing it, and keeps there those that it plays.
+    #[must_use]
+    pub fn cached(self, cache: &'a dyn Cache) -> Self {
+        let settings = cache::describe(&self.machine.fingerprint(), &self.rounds);
+        Self {
+            cache: Some((cache, settings)),
+            ..self
+        }
+    }
+
+    /// The same schedule, for other rounds of each match.
+    #[must_use]
+    pub fn for_rounds(&self, rounds: Range<u32>) -> Self {
+        let schedule = Self {
+            rounds,
+            ..self.clone()
+        };
+        match self.cache {
+            Some((cache, _)) => schedule.cached(cache),
+            None => schedule,
+        }
+    }
+
     /// Plays one match: a solo run, a duel or a melee.
+    ///
+    /// # Errors
+    /// If the warriors cannot meet, or the monitor cancels the run.
     pub fn battle(&self, warriors: &[&Warrior]) -> Result<Outcomes, Error> {
-        self.play(warriors, 1)
+        self.monitor.planned(self.rounds.len() as u64);
+        self.recall_or_play(&mut self.scorers.lend().scorer, warriors, 1)
     }
 
     /// Plays a duel for each pair of indices into `warriors`, and gives them in the same order.
+    ///
+    /// # Errors
+    /// As for [`Self::battle`] and [`Self::check_room`], or if an index is out of range.
     pub fn duels(&self, warriors: &[&Warrior], pairs: &[[usize; 2]]) -> Result<Vec<Duel>, Error> {
-        self.check_room(pairs.len())?;
-        if pairs.iter().flatten().any(|&index| index >= warriors.len()) {
-            return Err(Error::Rules(
-                "a pair names a warrior that is not in the list".into(),
-            ));
-        }
-        let duel = |&seats: &[usize; 2]| match self
-            .play(&seats.map(|index| warriors[index]), pairs.len())
-        {
-            Ok(outcomes) => Ok(Duel { seats, outcomes }),
-            Err(Error::Warrior { index, reason }) => Err(Error::Warrior {
-                index: seats[index],
-                reason,
-            }),
-            Err(other) => Err(other),
-        };
-        pairs
-            .par_iter()
-            .with_max_len(1 + pairs.len() / 4096)
-            .map(duel)
-            .collect()
+        self.play_all(warriors, pairs, |&seats, outcomes| Duel { seats, outcomes })
+    }
+
+    /// As [`Self::duels`], for line-ups of any size.
+    pub fn matches(
+        &self,
+        warriors: &[&Warrior],
+        lineups: &[&[usize]],
+    ) -> Result<Vec<Outcomes>, Error> {
+        self.play_all(warriors, lineups, |_, outcomes| outcomes)
     }
 
     /// Plays each candidate, seated first, against each opponent in turn. The duels' seats are
@@ -133,12 +112,25 @@ impl<'a> Schedule<'a> {
         opponents: &[&'w Warrior],
     ) -> Result<(Vec<&'w Warrior>, Vec<Duel>), Error> {
         let warriors = [candidates, opponents].concat();
-        self.check_room(candidates.len().saturating_mul(opponents.len()))?;
-        let others = candidates.len()..warriors.len();
-        let pairs: Vec<_> = (0..candidates.len())
-            .flat_map(|a| others.clone().map(move |b| [a, b]))
-            .collect();
-        self.duels(&warriors, &pairs).map(|duels| (warriors, duels))
+        let pairs = self.gauntlet_pairs(candidates.len(), opponents.len())?;
+        let duels = self.duels(&warriors, &pairs)?;
+        Ok((warriors, duels))
+    }
+
+    /// The pairs that [`Self::gauntlet`] plays, for this many candidates and opponents.
+    pub fn gauntlet_pairs(
+        &self,
+        candidates: usize,
+        opponents: usize,
+    ) -> Result<Vec<[usize; 2]>, Error> {
+        self.check_room(candidates.saturating_mul(opponents))?;
+        let mut pairs = Vec::with_capacity(candidates * opponents);
+        for candidate in 0..candidates {
+            for opponent in candidates..candidates + opponents {
+                pairs.push([candidate, opponent]);
+            }
+        }
+        Ok(pairs)
     }
 
     /// Checks that the results of this many duels can be kept in memory.
@@ -154,86 +146,147 @@ impl<'a> Schedule<'a> {
         Ok(())
     }
 
-    /// Plays one of `matches` matches, in pieces if they are too few to keep every thread busy.
-    fn play(&self, warriors: &[&Warrior], matches: usize) -> Result<Outcomes, Error> {
-        const PIECES_PER_THREAD: usize = 4;
-        const SHORTEST_PIECE: usize = 4;
-        let (start, count) = (self.rounds.start, self.rounds.len());
-        if let Some(known) = self.monitor.recall(warriors, &self.rounds) {
-            self.monitor.advanced(count as u64, 0);
-            return Ok(known);
+    /// Plays every line-up, and collects what `result` makes of each.
+    fn play_all<Lineup: AsRef<[usize]> + Sync, T: Send>(
+        &self,
+        warriors: &[&Warrior],
+        lineups: &[Lineup],
+        result: impl Fn(&Lineup, Outcomes) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let count = lineups.len();
+        self.check_room(count)?;
+        let mut indices = lineups.iter().flat_map(Lineup::as_ref);
+        if indices.any(|&index| index >= warriors.len()) {
+            return Err(Error::Rules(
+                "a pair names a warrior that is not in the list".into(),
+            ));
         }
-        let is_divisible = count >= 2 * SHORTEST_PIECE
-            && !warriors
-                .iter()
-                .any(|warrior| self.machine.remembers(warrior));
-        let pieces = match if is_divisible {
-            rayon::current_num_threads()
-        } else {
-            1
-        } {
-            1 => 1,
-            threads => (threads * PIECES_PER_THREAD)
-                .div_ceil(matches)
-                .min(count / SHORTEST_PIECE),
-        };
-        let mut outcomes = if pieces == 1 {
-            self.play_piece(warriors, self.rounds.clone())?
-        } else {
-            let bound = |piece: usize| start + (count as u64 * piece as u64 / pieces as u64) as u32;
-            let piece = |piece| self.play_piece(warriors, bound(piece)..bound(piece + 1));
-            let played: Vec<_> = (0..pieces)
-                .into_par_iter()
-                .with_max_len(1)
-                .map(piece)
-                .collect();
-            let mut joined = Outcomes::new(warriors.len());
-            played
-                .into_iter()
-                .try_for_each(|piece| piece.map(|piece| joined.append(&piece)))?;
-            joined
-        };
+        self.monitor
+            .planned(count as u64 * self.rounds.len() as u64);
+        parallel::map_with(
+            count,
+            || self.scorers.lend(),
+            |loan, number| {
+                let lineup = lineups[number].as_ref();
+                let seated: Vec<_> = lineup.iter().map(|&index| warriors[index]).collect();
+                match self.recall_or_play(&mut loan.scorer, &seated, count) {
+                    Ok(outcomes) => Ok(result(&lineups[number], outcomes)),
+                    Err(error) => Err(error.in_lineup(lineup)),
+                }
+            },
+        )
+    }
+
+    /// Gives the result of one of this many `matches`.
+    fn recall_or_play(
+        &self,
+        scorer: &mut Scorer,
+        warriors: &[&Warrior],
+        matches: usize,
+    ) -> Result<Outcomes, Error> {
+        let entry = self.cache_entry(warriors);
+        let mut known = self.monitor.recall(warriors, &self.rounds);
+        if let (None, Some((cache, key))) = (&known, &entry) {
+            known = cache.recall(key)?;
+        }
+        if let Some(outcomes) = known {
+            self.monitor.advanced(self.rounds.len() as u64, 0);
+            return Ok(outcomes);
+        }
+        let mut outcomes = self.play(scorer, warriors, matches)?;
         outcomes.shrink_to_fit();
+        if let Some((cache, key)) = &entry {
+            cache.keep(key, &outcomes)?;
+        }
         self.monitor.finished(warriors, &self.rounds, &outcomes);
         Ok(outcomes)
     }
 
-    fn play_piece(&self, warriors: &[&Warrior], rounds: Range<u32>) -> Result<Outcomes, Error> {
-        // Reporting every round would make threads fight over the monitor when rounds are short.
-        const INSTRUCTIONS_PER_REPORT: u64 = 1 << 21;
-        const ROUNDS_PER_REPORT: u64 = 1 << 10;
+    /// Where this match is kept, if there is a cache and it is a duel.
+    fn cache_entry(&self, warriors: &[&Warrior]) -> Option<(&dyn Cache, MatchKey<'_>)> {
+        let (cache, settings) = self.cache.as_ref()?;
+        let [first, second] = warriors else {
+            return None;
+        };
+        let key = MatchKey {
+            settings,
+            digests: [first.digest(), second.digest()],
+            rounds: self.rounds.len() as u32,
+        };
+        Some((*cache, key))
+    }
+
+    fn play(
+        &self,
+        scorer: &mut Scorer,
+        warriors: &[&Warrior],
+        matches: usize,
+    ) -> Result<Outcomes, Error> {
+        let pieces = self.pieces(warriors, matches);
+        if let [whole] = pieces.as_slice() {
+            return self.play_piece(scorer, warriors, whole.clone());
+        }
+        let played: Vec<_> = parallel::map_with(
+            pieces.len(),
+            || self.scorers.lend(),
+            |loan, piece| self.play_piece(&mut loan.scorer, warriors, pieces[piece].clone()),
+        );
         let mut outcomes = Outcomes::new(warriors.len());
-        let (mut unreported, mut instructions) = (0, 0);
-        if !self.monitor.is_cancelled() {
-            self.machine.play(
-                warriors,
-                rounds.clone(),
-                &|| self.monitor.is_cancelled(),
-                &mut |round| {
-                    outcomes.push(round.scorers.iter().copied());
-                    self.monitor.played(&round);
-                    unreported += 1;
-                    instructions += round.instructions;
-                    if instructions < INSTRUCTIONS_PER_REPORT && unreported < ROUNDS_PER_REPORT {
-                        return ControlFlow::Continue(());
-                    }
-                    self.monitor.advanced(
-                        std::mem::take(&mut unreported),
-                        std::mem::take(&mut instructions),
-                    );
-                    if self.monitor.is_cancelled() {
-                        ControlFlow::Break(())
-                    } else {
-                        ControlFlow::Continue(())
-                    }
-                },
-            )?;
+        for piece in played {
+            outcomes.append(&piece?);
         }
-        self.monitor.advanced(unreported, instructions);
-        if outcomes.rounds() as usize == rounds.len() {
-            Ok(outcomes)
-        } else {
-            Err(Error::Cancelled)
+        Ok(outcomes)
+    }
+
+    /// Cuts the rounds of one of this many `matches`, if they are too few to keep every thread busy.
+    pub(crate) fn pieces(&self, warriors: &[&Warrior], matches: usize) -> Vec<Range<u32>> {
+        const PIECES_PER_THREAD: usize = 4;
+        const SHORTEST_PIECE: usize = 4;
+        let rounds = self.rounds.len();
+        let remembers = || {
+            warriors
+                .iter()
+                .any(|warrior| self.machine.remembers(warrior))
+        };
+        // Asking for the number of threads starts them, so that comes last.
+        if rounds < 2 * SHORTEST_PIECE || remembers() || parallel::threads() == 1 {
+            return vec![self.rounds.clone()];
         }
+        let wanted = (parallel::threads() * PIECES_PER_THREAD).div_ceil(matches);
+        let count = wanted.min(rounds / SHORTEST_PIECE) as u64;
+        let bound = |piece: u64| self.rounds.start + (rounds as u64 * piece / count) as u32;
+        (0..count)
+            .map(|piece| bound(piece)..bound(piece + 1))
+            .collect()
+    }
+
+    fn play_piece(
+        &self,
+        scorer: &mut Scorer,
+        warriors: &[&Warrior],
+        rounds: Range<u32>,
+    ) -> Result<Outcomes, Error> {
+        let is_cancelled = || self.monitor.is_cancelled();
+        if is_cancelled() {
+            return Err(Error::Cancelled);
+        }
+        let mut game = Match::new(warriors, Placements::Rounds(rounds.clone()));
+        game.is_cancelled = &is_cancelled;
+
+        let mut outcomes = Outcomes::new(warriors.len());
+        let mut progress = BatchedProgress::new(self.monitor);
+        scorer.play(self.machine, &game, &mut |round: Round| {
+            outcomes.push(round.scorers.iter().copied());
+            self.monitor.played(&round);
+            if progress.count(round.instructions) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        })?;
+        if (outcomes.rounds() as usize) < rounds.len() {
+            return Err(Error::Cancelled);
+        }
+        Ok(outcomes)
     }
 }

@@ -1,19 +1,16 @@
 //! From finished duels to scores and ranks.
 
-use std::cmp::Ordering;
-
 use ferromars_asm::Warrior;
-use rayon::prelude::*;
 
 use super::statistics::Sample;
 use super::{Duel, Schedule};
-use crate::Tally;
+use crate::{Tally, parallel};
 
 /// How one warrior did against all its opponents.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Score {
-    /// Its results.
+    /// Its wins, ties, losses and points, over all its matches.
     pub tally: Tally,
     /// Half the width of the 95% confidence interval of [`Self::value`]. It is 0 only if the
     /// score is exact, and absent after a single round.
@@ -42,9 +39,9 @@ impl Schedule<'_> {
     pub fn standings<'a>(&self, warriors: &[&Warrior], duels: &'a [Duel]) -> Standings<'a> {
         let mut played = vec![Vec::new(); warriors.len()];
         for (index, duel) in (0..).zip(duels) {
-            duel.seats
-                .iter()
-                .for_each(|&warrior| played[warrior].push(index));
+            for warrior in duel.seats {
+                played[warrior].push(index);
+            }
         }
         let remembers = warriors
             .iter()
@@ -72,12 +69,9 @@ impl Standings<'_> {
         duels.map(move |duel| (duel, usize::from(duel.seats[0] != warrior)))
     }
 
-    fn add_to(&self, sample: &mut Sample, (duel, seat): (&Duel, usize), weight: f64) {
-        sample.add(
-            duel.outcomes.duel_points(seat),
-            weight,
-            duel.seats.iter().any(|&index| self.remembers[index]),
-        );
+    fn add_to(&self, sample: &mut Sample, duel: &Duel, seat: usize, weight: f64) {
+        let remembers = duel.seats.iter().any(|&index| self.remembers[index]);
+        sample.add(duel.outcomes.duel_points(seat), weight, remembers);
     }
 
     /// The score of the warrior at an index.
@@ -87,20 +81,18 @@ impl Standings<'_> {
 
     /// Its score against those opponents whose indices are `wanted`.
     pub fn score_against(&self, warrior: usize, wanted: impl Fn(usize) -> bool) -> Score {
-        let (mut tally, mut sample, mut opponents) =
-            (Tally::default(), Sample::new(self.rounds), 0);
-        for (duel, seat) in self
-            .duels_of(warrior)
-            .filter(|(duel, seat)| wanted(duel.seats[1 - seat]))
-        {
-            tally += duel.outcomes.tally(seat);
-            self.add_to(&mut sample, (duel, seat), 1.0);
-            opponents += 1;
+        let mut tally = Tally::default();
+        let mut sample = Sample::new(self.rounds);
+        let mut opponents = 0;
+        for (duel, seat) in self.duels_of(warrior) {
+            if wanted(duel.seats[1 - seat]) {
+                tally += duel.outcomes.tally(seat);
+                self.add_to(&mut sample, duel, seat, 1.0);
+                opponents += 1;
+            }
         }
-        Score {
-            tally,
-            margin: sample.margin(opponents, self.deck_size),
-        }
+        let margin = sample.margin(opponents, self.deck_size);
+        Score { tally, margin }
     }
 
     /// The margin of the difference between two warriors' scores against the same opponents.
@@ -108,20 +100,17 @@ impl Standings<'_> {
     pub fn margin_between(&self, first: usize, second: usize) -> Option<f64> {
         let mut sample = Sample::new(self.rounds);
         for (warrior, weight) in [(first, 1.0), (second, -1.0)] {
-            self.duels_of(warrior)
-                .for_each(|duel| self.add_to(&mut sample, duel, weight));
+            for (duel, seat) in self.duels_of(warrior) {
+                self.add_to(&mut sample, duel, seat, weight);
+            }
         }
         sample.margin(self.played[first].len(), self.deck_size)
     }
 
     /// Every warrior's index and score, best first. Equals keep their order.
     pub fn ranking(&self) -> Vec<(usize, Score)> {
-        let mut ranking: Vec<_> = (0..self.played.len())
-            .into_par_iter()
-            .map(|index| (index, self.score(index)))
-            .collect();
-        ranking
-            .sort_by(|(_, a), (_, b)| b.value().partial_cmp(&a.value()).unwrap_or(Ordering::Equal));
+        let mut ranking = parallel::map(self.played.len(), |index| (index, self.score(index)));
+        ranking.sort_by(|(_, a), (_, b)| b.value().total_cmp(&a.value()));
         ranking
     }
 }

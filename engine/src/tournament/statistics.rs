@@ -22,12 +22,11 @@ impl Sample {
     /// Adds a match's points, each times `weight`.
     pub fn add(&mut self, points: impl Iterator<Item = u32>, weight: f64, remembers: bool) {
         self.has_memory |= remembers;
-        for ((sum, remembered), points) in
-            self.points.iter_mut().zip(&mut self.remembered).zip(points)
-        {
-            *sum += weight * f64::from(points);
+        for (round, points) in points.enumerate().take(self.points.len()) {
+            let weighted = weight * f64::from(points);
+            self.points[round] += weighted;
             if remembers {
-                *remembered += weight * f64::from(points);
+                self.remembered[round] += weighted;
             }
         }
     }

@@ -11,11 +11,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use ferromars_asm::Warrior;
-use rayon::prelude::*;
 
 use super::{Duel, Monitor, Schedule, Score};
 use crate::random::Random;
-use crate::{Error, Outcomes};
+use crate::{Error, Outcomes, parallel};
 
 /// How long a search may take, with the winner's last score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +27,7 @@ pub enum Budget {
 
 /// The variants to choose from, numbered from 0.
 pub trait Variants: Sync {
-    /// How many there are.
+    /// How many there are to choose from.
     fn count(&self) -> u64;
 
     /// One of them, unless it is not allowed.
@@ -42,7 +41,7 @@ pub trait Variants: Sync {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tuned {
-    /// Its number.
+    /// The number that [`Variants::build`] makes it from.
     pub number: u64,
     /// Its score on placements that the search did not use, or on all where there are few. If the
     /// search was cut short, its score so far.
@@ -55,6 +54,7 @@ pub struct Tuned {
     pub rounds_played: u64,
 }
 
+/// A variant that has entered the race, and its results so far.
 struct Candidate {
     number: u64,
     warrior: Warrior,
@@ -63,31 +63,35 @@ struct Candidate {
     points: u64,
 }
 
-/// Draws numbers below a bound without replacement, in memory that grows only with the draws.
-struct Urn {
+/// The numbers below a bound in a random order. It is a Fisher-Yates shuffle that keeps only the
+/// places that have changed, so the bound may be huge.
+struct Shuffle {
     random: Random,
     left: u64,
     moved: HashMap<u64, u64>,
 }
 
-impl Iterator for Urn {
+impl Iterator for Shuffle {
     type Item = u64;
 
     fn next(&mut self) -> Option<u64> {
-        let index = (u64::from(self.random.draw()) << 32 | u64::from(self.random.draw()))
-            .checked_rem(self.left)?;
+        let high = u64::from(self.random.draw());
+        let low = u64::from(self.random.draw());
+        let index = (high << 32 | low).checked_rem(self.left)?;
         self.left -= 1;
         let last = self.moved.get(&self.left).copied().unwrap_or(self.left);
         Some(self.moved.insert(index, last).unwrap_or(index))
     }
 }
 
+/// One search: what it plays on, and how much of its budget it has spent.
 struct Race<'a> {
     schedule: &'a Schedule<'a>,
     opponents: &'a [&'a Warrior],
     variants: &'a dyn Variants,
     budget: Budget,
-    start: Instant,
+    /// The clock is read only for a budget of time, since some targets have none.
+    start: Option<Instant>,
     played: AtomicU64,
 }
 
@@ -108,10 +112,8 @@ impl Schedule<'_> {
         seed: u64,
     ) -> Result<Option<Tuned>, Error> {
         let least = 4 * opponents.len() as u64;
-        if opponents.is_empty()
-            || self.rounds.is_empty()
-            || matches!(budget, Budget::Rounds(rounds) if rounds < least)
-        {
+        let is_too_small = matches!(budget, Budget::Rounds(rounds) if rounds < least);
+        if opponents.is_empty() || self.rounds.is_empty() || is_too_small {
             return Err(Error::Rules(format!(
                 "a search needs opponents, and a budget of at least {least} rounds"
             )));
@@ -121,153 +123,194 @@ impl Schedule<'_> {
             opponents,
             variants,
             budget,
-            start: Instant::now(),
+            start: matches!(budget, Budget::Time(_)).then(Instant::now),
             played: AtomicU64::new(0),
         };
-        let (mut field, mut candidates) = (Vec::new(), 0);
-        let outcome = race.run(
-            Urn {
-                random: Random::new(seed),
-                left: variants.count(),
-                moved: HashMap::new(),
-            },
-            &mut field,
-            &mut candidates,
-        );
-        let (Some(best), Ok(_) | Err(Error::Cancelled)) = (field.first(), &outcome) else {
-            return outcome.map(|_| None);
+        let order = Shuffle {
+            random: Random::new(seed),
+            left: variants.count(),
+            moved: HashMap::new(),
         };
-        let score = outcome
-            .clone()
-            .ok()
-            .flatten()
-            .unwrap_or_else(|| race.score(best, 0..best.outcomes[0].rounds()));
+
+        let mut field = Field::default();
+        let ending = race.run(order, &mut field);
+        let Some(best) = field.leaders.first() else {
+            return ending.map(|_| None);
+        };
+        let fresh_score = match ending {
+            Ok(score) => score,
+            Err(Error::Cancelled) => None,
+            Err(other) => return Err(other),
+        };
+        let score_so_far = || race.score(best, 0..best.outcomes[0].rounds());
         Ok(Some(Tuned {
             number: best.number,
-            score,
-            is_cut_short: outcome.is_err(),
-            candidates,
+            score: fresh_score.unwrap_or_else(score_so_far),
+            is_cut_short: fresh_score.is_none(),
+            candidates: field.entered,
             rounds_played: race.played(),
         }))
     }
 }
 
+/// The candidates of a race. It outlives the run, so that one that is cancelled still has a leader.
+#[derive(Default)]
+struct Field {
+    /// Those still in the race, best first.
+    leaders: Vec<Candidate>,
+    /// How many have ever been in it.
+    entered: usize,
+}
+
+/// How a race shares out its rounds.
+struct Plan {
+    /// The rounds of each match that a new candidate plays.
+    first_stage: u32,
+    /// For each later stage, the rounds of each match that have been played by its end.
+    later_stages: Vec<u32>,
+    /// The rounds of each match on which the winner is scored afresh.
+    test: Range<u32>,
+    /// What that costs, which the stages must leave unspent.
+    reserve: u64,
+}
+
 impl Race<'_> {
-    /// Leaves the leaders in `field`, best first, and gives the winner's fresh score.
-    fn run(
-        &self,
-        urn: Urn,
-        field: &mut Vec<Candidate>,
-        candidates: &mut usize,
-    ) -> Result<Option<Score>, Error> {
+    /// Gives the winner's fresh score, unless no variant was allowed.
+    fn run(&self, order: Shuffle, field: &mut Field) -> Result<Option<Score>, Error> {
+        let plan = self.plan();
+        self.enter_candidates(order, &plan, field)?;
+        self.narrow_down(&plan, &mut field.leaders)?;
+        let Some(winner) = field.leaders.first() else {
+            return Ok(None);
+        };
+        let mut afresh = [self.candidate(winner.number, winner.warrior.clone())];
+        self.play(&mut afresh, plan.test.clone())?;
+        Ok(Some(self.score(&afresh[0], plan.test)))
+    }
+
+    /// Halves the schedule's rounds until the first stage is both cheap and still telling.
+    fn plan(&self) -> Plan {
         // Fewer games than this say too little of a candidate to rank it.
-        const FIRST_GAMES: usize = 32;
+        const FIRST_GAMES: u64 = 32;
+        const FEWEST_CANDIDATES: u64 = 8;
         let opponents = self.opponents.len() as u64;
         let test = self.test_rounds();
         let reserve = test.len() as u64 * opponents;
-        let affordable = self.rounds_left().map_or(u32::MAX, |left| {
-            ((left - reserve) / opponents / 8).clamp(1, u32::MAX.into()) as u32
-        });
-        let mut stages = vec![self.schedule.rounds.len() as u32];
-        while let Some(&least) = stages.last().filter(|&&least| {
-            least > affordable || least as usize / 2 * self.opponents.len() >= FIRST_GAMES
-        }) {
-            stages.push(least / 2);
-        }
-        let mut done = stages.pop().unwrap_or(1);
-        let drawn = self.draw(urn, done, stages.len(), reserve, field);
-        *candidates = field.len();
-        drawn?;
-        while let Some(rounds) = stages.pop() {
-            let cost = u64::from(rounds - done) * opponents;
-            let left = self.rounds_left().unwrap_or(0).saturating_sub(reserve) / cost;
-            let survivors = (left / (stages.len() as u64 + 1))
-                .max(2)
-                .min(field.len() as u64);
-            if survivors < 2 || survivors > left {
-                break;
-            }
-            field.truncate(survivors as usize);
-            self.play(field, done..rounds)?;
-            self.rank(field);
-            done = rounds;
-        }
-        let Some(winner) = field.first() else {
-            return Ok(None);
+        let affordable = match self.rounds_left() {
+            Some(left) => ((left - reserve) / opponents / FEWEST_CANDIDATES).max(1),
+            None => u64::MAX,
         };
-        let mut again = [self.candidate(winner.number, winner.warrior.clone())];
-        self.play(&mut again, test.clone())?;
-        Ok(Some(self.score(&again[0], test)))
+
+        let mut first_stage = self.schedule.rounds.len() as u32;
+        let mut later_stages = Vec::new();
+        while u64::from(first_stage) > affordable
+            || u64::from(first_stage / 2) * opponents >= FIRST_GAMES
+        {
+            later_stages.insert(0, first_stage);
+            first_stage /= 2;
+        }
+        Plan {
+            first_stage,
+            later_stages,
+            test,
+            reserve,
+        }
     }
 
     /// The rounds for the winner's score, which take at most half of the budget.
     fn test_rounds(&self) -> Range<u32> {
         let full = self.schedule.rounds.len() as u32;
-        let most = self.rounds_left().map_or(u32::MAX, |left| {
-            (left / 2 / self.opponents.len() as u64).min(u32::MAX.into()) as u32
-        });
+        let affordable = self
+            .rounds_left()
+            .map_or(u64::MAX, |left| left / 2 / self.opponents.len() as u64);
+        let affordable = u32::try_from(affordable).unwrap_or(u32::MAX);
         match self.schedule.machine.deck_size() {
-            Some(size) if size / 2 < full => 0..size.min(most),
-            _ => full..full.saturating_add(full.min(most)),
+            // Too few placements are left unused, so play them all.
+            Some(size) if size / 2 < full => 0..size.min(affordable),
+            _ => full..full.saturating_add(full.min(affordable)),
         }
     }
 
-    /// Plays new candidates for `rounds` each, until their share of the budget is spent.
-    fn draw(
+    /// The first stage: plays new candidates, until their share of the budget is spent.
+    fn enter_candidates(
         &self,
-        mut urn: Urn,
-        rounds: u32,
-        later_stages: usize,
-        reserve: u64,
-        field: &mut Vec<Candidate>,
+        mut order: Shuffle,
+        plan: &Plan,
+        field: &mut Field,
     ) -> Result<(), Error> {
         const MOST_KEPT_MATCHES: usize = 2_000_000;
         const MOST_REFUSED_IN_A_ROW: usize = 50_000;
-        let cost = u64::from(rounds) * self.opponents.len() as u64;
-        let (mut digests, mut refused) = (HashSet::new(), 0);
-        while urn.left > 0
-            && refused < MOST_REFUSED_IN_A_ROW
-            && field.len() * self.opponents.len() < MOST_KEPT_MATCHES
+        const LARGEST_BATCH: usize = 256;
+        let mut digests = HashSet::new();
+        let mut refused_in_a_row = 0;
+        while order.left > 0
+            && refused_in_a_row < MOST_REFUSED_IN_A_ROW
+            && field.entered * self.opponents.len() < MOST_KEPT_MATCHES
         {
-            // The first stage gets twice the share of each later one.
-            let share = self.rounds_left().map(|left| {
-                2 * (left + self.played()).saturating_sub(reserve) / (2 + later_stages as u64)
-            });
-            let room = share
-                .map_or(4, |share| share.saturating_sub(self.played()) / cost)
-                .max(field.is_empty().into());
+            let mut room = self.room_for_candidates(plan);
+            if field.entered == 0 {
+                room = room.max(1);
+            }
             if room == 0 {
                 break;
             }
             // Batches start small, so that there is soon a best so far.
-            let numbers: Vec<_> = urn
-                .by_ref()
-                .take(
-                    (room as usize)
-                        .min(4 + digests.len())
-                        .min(256)
-                        .max(refused.min(256)),
-                )
-                .collect();
-            let built: Vec<_> = numbers
-                .par_iter()
-                .filter_map(|&number| Some((number, self.variants.build(number)?)))
-                .collect();
-            let fresh = built
-                .into_iter()
-                .filter(|(_, warrior)| digests.insert(warrior.digest()))
-                .take(room as usize);
-            let mut batch: Vec<_> = fresh
-                .map(|(number, warrior)| self.candidate(number, warrior))
-                .collect();
-            refused = if batch.is_empty() {
-                refused + numbers.len()
+            let wanted = room.min(4 + digests.len()).max(refused_in_a_row);
+            let numbers: Vec<_> = order.by_ref().take(wanted.min(LARGEST_BATCH)).collect();
+            let built = parallel::map(numbers.len(), |index| self.variants.build(numbers[index]));
+
+            let mut batch = Vec::new();
+            for (&number, warrior) in numbers.iter().zip(built) {
+                // Different values may well give the same code.
+                if let Some(warrior) = warrior
+                    && batch.len() < room
+                    && digests.insert(warrior.digest())
+                {
+                    batch.push(self.candidate(number, warrior));
+                }
+            }
+            refused_in_a_row = if batch.is_empty() {
+                refused_in_a_row + numbers.len()
             } else {
                 0
             };
-            self.play(&mut batch, 0..rounds)?;
-            field.append(&mut batch);
-            self.rank(field);
+
+            self.play(&mut batch, 0..plan.first_stage)?;
+            field.entered += batch.len();
+            field.leaders.append(&mut batch);
+            self.rank(&mut field.leaders);
+        }
+        Ok(())
+    }
+
+    /// How many more candidates the first stage can afford. It gets twice the share of each later one.
+    fn room_for_candidates(&self, plan: &Plan) -> usize {
+        const ENOUGH_TO_LEARN_THE_PACE: usize = 4;
+        let Some(left) = self.rounds_left() else {
+            return ENOUGH_TO_LEARN_THE_PACE;
+        };
+        let for_all_stages = (left + self.played()).saturating_sub(plan.reserve);
+        let share = 2 * for_all_stages / (2 + plan.later_stages.len() as u64);
+        let cost = u64::from(plan.first_stage) * self.opponents.len() as u64;
+        usize::try_from(share.saturating_sub(self.played()) / cost).unwrap_or(usize::MAX)
+    }
+
+    /// The later stages. Each keeps as many leaders as an equal share of what is left can pay for.
+    fn narrow_down(&self, plan: &Plan, leaders: &mut Vec<Candidate>) -> Result<(), Error> {
+        let mut done = plan.first_stage;
+        for (stage, &rounds) in plan.later_stages.iter().enumerate() {
+            let cost = u64::from(rounds - done) * self.opponents.len() as u64;
+            let spendable = self.rounds_left().unwrap_or(0).saturating_sub(plan.reserve);
+            let affordable = spendable / cost;
+            let stages_left = (plan.later_stages.len() - stage) as u64;
+            let survivors = (affordable / stages_left).max(2).min(leaders.len() as u64);
+            if survivors < 2 || survivors > affordable {
+                break;
+            }
+            leaders.truncate(survivors as usize);
+            self.play(leaders, done..rounds)?;
+            self.rank(leaders);
+            done = rounds;
         }
         Ok(())
     }
@@ -278,14 +321,16 @@ impl Race<'_> {
 
     /// For a time, an estimate from the pace so far, or nothing before there is one.
     fn rounds_left(&self) -> Option<u64> {
+        // Sums of these must not overflow.
         const LARGEST: u64 = 1 << 60;
-        match (self.budget, self.played(), self.start.elapsed()) {
-            (Budget::Rounds(rounds), played, _) => Some(rounds.min(LARGEST).saturating_sub(played)),
-            (Budget::Time(_), 0, _) => None,
-            (Budget::Time(time), played, spent) => {
-                Some(LARGEST.min(
-                    (played as f64 * time.saturating_sub(spent).div_duration_f64(spent)) as u64,
-                ))
+        let played = self.played();
+        match self.budget {
+            Budget::Rounds(rounds) => Some(rounds.min(LARGEST).saturating_sub(played)),
+            Budget::Time(_) if played == 0 => None,
+            Budget::Time(time) => {
+                let spent = self.start?.elapsed();
+                let times_over = time.saturating_sub(spent).div_duration_f64(spent);
+                Some(LARGEST.min((played as f64 * times_over) as u64))
             }
         }
     }
@@ -305,9 +350,8 @@ impl Race<'_> {
         }
         let monitor: (&dyn Monitor, &dyn Monitor) = (self, self.schedule.monitor);
         let candidates: Vec<_> = field.iter().map(|candidate| &candidate.warrior).collect();
-        let (_, duels) = Schedule::new(self.schedule.machine, rounds)
-            .monitored(&monitor)
-            .gauntlet(&candidates, self.opponents)?;
+        let schedule = self.schedule.for_rounds(rounds).monitored(&monitor);
+        let (_, duels) = schedule.gauntlet(&candidates, self.opponents)?;
         for (candidate, duels) in field.iter_mut().zip(duels.chunks(self.opponents.len())) {
             for (outcomes, duel) in candidate.outcomes.iter_mut().zip(duels) {
                 outcomes.append(&duel.outcomes);
@@ -327,17 +371,18 @@ impl Race<'_> {
     }
 
     fn score(&self, candidate: &Candidate, rounds: Range<u32>) -> Score {
-        let duels: Vec<_> = candidate
-            .outcomes
-            .iter()
-            .zip(1..)
-            .map(|(outcomes, opponent)| Duel {
+        let warriors = [&[&candidate.warrior], self.opponents].concat();
+        let mut duels = Vec::new();
+        for (opponent, outcomes) in (1..).zip(&candidate.outcomes) {
+            duels.push(Duel {
                 seats: [0, opponent],
                 outcomes: outcomes.clone(),
-            })
-            .collect();
-        Schedule::new(self.schedule.machine, rounds)
-            .standings(&[&[&candidate.warrior], self.opponents].concat(), &duels)
-            .score(0)
+            });
+        }
+        let standings = self
+            .schedule
+            .for_rounds(rounds)
+            .standings(&warriors, &duels);
+        standings.score(0)
     }
 }

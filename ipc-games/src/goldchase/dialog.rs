@@ -66,45 +66,74 @@ impl Dialogs {
 
     /// `others` are the other players' slots and serials. A prompt takes `room` characters at most.
     pub fn press(&mut self, key: Key, others: &[(usize, u32)], room: usize) -> Option<Action> {
-        let mut action = None;
-        self.open = match (self.open.take(), key) {
-            (Some(Dialog::Prompt(audience, mut text)), _) => match key {
-                Key::Escape => None,
-                Key::Enter => {
-                    action = (!text.trim().is_empty()).then_some(Action::Send(audience, text));
-                    None
-                }
-                _ => {
-                    match key {
-                        Key::Char(character) if text.chars().count() < room.min(LONGEST_TEXT) => {
-                            text.push(character)
-                        }
-                        Key::Backspace => _ = text.pop(),
-                        _ => {}
-                    }
-                    Some(Dialog::Prompt(audience, text))
-                }
-            },
-            (_, Key::Char('Q')) => return Some(Action::Quit),
-            (Some(Dialog::Notice(_)), Key::Char(' '))
-            | (Some(Dialog::Picker(_)), Key::Backspace | Key::Escape) => None,
-            (Some(Dialog::Picker(bits)), Key::Char(digit)) => {
-                let picked = others
-                    .iter()
-                    .find(|&&(slot, _)| digit.to_digit(10) == Some(slot as u32 + 1));
-                Some(picked.map_or(Dialog::Picker(bits), |&(slot, serial)| {
-                    Dialog::Prompt(Audience::One(slot, serial), String::new())
-                }))
+        let action = match self.open.take() {
+            Some(Dialog::Prompt(audience, text)) => self.type_key(audience, text, key, room),
+            _ if key == Key::Char('Q') => return Some(Action::Quit),
+            Some(dialog) => {
+                self.open = after_key(dialog, key, others);
+                None
             }
-            (None, Key::Char('b')) if !others.is_empty() => {
-                Some(Dialog::Prompt(Audience::Everyone, String::new()))
+            None => {
+                self.open = opened_by(key, others);
+                direction(key).map(Action::Move)
             }
-            (None, Key::Char('m' | 'b')) => Some(picker(others)),
-            (None, _) => return direction(key).map(Action::Move),
-            (unchanged, _) => unchanged,
         };
         self.show_next();
         action
+    }
+
+    /// Edits the text of a prompt, which stays open until it is sent or cancelled.
+    fn type_key(
+        &mut self,
+        audience: Audience,
+        mut text: String,
+        key: Key,
+        room: usize,
+    ) -> Option<Action> {
+        match key {
+            Key::Escape => return None,
+            Key::Enter if text.trim().is_empty() => return None,
+            Key::Enter => return Some(Action::Send(audience, text)),
+            Key::Char(character) if text.chars().count() < room.min(LONGEST_TEXT) => {
+                text.push(character)
+            }
+            Key::Backspace => _ = text.pop(),
+            _ => {}
+        }
+        self.open = Some(Dialog::Prompt(audience, text));
+        None
+    }
+}
+
+/// The dialog that a key opens over the bare map.
+fn opened_by(key: Key, others: &[(usize, u32)]) -> Option<Dialog> {
+    match key {
+        Key::Char('b') if !others.is_empty() => {
+            Some(Dialog::Prompt(Audience::Everyone, String::new()))
+        }
+        Key::Char('m' | 'b') => Some(picker(others)),
+        _ => None,
+    }
+}
+
+/// What a key makes of a notice or a picker.
+fn after_key(dialog: Dialog, key: Key, others: &[(usize, u32)]) -> Option<Dialog> {
+    match (&dialog, key) {
+        (Dialog::Notice(_), Key::Char(' ')) | (Dialog::Picker(_), Key::Backspace | Key::Escape) => {
+            None
+        }
+        (Dialog::Picker(_), Key::Char(digit)) => {
+            let picked = others
+                .iter()
+                .find(|&&(slot, _)| digit.to_digit(10) == Some(slot as u32 + 1));
+            match picked {
+                Some(&(slot, serial)) => {
+                    Some(Dialog::Prompt(Audience::One(slot, serial), String::new()))
+                }
+                None => Some(dialog),
+            }
+        }
+        _ => Some(dialog),
     }
 }
 

@@ -20,7 +20,8 @@ pub struct Keyboard {
 impl Keyboard {
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<Key> {
         self.pending.extend(bytes);
-        let (mut keys, mut rest) = (Vec::new(), self.pending.as_slice());
+        let mut keys = Vec::new();
+        let mut rest = self.pending.as_slice();
         while let Some((key, length)) = first_key(rest) {
             keys.extend(key);
             rest = &rest[length..];
@@ -32,41 +33,44 @@ impl Keyboard {
 
 /// The first key, if it is one that the game knows, and its length. Nothing if it is incomplete.
 fn first_key(bytes: &[u8]) -> Option<(Option<Key>, usize)> {
-    const LONGEST_SEQUENCE: usize = 32;
-    Some(match bytes {
+    match bytes {
         [0x1b, b'[' | b'O', rest @ ..] => {
-            let end = rest
-                .iter()
-                .position(|byte| !(0x20..0x40).contains(byte))
-                .or((rest.len() > LONGEST_SEQUENCE).then_some(0))?;
-            let arrows = [
-                (b'A', Direction::Up),
-                (b'B', Direction::Down),
-                (b'C', Direction::Right),
-                (b'D', Direction::Left),
-            ];
-            (
-                arrows
-                    .iter()
-                    .find(|arrow| arrow.0 == rest[end])
-                    .map(|arrow| Key::Arrow(arrow.1)),
-                end + 3,
-            )
+            let (key, length) = end_of_sequence(rest)?;
+            Some((key, 2 + length))
         }
-        [0x1b, ..] => (Some(Key::Escape), 1),
-        [b'\r' | b'\n', ..] => (Some(Key::Enter), 1),
-        [0x08 | 0x7f, ..] => (Some(Key::Backspace), 1),
-        _ => {
-            let start = &bytes[..bytes.len().min(4)];
-            match start.utf8_chunks().next()?.valid().chars().next() {
-                Some(character) => (
-                    (!character.is_control()).then_some(Key::Char(character)),
-                    character.len_utf8(),
-                ),
-                None => (None, str::from_utf8(start).err()?.error_len()?),
-            }
-        }
-    })
+        [0x1b, ..] => Some((Some(Key::Escape), 1)),
+        [b'\r' | b'\n', ..] => Some((Some(Key::Enter), 1)),
+        [0x08 | 0x7f, ..] => Some((Some(Key::Backspace), 1)),
+        _ => first_character(bytes),
+    }
+}
+
+/// Reads an escape sequence after its first two bytes: any parameters, and then one final byte.
+fn end_of_sequence(rest: &[u8]) -> Option<(Option<Key>, usize)> {
+    const LONGEST_SEQUENCE: usize = 32;
+    let Some(end) = rest.iter().position(|byte| !(0x20..0x40).contains(byte)) else {
+        // One that never ends must not swallow the keyboard.
+        return (rest.len() > LONGEST_SEQUENCE).then_some((None, 1));
+    };
+    let arrow = match rest[end] {
+        b'A' => Some(Direction::Up),
+        b'B' => Some(Direction::Down),
+        b'C' => Some(Direction::Right),
+        b'D' => Some(Direction::Left),
+        _ => None,
+    };
+    Some((arrow.map(Key::Arrow), end + 1))
+}
+
+fn first_character(bytes: &[u8]) -> Option<(Option<Key>, usize)> {
+    let start = &bytes[..bytes.len().min(4)];
+    let Some(character) = start.utf8_chunks().next()?.valid().chars().next() else {
+        // An error with no length is a character that has not all arrived.
+        let invalid = str::from_utf8(start).err()?.error_len()?;
+        return Some((None, invalid));
+    };
+    let key = (!character.is_control()).then_some(Key::Char(character));
+    Some((key, character.len_utf8()))
 }
 
 #[test]

@@ -9,8 +9,8 @@ use std::{fmt, io};
 
 use anyhow::{Context, Result};
 
-use super::map::Map;
-use super::state::{MAX_PLAYERS, State};
+use super::map::{MAX_PLAYERS, Map};
+use super::state::State;
 use super::table::Table;
 use crate::random::Random;
 use crate::sys::{Mailbox, Segment, SegmentLock};
@@ -120,10 +120,13 @@ pub(super) fn find_or_start(name: &GameName, map: &Map, random: &mut Random) -> 
 /// Removes the queues and the semaphore of a game that has no players.
 fn clear(name: &GameName, segment: &Segment) -> io::Result<()> {
     let (semaphore, serials) = Table::remains(segment);
-    serials
-        .into_iter()
-        .try_for_each(|serial| Mailbox::unlink(&name.queue(serial)))?;
-    semaphore.map_or(Ok(()), |semaphore| semaphore.remove())
+    for serial in serials {
+        Mailbox::unlink(&name.queue(serial))?;
+    }
+    if let Some(semaphore) = semaphore {
+        semaphore.remove()?;
+    }
+    Ok(())
 }
 
 /// Removes a game if nobody else plays it. The name goes last, so that what a death here leaves

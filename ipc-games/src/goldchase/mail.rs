@@ -1,6 +1,6 @@
 //! What players send to each other's queues.
 
-use super::state::MAX_PLAYERS;
+use super::map::MAX_PLAYERS;
 
 /// The most characters in a chat message.
 pub const LONGEST_TEXT: usize = 110;

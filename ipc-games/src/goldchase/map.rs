@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::state::{MAX_GOLD, MAX_PLAYERS};
+pub const MAX_PLAYERS: usize = 5;
+pub const MAX_GOLD: usize = 255;
 
 /// A square's flags. Players 1 to 5 are the five lowest bits.
 pub const WALL: u8 = 0x20;
@@ -61,14 +62,15 @@ impl Board {
 
     /// The floor that can be walked to from `start`.
     fn reachable_from(&self, start: usize) -> Vec<bool> {
-        let (mut reached, mut frontier) = (vec![false; self.squares.len()], vec![start]);
+        let mut reached = vec![false; self.squares.len()];
+        let mut frontier = vec![start];
         while let Some(square) = frontier.pop() {
-            if !self.is_wall(square) && !std::mem::replace(&mut reached[square], true) {
-                frontier.extend(
-                    Direction::ALL
-                        .into_iter()
-                        .filter_map(|direction| self.neighbour(square, direction)),
-                );
+            if self.is_wall(square) || reached[square] {
+                continue;
+            }
+            reached[square] = true;
+            for direction in Direction::ALL {
+                frontier.extend(self.neighbour(square, direction));
             }
         }
         reached
@@ -101,13 +103,9 @@ impl Map {
         let text = ferromars_text::decode(&bytes);
         // Spaces at the end of a row are floor, so only line ends may be trimmed.
         let mut lines = text.trim_end_matches(['\r', '\n']).lines();
-        let gold = lines
-            .next()
-            .and_then(|line| line.trim().parse().ok())
-            .filter(|gold| (1..=MAX_GOLD).contains(gold));
-        let gold = gold.with_context(|| {
-            format!("line 1: expected the number of pieces of gold, from 1 to {MAX_GOLD}")
-        })?;
+        let Ok(gold @ 1..=MAX_GOLD) = lines.next().unwrap_or_default().trim().parse() else {
+            bail!("line 1: expected the number of pieces of gold, from 1 to {MAX_GOLD}");
+        };
         let mut walls = Board {
             columns: 0,
             squares: Vec::new(),
@@ -133,7 +131,8 @@ impl Map {
             walls.columns > 0,
             "line 2: expected the first row of the map"
         );
-        check_floor(&walls, gold).map(|()| Self { gold, walls })
+        check_floor(&walls, gold)?;
+        Ok(Self { gold, walls })
     }
 }
 
@@ -168,13 +167,11 @@ fn check_floor(walls: &Board, gold: usize) -> Result<()> {
             .iter()
             .any(|&direction| walls.neighbour(square, direction).is_none())
     };
-    let exit = floor.iter().find(is_exit);
-    let reached = walls.reachable_from(*exit.with_context(|| {
-        format!(
-            "lines 2 to {}: there is no exit, which is floor on the border",
-            walls.rows() + 1
-        )
-    })?);
+    let Some(&exit) = floor.iter().find(is_exit) else {
+        let last_line = walls.rows() + 1;
+        bail!("lines 2 to {last_line}: there is no exit, which is floor on the border");
+    };
+    let reached = walls.reachable_from(exit);
     match floor.iter().find(|&&square| !reached[square]) {
         Some(square) => bail!(
             "line {}: column {}: this floor is cut off from the rest",

@@ -50,21 +50,26 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let Options { map, game, command } = Options::parse();
-    let outcome = match command {
-        Some(command) => survey(game, matches!(command, Command::Clean)).map(|()| 0),
-        None => map
-            .as_deref()
-            .map(Map::load)
-            .transpose()
-            .and_then(|map| session::play(&game.unwrap_or_default(), map)),
-    };
-    ExitCode::from(outcome.unwrap_or_else(|error| {
-        say(format_args!("goldchase: {error:#}"));
-        1
-    }))
+    match run(Options::parse()) {
+        Ok(code) => ExitCode::from(code),
+        Err(error) => {
+            say(format_args!("goldchase: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
 }
 
+/// Gives the exit code.
+fn run(Options { map, game, command }: Options) -> Result<u8> {
+    if let Some(command) = command {
+        survey(game, matches!(command, Command::Clean))?;
+        return Ok(0);
+    }
+    let map = map.as_deref().map(Map::load).transpose()?;
+    session::play(&game.unwrap_or_default(), map)
+}
+
+/// Says how each game stands, or `only` one, and if `cleans`, removes those that are dead.
 fn survey(only: Option<GameName>, cleans: bool) -> Result<()> {
     let mut report = String::new();
     for name in only.map_or_else(GameName::all, |name| Ok(vec![name]))? {

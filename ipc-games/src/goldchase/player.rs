@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 
 use super::lobby::{self, Entry, GameName};
 use super::mail::Mail;
-use super::map::{Board, Direction, Map};
-use super::state::{MAX_PLAYERS, State, Step};
+use super::map::{Board, Direction, MAX_PLAYERS, Map};
+use super::state::{State, Step};
 use super::table::Table;
 use crate::random::Random;
 use crate::sys::{Guard, MailSlot, Mailbox, Process, Segment, Signal, Wait};
@@ -98,9 +98,9 @@ impl Player {
         let step = self.change(|state, walls| state.step(slot, direction, walls))?;
         if step == Step::Escaped {
             // Those whose queues are full learn of it from the state.
-            self.others()
-                .into_iter()
-                .for_each(|(other, serial)| _ = self.send(other, serial, &Mail::Won { by: slot }));
+            for (other, serial) in self.others() {
+                _ = self.send(other, serial, &Mail::Won { by: slot });
+            }
         }
         Ok(step)
     }
@@ -155,10 +155,9 @@ impl Player {
 
     fn wake_peers(&self) {
         // This fails only for a peer that has just died, whose pidfd will say so.
-        self.peers
-            .iter()
-            .flatten()
-            .for_each(|peer| _ = peer.process.signal(REDRAW));
+        for peer in self.peers.iter().flatten() {
+            _ = peer.process.signal(REDRAW);
+        }
     }
 
     /// Whether the snapshot has a player who died too soon to be watched, so that it is out of date.
@@ -193,7 +192,8 @@ impl Player {
 
     /// Takes the mail that is waiting.
     pub fn collect_mail(&self) -> io::Result<Vec<Mail>> {
-        let (mut buffer, mut mail) = ([0; Mailbox::MESSAGE_SIZE], Vec::new());
+        let mut buffer = [0; Mailbox::MESSAGE_SIZE];
+        let mut mail = Vec::new();
         // The bound keeps a flood from starving the keyboard.
         for _ in 0..Mailbox::DEPTH {
             let Some(bytes) = self.mailbox.receive(&mut buffer)? else {
@@ -214,7 +214,8 @@ impl Player {
     }
 
     fn leave(&mut self) -> Result<()> {
-        let (slot, serial) = (self.slot, self.snapshot.state.slots[self.slot].serial);
+        let slot = self.slot;
+        let serial = self.snapshot.state.slots[self.slot].serial;
         let door = self.segment.lock(2 * PATIENCE)?;
         // The queue goes first: once the slot is free, nobody knows its name.
         Mailbox::unlink(&self.name.queue(serial))?;
@@ -225,9 +226,10 @@ impl Player {
                 state.vacate(slot);
             }
         });
-        Ok(door.map_or(Ok(()), |door| {
-            lobby::remove_if_empty(&self.name, &self.segment, &door)
-        })?)
+        if let Some(door) = door {
+            lobby::remove_if_empty(&self.name, &self.segment, &door)?;
+        }
+        Ok(())
     }
 }
 

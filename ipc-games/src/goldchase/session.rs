@@ -92,7 +92,9 @@ impl Console<'_> {
             Wait::Readable(self.input.as_fd()),
             Wait::Readable(self.signals.as_fd()),
         ];
-        also.for_each(|wait| waits.push(wait));
+        for wait in also {
+            waits.push(wait);
+        }
         let has_input = sys::poll(&waits, timeout)?[0];
         while let Some(signal) = self.signals.take()? {
             match signal {
@@ -102,11 +104,8 @@ impl Console<'_> {
                     self.display.release();
                     nix::sys::signal::raise(Signal::SIGSTOP)?;
                     // Whatever was typed has gone to the shell since.
-                    return self
-                        .display
-                        .acquire()
-                        .map(|()| Ok(Vec::new()))
-                        .map_err(Into::into);
+                    self.display.acquire()?;
+                    return Ok(Ok(Vec::new()));
                 }
                 Signal::SIGCONT | Signal::SIGWINCH => self.display.acquire()?,
                 _ => {}
@@ -139,7 +138,8 @@ impl Session<'_> {
             mut console,
             ..
         } = self;
-        let (slot, snapshot) = (player.slot, player.snapshot.clone());
+        let slot = player.slot;
+        let snapshot = player.snapshot.clone();
         // The others need not wait while this player reads the last notices.
         drop(player);
         let show = |console: &mut Console, notice: &str| {
@@ -150,12 +150,13 @@ impl Session<'_> {
                 is_held_up: false,
             })
         };
-        while ending == Ending::Won
-            && show(&mut console, "You Won!").is_ok()
-            && console
-                .wait(std::iter::empty(), None)?
-                .is_ok_and(|keys| !keys.iter().any(|key| matches!(key, Key::Char(' ' | 'Q'))))
-        {
+        while ending == Ending::Won && show(&mut console, "You Won!").is_ok() {
+            let Ok(keys) = console.wait(std::iter::empty(), None)? else {
+                break;
+            };
+            if keys.iter().any(|key| matches!(key, Key::Char(' ' | 'Q'))) {
+                break;
+            }
         }
         // The terminal may be gone by now.
         _ = show(&mut console, "Exiting");
@@ -181,10 +182,9 @@ impl Session<'_> {
             if console.display.draw(&view).is_err() {
                 return Ok(Ending::Quit);
             }
-            let keys = match console.wait(
-                player.waits(),
-                (*is_held_up || player.has_unwatched_peer()).then_some(RETRY),
-            )? {
+            // Nothing signals the end of a hold-up, or a death that came too soon to be watched.
+            let timeout = (*is_held_up || player.has_unwatched_peer()).then_some(RETRY);
+            let keys = match console.wait(player.waits(), timeout)? {
                 Ok(keys) => keys,
                 Err(ending) => return Ok(ending),
             };
@@ -210,12 +210,9 @@ impl Session<'_> {
                 Mail::Won { by } => self.announce(by),
             }
         }
-        self.player
-            .snapshot
-            .state
-            .winner()
-            .into_iter()
-            .for_each(|winner| self.announce(winner));
+        if let Some(winner) = self.player.snapshot.state.winner() {
+            self.announce(winner);
+        }
         Ok(())
     }
 

@@ -2,11 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::map::{Board, Direction, FOOLS_GOLD, GOLD, Map};
+use super::map::{Board, Direction, FOOLS_GOLD, GOLD, MAX_GOLD, MAX_PLAYERS, Map};
 use crate::random::Random;
-
-pub const MAX_PLAYERS: usize = 5;
-pub const MAX_GOLD: usize = 255;
 
 /// The place of a piece of gold that is not on the board.
 const GONE: u32 = u32::MAX;
@@ -34,6 +31,7 @@ pub struct State {
     gold: [u32; MAX_GOLD],
 }
 
+/// What came of a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
     Blocked,
@@ -107,8 +105,9 @@ impl State {
     pub(super) fn join(&mut self, walls: &Board, random: &mut Random) -> Option<usize> {
         let slot = self.slots.iter().position(|slot| slot.serial == 0)?;
         let mut board = walls.clone();
-        self.marks()
-            .for_each(|(square, flag)| board.squares[square] |= flag);
+        for (square, flag) in self.marks() {
+            board.squares[square] |= flag;
+        }
         let square = random.take(&mut board.empty_squares())? as u32;
         self.joins = self.joins.checked_add(1)?;
         self.slots[slot] = Slot {
@@ -121,7 +120,8 @@ impl State {
     /// Frees a slot. Gold that its player carried is left where they stood.
     pub(super) fn vacate(&mut self, slot: usize) {
         if self.carrier() == Some(slot) {
-            (self.gold[0], self.carrier) = (self.slots[slot].square, NOBODY);
+            self.gold[0] = self.slots[slot].square;
+            self.carrier = NOBODY;
         }
         self.slots[slot] = Slot::zeroed();
     }
@@ -130,7 +130,8 @@ impl State {
         let square = match walls.neighbour(self.slots[slot].square as usize, direction) {
             Some(square) if !walls.is_wall(square) => square as u32,
             None if self.carrier() == Some(slot) => {
-                (self.winner, self.carrier) = (self.carrier, NOBODY);
+                self.winner = self.carrier;
+                self.carrier = NOBODY;
                 return Step::Escaped;
             }
             _ => return Step::Blocked,

@@ -10,8 +10,8 @@ use std::os::unix::fs::MetadataExt;
 use anyhow::{Context, Result, ensure};
 use bytemuck::{Pod, Zeroable};
 
-use super::map::{Board, MAX_SIDE, Map, WALL};
-use super::state::{MAX_PLAYERS, State};
+use super::map::{Board, MAX_PLAYERS, MAX_SIDE, Map, WALL};
+use super::state::State;
 use crate::sys::{Guard, Mapping, Segment, Semaphore, SemaphoreId};
 
 const MAGIC: [u8; 8] = *b"GOLDCHSE";
@@ -77,7 +77,8 @@ impl Table {
     pub(super) fn create(segment: &Segment, map: &Map, state: &State) -> Result<Self> {
         let Board { columns, squares } = &map.walls;
         segment.reset(SQUARES + squares.len())?;
-        let (mut mapping, namespaces) = (segment.map()?, namespaces()?);
+        let mut mapping = segment.map()?;
+        let namespaces = namespaces()?;
         let mut semaphore = Semaphore::create().context("cannot make a semaphore")?;
         mapping.write(
             0,
@@ -125,7 +126,8 @@ impl Table {
         );
         ensure!(mapping.size() >= SQUARES, DAMAGED);
         let MapBoard { columns, rows, .. } = mapping.read(MAP_BOARD);
-        let (columns, rows) = (columns as usize, rows as usize);
+        let columns = columns as usize;
+        let rows = rows as usize;
         ensure!(
             [columns, rows]
                 .iter()
@@ -135,7 +137,9 @@ impl Table {
         );
         let mut squares = vec![0; columns * rows];
         mapping.read_bytes(SQUARES, &mut squares);
-        squares.iter_mut().for_each(|square| *square &= WALL);
+        for square in &mut squares {
+            *square &= WALL;
+        }
         let semaphore = Semaphore::open(header.semaphore).context("its semaphore is gone")?;
         Ok(Self {
             mapping,
@@ -186,33 +190,34 @@ impl Table {
         Ok(state)
     }
 
+    /// Replaces the state, in an order that leaves it whole whenever this process dies.
     pub(super) fn commit(&mut self, old: &State, new: &State, _: &Guard) {
         let spare = !self.mapping.read::<u8>(CURRENT) & 1;
         self.mapping.write(UPDATING, &1u8);
         self.mapping.write(state_offset(spare), new);
         self.mapping.write(CURRENT, &spare);
-        old.marks().for_each(|(square, _)| {
+        for (square, _) in old.marks() {
             self.mapping
-                .write(SQUARES + square, &self.walls.squares[square])
-        });
+                .write(SQUARES + square, &self.walls.squares[square]);
+        }
         self.draw(new);
     }
 
     /// Draws the state on a board that has only its walls, and lowers the flag.
     fn draw(&mut self, state: &State) {
         for (square, flag) in state.marks() {
-            self.mapping.write(
-                SQUARES + square,
-                &(self.mapping.read::<u8>(SQUARES + square) | flag),
-            );
+            let flags: u8 = self.mapping.read(SQUARES + square);
+            self.mapping.write(SQUARES + square, &(flags | flag));
         }
         let mut map_board = MapBoard {
             players: state.player_bits(),
             ..self.mapping.read(MAP_BOARD)
         };
-        (0..MAX_PLAYERS)
-            .filter(|&slot| state.slots[slot].serial == 0)
-            .for_each(|slot| map_board.pids[slot] = 0);
+        for (pid, slot) in map_board.pids.iter_mut().zip(state.slots) {
+            if slot.serial == 0 {
+                *pid = 0;
+            }
+        }
         self.mapping.write(MAP_BOARD, &map_board);
         self.mapping.write(UPDATING, &0u8);
     }
@@ -240,7 +245,8 @@ fn a_change_cut_short_is_made_good() {
     let segment =
         Segment::open_or_create(&format!("/goldchase-test-{}", std::process::id())).unwrap();
     segment.unlink().unwrap();
-    let (map, mut random) = (Map::default(), crate::random::Random::new(Some(1)).unwrap());
+    let map = Map::default();
+    let mut random = crate::random::Random::new(Some(1)).unwrap();
     let state = State::new(&map, &mut random);
     let mut table = Table::create(&segment, &map, &state).unwrap();
     let lock = table

@@ -53,7 +53,7 @@ impl Child {
         }
     }
 
-    /// Its process ID.
+    /// The number that `ps` and `kill` know it by.
     pub fn pid(&self) -> u32 {
         self.pid.as_raw() as u32
     }

@@ -102,7 +102,8 @@ impl MailSlot {
     /// Opens a queue that this user made.
     pub fn open(name: &str) -> io::Result<Self> {
         let fd = open(name, MQ_OFlag::O_WRONLY, None)?;
-        check_private(&fd).map(|()| Self(fd))
+        check_private(&fd)?;
+        Ok(Self(fd))
     }
 
     /// Sends a message. It fails with `WouldBlock` if the queue is full.

@@ -84,7 +84,8 @@ impl Segment {
 
     /// Takes its `flock`, or gives nothing if it is still held after `patience`.
     pub fn lock(&self, patience: Duration) -> io::Result<Option<SegmentLock>> {
-        let (file, deadline) = (self.file.try_clone()?, Instant::now() + patience);
+        let file = self.file.try_clone()?;
+        let deadline = Instant::now() + patience;
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(Some(SegmentLock(file))),
@@ -124,12 +125,13 @@ impl Segment {
 
 fn byte_lock(byte: usize, kind: libc::c_int) -> libc::flock {
     // SAFETY: the structure is plain integers, for which zero is valid.
+    let zeroed = unsafe { mem::zeroed() };
     libc::flock {
         l_type: kind as _,
         l_whence: libc::SEEK_SET as _,
         l_start: byte as _,
         l_len: 1,
-        ..unsafe { mem::zeroed() }
+        ..zeroed
     }
 }
 

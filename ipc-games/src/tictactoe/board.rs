@@ -45,12 +45,11 @@ impl Board {
 
     /// The board after a move, unless that move is illegal.
     pub fn after(mut self, square: u8) -> Option<Self> {
-        let (side, is_over) = (self.to_move(), self.outcome().is_some());
-        let square = self
-            .0
-            .get_mut(usize::from(square))
-            .filter(|square| square.is_none() && !is_over)?;
-        *square = Some(side);
+        let square = usize::from(square);
+        if self.outcome().is_some() || self.0.get(square)?.is_some() {
+            return None;
+        }
+        self.0[square] = Some(self.to_move());
         Some(self)
     }
 
@@ -60,14 +59,13 @@ impl Board {
     }
 
     pub fn outcome(self) -> Option<Outcome> {
-        let owner = |line: &[usize; 3]| {
-            self.0[line[0]].filter(|&side| line.iter().all(|&square| self.0[square] == Some(side)))
-        };
-        LINES
-            .iter()
-            .find_map(owner)
-            .map(Outcome::Win)
-            .or((self.moves_made() == 9).then_some(Outcome::Draw))
+        for line in LINES {
+            let [first, second, third] = line.map(|square| self.0[square]);
+            if first.is_some() && first == second && first == third {
+                return first.map(Outcome::Win);
+            }
+        }
+        (self.moves_made() == 9).then_some(Outcome::Draw)
     }
 }
 
@@ -78,8 +76,9 @@ impl fmt::Display for Board {
             Some(Side::Parent) => 'O',
             None => '.',
         });
-        marks
-            .chunks(3)
-            .try_for_each(|row| writeln!(f, "{}|{}|{}", row[0], row[1], row[2]))
+        for row in marks.chunks(3) {
+            writeln!(f, "{}|{}|{}", row[0], row[1], row[2])?;
+        }
+        Ok(())
     }
 }

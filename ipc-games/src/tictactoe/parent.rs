@@ -83,7 +83,8 @@ impl Parent<'_> {
             ),
         };
         let (ours, theirs) = Wire::pair()?;
-        let (mut wire, parent) = (Some(ours), std::process::id());
+        let mut wire = Some(ours);
+        let parent = std::process::id();
         let child = Child {
             number,
             wire: theirs,
@@ -96,16 +97,18 @@ impl Parent<'_> {
             wire = None;
             siblings.clear();
             let outcome = child.play(self.options.matches);
-            if let Some(semaphore) = self
-                .turn_to_print
-                .filter(|_| outcome.is_err() && is_orphan(parent, &outcome))
+            if let Some(semaphore) = self.turn_to_print
+                && outcome.is_err()
+                && is_orphan(parent, &outcome)
             {
                 _ = semaphore.remove();
                 return 1;
             }
             outcome.map_or_else(|error| fail(&format!("Ch{number}"), &error), |()| 0)
         })?;
-        wire.take_if(|_| self.options.matches == 0);
+        if self.options.matches == 0 {
+            wire = None;
+        }
         Ok(Opponent {
             number,
             process,
@@ -173,13 +176,16 @@ impl Parent<'_> {
         } else {
             board
         };
-        opponent.wire = Some(wire).filter(|_| opponent.matches_played() < self.options.matches);
+        if opponent.matches_played() < self.options.matches {
+            opponent.wire = Some(wire);
+        }
         Ok(())
     }
 
     /// Waits for every child, prints the tally, and gives the exit code.
     fn reap(&self, opponents: Vec<Opponent>) -> Result<u8> {
-        let (mut tally, mut code) = (Vec::new(), 0);
+        let mut tally = Vec::new();
+        let mut code = 0;
         for opponent in opponents {
             let is_complete = opponent.matches_played() == self.options.matches;
             let Opponent {
@@ -201,7 +207,9 @@ impl Parent<'_> {
             tally.push(format!("Parent against Ch{number}: {parent_wins} won, {draws} drawn, {child_wins} lost{trouble}"));
             code |= u8::from(!status.success());
         }
-        tally.iter().for_each(say);
+        for line in tally {
+            say(line);
+        }
         Ok(code)
     }
 }

@@ -28,7 +28,8 @@ pub struct Wire {
 
 impl Wire {
     pub fn pair() -> io::Result<(Self, Self)> {
-        let ((to_child, from_parent), (to_parent, from_child)) = (sys::pipe()?, sys::pipe()?);
+        let (to_child, from_parent) = sys::pipe()?;
+        let (to_parent, from_child) = sys::pipe()?;
         Ok((
             Self {
                 outgoing: to_child,

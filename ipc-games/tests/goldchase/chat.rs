@@ -11,7 +11,8 @@ fn a_message_reaches_one_and_a_broadcast_all() {
     let first = game.join();
     first.send("m");
     dismiss(&first, "Nobody else is playing");
-    let (second, third) = (game.join(), game.join());
+    let second = game.join();
+    let third = game.join();
     second.send("m");
     let picker = second.wait_for("Player?");
     assert!(
@@ -34,7 +35,8 @@ fn a_message_reaches_one_and_a_broadcast_all() {
 #[test]
 fn typing_holds_nobody_up_and_the_recipient_is_checked_again() {
     let game = Game::new(ROOM);
-    let (typist, other) = (game.join(), game.join());
+    let typist = game.join();
+    let other = game.join();
     typist.send("m2are you");
     typist.wait_for("are you");
     game.gather(&other, 1);
@@ -55,7 +57,8 @@ fn typing_holds_nobody_up_and_the_recipient_is_checked_again() {
 #[test]
 fn a_full_queue_is_reported_and_does_not_hide_the_winner() {
     let game = Game::new(ROOM);
-    let (sender, sleeper) = (game.join(), game.join());
+    let sender = game.join();
+    let sleeper = game.join();
     sleeper.send("\x1a");
     assert!(eventually(|| state_of(sleeper.pid()) == Some('T')));
     (10..21).for_each(|number| sender.send(&format!("bnote {number}\r")));

@@ -13,7 +13,8 @@ fn churn_loses_no_gold_and_leaves_nothing() {
     let mut below = |bound: usize| random.next_u64() as usize % bound;
     let game = Game::new("2\n************\n*          *\n");
     let mut players: Vec<Session> = Vec::new();
-    let (mut semaphores, mut carried) = (Vec::new(), 0);
+    let mut semaphores = Vec::new();
+    let mut carried = 0;
     for _ in 0..200 {
         let action = below(10);
         if players.is_empty() || action < 3 && players.len() < 5 {

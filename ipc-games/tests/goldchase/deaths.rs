@@ -40,7 +40,8 @@ fn a_signal_frees_the_slot_the_lock_and_the_gold() {
         .flat_map(|which| [(which, false), (which, true)])
     {
         let game = Game::new(ROOM);
-        let (mut victim, survivor) = (game.join(), game.join());
+        let mut victim = game.join();
+        let survivor = game.join();
         let semaphore = game.table().semaphore.id();
         game.gather(&victim, 0);
         game.walk(&victim, 0, |square, _| square == 12);
@@ -97,7 +98,8 @@ fn the_last_player_cleans_up_after_any_signal_it_can_catch() {
 #[test]
 fn a_stopped_holder_does_not_keep_others_from_quitting() {
     let game = Game::new(ROOM);
-    let (holder, other) = (game.join(), game.join());
+    let holder = game.join();
+    let other = game.join();
     let semaphore = game.table().semaphore.id();
     game.gather(&holder, 0);
     stop_with_the_lock(&game, &holder);

@@ -111,11 +111,10 @@ impl Game {
 
     /// Walks a player to the nearest square that is `wanted`, round any other gold.
     pub fn walk(&self, player: &Session, slot: usize, wanted: impl Fn(usize, u8) -> bool) -> usize {
-        let (board, start) = (self.look().1, self.square_of(slot));
-        let (mut routes, mut frontier) = (
-            HashMap::from([(start, String::new())]),
-            VecDeque::from([start]),
-        );
+        let board = self.look().1;
+        let start = self.square_of(slot);
+        let mut routes = HashMap::from([(start, String::new())]);
+        let mut frontier = VecDeque::from([start]);
         while let Some(square) = frontier.pop_front() {
             if wanted(square, board.squares[square]) {
                 player.send(&routes[&square]);

@@ -13,7 +13,8 @@ const DOOR: usize = 29;
 #[test]
 fn joins_moves_and_leaves_show_at_once() {
     let game = Game::new(ROOM);
-    let (first, second) = (game.join(), game.join());
+    let first = game.join();
+    let second = game.join();
     let semaphore = game.table().semaphore.id();
     assert_eq!(game.look().2, [first.pid(), second.pid(), 0, 0, 0]);
     first.wait_until(|screen| shown_at(screen, game.square_of(1)) == Some('2'));
@@ -58,7 +59,8 @@ fn walls_join_up_and_both_kinds_of_gold_look_alike() {
         "└──────────┘",
     ];
     assert_eq!(walls.lines().take(7).collect::<Vec<_>>(), expected);
-    let (screen, board) = (player.screen(), game.look().1);
+    let screen = player.screen();
+    let board = game.look().1;
     for flag in [GOLD, FOOLS_GOLD] {
         let square = board
             .squares
@@ -77,7 +79,8 @@ fn walls_join_up_and_both_kinds_of_gold_look_alike() {
 #[test]
 fn only_the_real_gold_opens_the_way_out() {
     let game = Game::new(ROOM);
-    let (mut winner, loser) = (game.join(), game.join());
+    let mut winner = game.join();
+    let loser = game.join();
     game.gather(&winner, 0);
     game.walk(&loser, 1, |square, _| square == DOOR);
     loser.send("lh");
@@ -161,7 +164,8 @@ fn the_viewport_follows_the_player_through_resizes() {
 #[test]
 fn suspending_restores_the_terminal_and_holds_nobody_up() {
     let game = Game::new(ROOM);
-    let (sleeper, other) = (game.join(), game.join());
+    let sleeper = game.join();
+    let other = game.join();
     sleeper.send("\x1a");
     assert!(eventually(
         || state_of(sleeper.pid()) == Some('T') && sleeper.is_restored()

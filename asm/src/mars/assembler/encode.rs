@@ -3,7 +3,7 @@
 use super::Context;
 use super::expand::Statement;
 use super::expression::Evaluator;
-use super::symbols::Stage;
+use super::symbols::{SUGGESTION_WORK, Stage};
 use super::token::{self, Keyword, Kind, Token};
 use crate::LoadError;
 use crate::diagnostic::Fault;
@@ -30,7 +30,11 @@ pub(super) fn encode(
         if let Err(fault) = encoder.statement(statement) {
             encoder.context.reporter.error(fault);
             // A loop could repeat a bad ORG many times, and looking for a suggestion is slow.
-            if let Err(fault) = encoder.context.symbols.charge(5000, statement.line) {
+            if let Err(fault) = encoder
+                .context
+                .symbols
+                .charge(SUGGESTION_WORK, statement.line)
+            {
                 encoder.context.reporter.error(fault);
             }
         }
@@ -125,37 +129,7 @@ impl Encoder<'_, '_> {
         if tokens.is_empty() {
             return Err(Fault::new(span, format!("{opcode} needs an operand")));
         }
-        let mut commas = (0..tokens.len()).filter(|&index| tokens[index].is(','));
-        let ((a_mode, a), (b_mode, b)) = match (commas.next(), commas.next()) {
-            (_, Some(extra)) => {
-                return Err(Fault::new(
-                    tokens[extra].span,
-                    "an instruction has at most two operands",
-                ));
-            }
-            (Some(comma), None) => {
-                // Both are read, so that an error in each is reported.
-                let a = self.operand(&tokens[..comma], span, true);
-                match (
-                    a,
-                    self.operand(&tokens[comma + 1..], tokens[comma].span, false),
-                ) {
-                    (Err(first), Err(second)) => {
-                        self.context.reporter.error(first);
-                        return Err(second);
-                    }
-                    (a, b) => (a?, b?),
-                }
-            }
-            (None, _) => match (opcode, self.operand(&tokens, span, false)?) {
-                (Opcode::Dat, only) => ((Mode::Immediate, 0), only),
-                (Opcode::Jmp | Opcode::Spl | Opcode::Nop, only) => (only, (Mode::Direct, 0)),
-                _ => {
-                    return Err(Fault::new(span, format!("{opcode} needs two operands"))
-                        .help("separate them with a comma"));
-                }
-            },
-        };
+        let [(a_mode, a), (b_mode, b)] = self.operands(opcode, &tokens, span)?;
         let modifier = written_modifier.unwrap_or(opcode.default_modifier(a_mode, b_mode));
         let instruction = Instruction {
             opcode,
@@ -175,6 +149,42 @@ impl Encoder<'_, '_> {
         }
     }
 
+    /// The mode and the value of both operands, of which one may be implied.
+    fn operands(
+        &mut self,
+        opcode: Opcode,
+        tokens: &[Token],
+        span: Span,
+    ) -> Result<[(Mode, u32); 2], Fault> {
+        let Some(comma) = tokens.iter().position(|token| token.is(',')) else {
+            let only = self.operand(tokens, span, false)?;
+            return match opcode {
+                Opcode::Dat => Ok([(Mode::Immediate, 0), only]),
+                Opcode::Jmp | Opcode::Spl | Opcode::Nop => Ok([only, (Mode::Direct, 0)]),
+                _ => Err(Fault::new(span, format!("{opcode} needs two operands"))
+                    .help("separate them with a comma")),
+            };
+        };
+        let after_comma = &tokens[comma + 1..];
+        if let Some(extra) = after_comma.iter().find(|token| token.is(',')) {
+            return Err(Fault::new(
+                extra.span,
+                "an instruction has at most two operands",
+            ));
+        }
+        // Both are read, so that an error in each is reported.
+        let a = self.operand(&tokens[..comma], span, true);
+        let b = self.operand(after_comma, tokens[comma].span, false);
+        match (a, b) {
+            (Err(first), Err(second)) => {
+                self.context.reporter.error(first);
+                Err(second)
+            }
+            (a, b) => Ok([a?, b?]),
+        }
+    }
+
+    /// A fault that other rules might not find.
     fn refused(&mut self, span: Span, objection: String) -> Fault {
         self.context.blames_rules = true;
         Fault::new(span, objection)
@@ -203,6 +213,7 @@ impl Encoder<'_, '_> {
         }
     }
 
+    /// Reads a mode, if there is one, and an expression. `after` is blamed if they are missing.
     fn operand(
         &mut self,
         tokens: &[Token],
@@ -244,10 +255,9 @@ impl Encoder<'_, '_> {
         } = &mut *self.context;
         let mut evaluator = Evaluator::new(symbols, registers, tokens, after);
         let value = evaluator.evaluate();
-        evaluator
-            .warnings
-            .into_iter()
-            .for_each(|warning| reporter.warning(warning));
+        for warning in evaluator.warnings {
+            reporter.warning(warning);
+        }
         value
     }
 

@@ -104,7 +104,8 @@ impl<'a> Evaluator<'a> {
 
     fn advance(&mut self, count: usize) -> Token {
         let token = self.rest[count - 1];
-        (self.rest, self.last) = (&self.rest[count..], token.span);
+        self.rest = &self.rest[count..];
+        self.last = token.span;
         token
     }
 

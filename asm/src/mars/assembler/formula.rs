@@ -22,18 +22,20 @@ impl Formula {
         let mut symbols = Symbols::new(&[], &[], 0);
         let tokens = token::tokenize(text.as_bytes(), &mut symbols.names, |offset| offset);
         let mut registers = Registers::default();
-        let points = (1..=warriors).map(|survivors| {
+        let mut points = Vec::with_capacity(warriors);
+        for survivors in 1..=warriors {
             registers.set_scoring(warriors, survivors);
-            let points =
-                Evaluator::new(&symbols, &mut registers, &tokens, Span::default()).evaluate();
-            points.map_err(|fault| {
-                LoadError::new(format!("bad score formula `{text}`: {}", fault.message))
-            })
-        });
-        Ok(Self {
-            points: points.collect::<Result<_, _>>()?,
-            registers,
-        })
+            match Evaluator::new(&symbols, &mut registers, &tokens, Span::default()).evaluate() {
+                Ok(value) => points.push(value),
+                Err(fault) => {
+                    return Err(LoadError::new(format!(
+                        "bad score formula `{text}`: {}",
+                        fault.message
+                    )));
+                }
+            }
+        }
+        Ok(Self { points, registers })
     }
 
     /// The points for surviving alone, with one other, and so on.

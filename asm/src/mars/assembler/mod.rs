@@ -134,41 +134,41 @@ impl Assembler {
     pub(crate) fn assemble(&self, bytes: &[u8]) -> Result<Assembly, LoadError> {
         self.rules.check(1).map_err(LoadError::new)?;
         let source = Source::new(bytes);
-        let (result, worth_retrying) = self.run(&source, limits::EXPANSION_WORK);
-        result.map_err(|error| {
-            match worth_retrying
-                .then(|| self.fitting_preset(&source))
-                .flatten()
-            {
-                Some(name) => error.with_help(format!(
-                    "it assembles under other rules: try `--rules {name}`"
-                )),
-                None => error,
-            }
-        })
+        let (result, blames_rules) = self.run(&source, limits::EXPANSION_WORK);
+        let error = match result {
+            Ok(assembly) => return Ok(assembly),
+            Err(error) => error,
+        };
+        if blames_rules && let Some(name) = self.fitting_preset(&source) {
+            return Err(error.with_help(format!(
+                "it assembles under other rules: try `--rules {name}`"
+            )));
+        }
+        Err(error)
     }
 
     /// The preset under which a refused source would assemble, and whose core is nearest ours.
     fn fitting_preset(&self, source: &Source) -> Option<&'static str> {
         // The retries together must cost less than the first attempt may.
         const LARGEST_RETRIED: usize = limits::FILE_SIZE / 32;
-        let fits = |rules| {
-            Self {
+        if source.text.len() > LARGEST_RETRIED {
+            return None;
+        }
+        let fits = |rules: Rules| {
+            let assembler = Self {
                 rules,
                 ..self.clone()
-            }
-            .run(source, limits::EXPANSION_WORK / 32)
-            .0
-            .is_ok()
+            };
+            let (result, _) = assembler.run(source, limits::EXPANSION_WORK / 32);
+            result.is_ok()
         };
-        let fitting = Rules::PRESETS
-            .iter()
-            .filter(|&&(_, rules)| source.text.len() <= LARGEST_RETRIED && fits(rules));
-        fitting
-            .min_by_key(|(_, rules)| rules.core_size.abs_diff(self.rules.core_size))
-            .map(|&(name, _)| name)
+        let fitting = Rules::PRESETS.iter().filter(|&&(_, rules)| fits(rules));
+        let (name, _) =
+            fitting.min_by_key(|(_, rules)| rules.core_size.abs_diff(self.rules.core_size))?;
+        Some(name)
     }
 
+    /// Runs the three stages, within a limit of `work`. Also gives [`Context::blames_rules`].
     fn run(&self, source: &Source, work: usize) -> (Result<Assembly, LoadError>, bool) {
         let mut context = Context {
             rules: &self.rules,

@@ -7,6 +7,7 @@ use crate::source::{Source, Span};
 use crate::text;
 use crate::words;
 
+/// What a line is for: code, or one of the comments that act where they stand.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Code,
@@ -38,16 +39,18 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
             .iter()
             .take_while(|&&span| continues(source.slice(span)))
             .count();
-        let pieces;
-        (pieces, rest) = rest.split_at(rest.len().min(continued + 1));
+        let (pieces, later) = rest.split_at(rest.len().min(continued + 1));
+        rest = later;
         let line = source.slice(pieces[0]);
         let Some(comment) = text::skip_blanks(line).strip_prefix(b";") else {
             let tokens = tokenize_joined(source, pieces, names);
-            file.lines.extend(token::extent(&tokens).map(|span| Line {
-                role: Role::Code,
-                tokens,
-                span,
-            }));
+            if let Some(span) = token::extent(&tokens) {
+                file.lines.push(Line {
+                    role: Role::Code,
+                    tokens,
+                    span,
+                });
+            }
             continue;
         };
         if is_marker(line) {
@@ -133,14 +136,12 @@ pub fn split_warriors(stream: &[u8]) -> Vec<Vec<u8>> {
         .lines
         .iter()
         .filter(|&&line| is_marker(source.slice(line)));
-    let cuts = markers.skip(1).map(|line| line.start as usize);
-    let bounds: Vec<_> = [0]
-        .into_iter()
-        .chain(cuts)
-        .chain([source.text.len()])
-        .collect();
-    bounds
-        .windows(2)
-        .map(|piece| source.text[piece[0]..piece[1]].to_vec())
-        .collect()
+    let mut warriors = Vec::new();
+    let mut start = 0;
+    for marker in markers.skip(1) {
+        warriors.push(source.text[start..marker.start as usize].to_vec());
+        start = marker.start as usize;
+    }
+    warriors.push(source.text[start..].to_vec());
+    warriors
 }

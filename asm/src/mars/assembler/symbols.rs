@@ -8,9 +8,13 @@ use crate::diagnostic::{Fault, closest};
 use crate::limits;
 use crate::source::Span;
 
+/// What an error costs, in steps of expansion. Looking for a name to suggest is slow.
+pub(super) const SUGGESTION_WORK: usize = 5000;
+
 /// The lines of an EQU.
 pub(super) type Text = Rc<[Vec<Token>]>;
 
+/// What a name stands for.
 #[derive(Clone)]
 pub(super) enum Symbol {
     Label {
@@ -36,6 +40,7 @@ pub(super) enum Stage {
     Evaluate { origin: usize },
 }
 
+/// Every name of one source, and the work that expanding it may still take.
 pub(super) struct Symbols {
     pub names: Names,
     meanings: BTreeMap<Name, Symbol>,
@@ -79,11 +84,13 @@ impl Symbols {
     }
 
     pub fn labels(&self) -> BTreeMap<String, usize> {
-        let label = |(&name, symbol): (&Name, &Symbol)| match *symbol {
-            Symbol::Label { address, .. } => Some((self.names.text(name).to_owned(), address)),
-            _ => None,
-        };
-        self.meanings.iter().filter_map(label).collect()
+        let mut labels = BTreeMap::new();
+        for (&name, symbol) in &self.meanings {
+            if let Symbol::Label { address, .. } = *symbol {
+                labels.insert(self.names.text(name).to_owned(), address);
+            }
+        }
+        labels
     }
 
     pub fn unused_definitions(&self) -> impl Iterator<Item = &str> {
@@ -116,6 +123,7 @@ impl Symbols {
         Ok(())
     }
 
+    /// Stops the assembly, for a limit that has been passed.
     pub fn exhaust(&mut self, span: Span, what: &str, limit: usize, unit: &str) -> Fault {
         self.exhausted = true;
         Fault::new(span, format!("{what} the limit of {limit} {unit}"))
@@ -145,10 +153,12 @@ impl Symbols {
         let Some(&(mut word)) = tokens.split_off_first() else {
             return Ok(None);
         };
-        while let (Kind::Name(stem), Gap::None, [join, suffix, rest @ ..]) =
-            (word.kind, word.gap, *tokens)
-            && let (Kind::Sign('&'), Gap::None, Kind::Name(counter)) =
-                (join.kind, join.gap, suffix.kind)
+        while let Kind::Name(stem) = word.kind
+            && let [join, suffix, rest @ ..] = *tokens
+            && let Kind::Name(counter) = suffix.kind
+            && join.is('&')
+            && word.gap == Gap::None
+            && join.gap == Gap::None
         {
             let Some(&Symbol::Counter(count)) = self.get(counter) else {
                 let message = format!(
@@ -192,6 +202,7 @@ impl Symbols {
         self.substitute_within(tokens, stage, output, &mut Vec::new())
     }
 
+    /// `open` holds the EQUs whose text is being read, outermost first.
     fn substitute_within(
         &mut self,
         mut tokens: &[Token],

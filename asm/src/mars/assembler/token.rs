@@ -71,7 +71,8 @@ impl Names {
         if let Some(&name) = self.by_text.get(text) {
             return name;
         }
-        let (name, text) = (Name(self.texts.len() as u32), Rc::<str>::from(text));
+        let name = Name(self.texts.len() as u32);
+        let text = Rc::<str>::from(text);
         self.by_text.insert(text.clone(), name);
         self.texts.push(text);
         name
@@ -207,7 +208,8 @@ pub(super) fn name_kind(word: &str, names: &mut Names) -> Kind {
 
 /// From the first token to the last, where they come from one stretch of the file.
 pub(super) fn extent(tokens: &[Token]) -> Option<Span> {
-    let (first, last) = (tokens.first()?.span, tokens.last()?.span);
+    let first = tokens.first()?.span;
+    let last = tokens.last()?.span;
     Some(Span {
         start: first.start,
         end: last.end.max(first.end),

@@ -1,22 +1,16 @@
 //! `ferromars battle`
 
-mod detail;
 mod report;
 mod trace;
 
-use std::sync::Mutex;
-
 use anyhow::Result;
-use ferromars_engine::rvm::Reason;
-use ferromars_engine::tournament::Monitor;
-use ferromars_engine::{Arena, Outcomes, Round};
+use ferromars_league::Setup;
+use ferromars_league::report::Battle;
 
-use self::report::{BattleReport, WinsBy};
-use crate::entrants;
 use crate::failure::usage;
+use crate::loading;
 use crate::options::{MatchOptions, RunOptions, Seats};
-use crate::output::{Header, Progress, Report};
-use crate::settings::Settings;
+use crate::output::{Progress, Report};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,69 +33,18 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if seats.is_empty() {
         return Err(usage("a battle needs at least one file"));
     }
-    let settings = Settings::new(&arguments.matches, seats, seats.len())?;
-    let entrants = entrants::load_seats(&settings, seats)?;
+    let setup = Setup::from_options(&arguments.matches.to_options()?, seats, seats.len())?;
+    let entrants = loading::load_seats(&setup, seats)?;
     if arguments.trace {
-        return trace::print(&settings.contest, &entrants, arguments.run.format);
+        return trace::print(setup.contest(), &entrants, arguments.run.format);
     }
     arguments.run.start_threads()?;
-    let (contest, warriors) = (&settings.contest, entrants::warriors(&entrants));
-    let progress = Progress::new(1, contest.rounds());
-    let reasons = Reasons(Mutex::new(vec![WinsBy::default(); seats.len()]));
-    let played = if arguments.detail {
-        detail::play(contest, &warriors, &progress).map(|games| {
-            let mut outcomes = Outcomes::new(seats.len());
-            for game in &games {
-                outcomes.push(game.scorers.iter().copied());
-                reasons.count(&game.scorers, game.reason);
-            }
-            (outcomes, Some(games))
-        })
+
+    let play = if arguments.detail {
+        Battle::play_in_detail
     } else {
-        let monitor: (&dyn Monitor, &dyn Monitor) = (&progress, &reasons);
-        contest
-            .schedule()
-            .monitored(&monitor)
-            .battle(&warriors)
-            .map(|outcomes| (outcomes, None))
+        Battle::play
     };
-    drop(progress);
-    let (outcomes, games) = played.map_err(|error| entrants::blame(error, &entrants))?;
-    let wins_by = reasons
-        .0
-        .into_inner()
-        .ok()
-        .filter(|_| matches!(contest.arena(), Arena::Rvm(_)));
-    BattleReport::new(Header::new(contest), &entrants, &outcomes, wins_by, games)
-        .print(arguments.run.format)
-}
-
-/// Counts why each seat won its games on the RVM.
-struct Reasons(Mutex<Vec<WinsBy>>);
-
-impl Reasons {
-    fn count(&self, scorers: &[bool], reason: Option<Reason>) {
-        let Some(reason @ (Reason::LastAlive | Reason::MostCells)) = reason else {
-            return;
-        };
-        if let (Some(winner), Ok(mut seats)) =
-            (scorers.iter().position(|&scored| scored), self.0.lock())
-        {
-            let WinsBy {
-                last_alive,
-                most_cells,
-            } = &mut seats[winner];
-            *(if reason == Reason::LastAlive {
-                last_alive
-            } else {
-                most_cells
-            }) += 1;
-        }
-    }
-}
-
-impl Monitor for Reasons {
-    fn played(&self, round: &Round) {
-        self.count(round.scorers, round.reason);
-    }
+    let report = play(setup.contest(), &entrants, &Progress::for_matches())?;
+    report.print(arguments.run.format)
 }

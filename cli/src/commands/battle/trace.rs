@@ -1,15 +1,17 @@
 //! `battle --trace`: a line for each instruction executed.
 
+use std::fmt;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use ferromars_engine::Contest;
+use ferromars_engine::{Contest, Stepper};
+use ferromars_league::entrants::warriors;
+use ferromars_league::export::write_json;
+use ferromars_league::{Entrant, Error};
 use serde::Serialize;
 
-use crate::entrants::{self, Entrant};
 use crate::options::Format;
-use crate::output::{self, write_json};
-use crate::stepper::Stepper;
+use crate::output;
 
 #[derive(Serialize)]
 struct Line {
@@ -24,64 +26,73 @@ struct Line {
     instruction: String,
 }
 
-pub fn print(contest: &Contest, entrants: &[Entrant], format: Format) -> Result<()> {
-    let warriors = entrants::warriors(entrants);
-    let mut previous = None;
-    for round in 0..contest.rounds() {
-        let mut stepper = match previous {
-            // Going on from the last round spares replaying them all for their p-space.
-            Some(Stepper::Mars(mut battle)) => {
-                battle.next_round();
-                Stepper::Mars(battle)
-            }
-            _ => Stepper::new(contest, &warriors, round)
-                .map_err(|error| entrants::blame(error, entrants))?,
+impl Line {
+    /// Describes the next instruction and executes it, unless the round is over.
+    fn step(stepper: &mut Stepper, round: u32) -> Option<Self> {
+        let (warrior, place) = stepper.next_instruction()?;
+        let pid = stepper.next_pid();
+        let line = Self {
+            round: u64::from(round) + 1,
+            cycle: stepper.cycle(),
+            warrior,
+            rvm: pid.and(Some(place.space)),
+            pid,
+            address: place.address,
+            instruction: stepper.disassemble(place),
         };
-        let lines = std::iter::from_fn(|| {
-            let (warrior, place) = stepper.next()?;
-            let process = if let Stepper::Rvm(game) = &stepper {
-                game.next_process()
-            } else {
-                None
-            };
-            let (rvm, pid) = process.map(|(rvm, _, process)| (rvm, process.pid)).unzip();
-            let (cycle, instruction) = (stepper.cycle(), stepper.text(place));
-            stepper.step(None, &mut |_| {});
-            Some(Line {
-                round: u64::from(round) + 1,
-                cycle,
-                warrior,
-                rvm,
-                pid,
-                address: place.address,
-                instruction,
-            })
-        });
-        output::print(|out| write(out, lines, format, round == 0))?;
-        previous = Some(stepper);
+        stepper.step(&mut |_| {});
+        Some(line)
     }
-    Ok(())
 }
 
-fn write(
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "round {} cycle {} warrior {}",
+            self.round, self.cycle, self.warrior
+        )?;
+        if let Some((rvm, pid)) = self.rvm.zip(self.pid) {
+            write!(f, " rvm {rvm} pid {pid}")?;
+        }
+        write!(f, " at {}: {}", self.address, self.instruction)
+    }
+}
+
+pub fn print(contest: &Contest, entrants: &[Entrant], format: Format) -> Result<()> {
+    let printed = contest.step_through(
+        &warriors(entrants),
+        0..contest.rounds(),
+        |round, stepper| {
+            let mut lines = std::iter::from_fn(|| Line::step(stepper, round));
+            output::print(|out| match format {
+                Format::Table => lines.try_for_each(|line| writeln!(out, "{line}")),
+                Format::Json => lines.try_for_each(|line| write_json(out, &line)),
+                Format::Csv => write_csv(out, lines, round == 0),
+            })
+        },
+    );
+    printed.map_err(|error| match error.downcast() {
+        Ok(refusal) => Error::blaming(refusal, entrants).into(),
+        Err(other) => other,
+    })
+}
+
+fn write_csv(
     out: &mut dyn Write,
-    mut lines: impl Iterator<Item = Line>,
-    format: Format,
+    lines: impl Iterator<Item = Line>,
     has_header: bool,
 ) -> io::Result<()> {
-    match format {
-        Format::Json => lines.try_for_each(|line| write_json(out, &line)),
-        Format::Csv => {
-            let mut csv = csv::WriterBuilder::new().has_headers(has_header).from_writer(out);
-            let unwrapped = |error: csv::Error| match error.into_kind() {
+    let mut csv = csv::WriterBuilder::new()
+        .has_headers(has_header)
+        .from_writer(out);
+    for line in lines {
+        // The error is unwrapped so that a closed pipe is known for one.
+        csv.serialize(line)
+            .map_err(|error| match error.into_kind() {
                 csv::ErrorKind::Io(error) => error,
                 other => io::Error::other(format!("{other:?}")),
-            };
-            lines.try_for_each(|line| csv.serialize(line)).map_err(unwrapped).and_then(|()| csv.flush())
-        }
-        Format::Table => lines.try_for_each(|Line { round, cycle, warrior, rvm, pid, address, instruction }| {
-            let process = rvm.zip(pid).map(|(rvm, pid)| format!(" rvm {rvm} pid {pid}")).unwrap_or_default();
-            writeln!(out, "round {round} cycle {cycle} warrior {warrior}{process} at {address}: {instruction}")
-        }),
+            })?;
     }
+    csv.flush()
 }

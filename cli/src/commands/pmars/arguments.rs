@@ -84,22 +84,16 @@ impl Arguments {
                 'V' => &mut self.verbose,
                 'e' | 'v' => return Err(no_display(&format!("-{letter}"))),
                 'r' | 's' | 'c' | 'p' | 'l' | 'd' | 'S' | 'R' | 'W' | 'F' | 'Q' | '=' | '@' => {
-                    let attached = Some(&letters[at + 1..])
-                        .filter(|rest| !rest.is_empty())
-                        .map(OsString::from);
-                    let value = attached
-                        .or_else(|| words.pop_front())
-                        .with_context(|| format!("-{letter} needs a value"))?;
+                    let value = match &letters[at + 1..] {
+                        "" => words
+                            .pop_front()
+                            .with_context(|| format!("-{letter} needs a value"))?,
+                        attached => attached.into(),
+                    };
                     return self.take_value(letter, value);
                 }
-                _ => bail!(
-                    "there is no option -{}",
-                    if letter == '-' {
-                        letters
-                    } else {
-                        &letters[at..at + letter.len_utf8()]
-                    }
-                ),
+                '-' => bail!("there is no option -{letters}"),
+                _ => bail!("there is no option -{letter}"),
             };
             *switch = !*switch;
         }
@@ -141,8 +135,8 @@ impl Arguments {
         } else {
             text::read(&path)
         };
-        let bytes =
-            text::normalize(&bytes.with_context(|| format!("cannot read the option file {name}"))?);
+        let bytes = bytes.with_context(|| format!("cannot read the option file {name}"))?;
+        let bytes = text::normalize(&bytes);
         let (words, rest) =
             split_words(&bytes).with_context(|| format!("in the option file {name}"))?;
         if is_stdin {
@@ -177,39 +171,19 @@ pub fn number<N: FromStr>(letter: char, text: &str) -> Result<N> {
 /// Cuts an option file into words as far as a `$`, and gives what follows that too.
 fn split_words(mut rest: &[u8]) -> Result<(VecDeque<OsString>, &[u8])> {
     const MOST_WORDS: usize = 10_000;
-    let starts_blank = |text: &[u8]| {
-        text.first().is_none_or(u8::is_ascii_whitespace) || text.starts_with("\u{a0}".as_bytes())
-    };
     let is_utf8 = str::from_utf8(rest).is_ok();
     let mut words = VecDeque::new();
     loop {
-        let word;
-        match text::skip_blanks(rest) {
+        let (word, after) = match skip_gaps(rest) {
             [] => return Ok((words, &[])),
-            [b'\r' | b'\n', after @ ..] => {
-                rest = after;
-                continue;
-            }
-            comment @ [b';', ..] => {
-                rest = &comment[comment
-                    .iter()
-                    .position(|&byte| byte == b'\n')
-                    .unwrap_or(comment.len())..];
-                continue;
-            }
             [b'"', quoted @ ..] => {
-                let end = quoted
-                    .iter()
-                    .position(|&byte| byte == b'"')
-                    .context("a quote is never closed")?;
-                (word, rest) = (&quoted[..end], &quoted[end + 1..]);
+                let end = quoted.iter().position(|&byte| byte == b'"');
+                let end = end.context("a quote is never closed")?;
+                (&quoted[..end], &quoted[end + 1..])
             }
-            plain => {
-                let ends =
-                    |&at: &usize| starts_blank(&plain[at..]) || !is_utf8 && plain[at] == 0xa0;
-                (word, rest) = plain.split_at((1..plain.len()).find(ends).unwrap_or(plain.len()));
-            }
-        }
+            plain => plain.split_at(word_length(plain, is_utf8)),
+        };
+        rest = after;
         if word == b"$" {
             return Ok((words, rest));
         }
@@ -218,6 +192,31 @@ fn split_words(mut rest: &[u8]) -> Result<(VecDeque<OsString>, &[u8])> {
         }
         words.push_back(as_argument(word));
     }
+}
+
+/// Skips blanks, line ends and comments.
+fn skip_gaps(mut rest: &[u8]) -> &[u8] {
+    loop {
+        rest = text::skip_blanks(rest);
+        let gap = match rest {
+            [b'\r' | b'\n', ..] => 1,
+            [b';', ..] => rest.iter().take_while(|&&byte| byte != b'\n').count(),
+            _ => return rest,
+        };
+        rest = &rest[gap..];
+    }
+}
+
+/// The bytes before the first blank, which may be a no-break space in the file's encoding.
+fn word_length(text: &[u8], is_utf8: bool) -> usize {
+    let starts_blank = |at: usize| match text[at..] {
+        [0xc2, 0xa0, ..] => true,
+        [0xa0, ..] => !is_utf8,
+        _ => text[at].is_ascii_whitespace(),
+    };
+    (1..text.len())
+        .find(|&at| starts_blank(at))
+        .unwrap_or(text.len())
 }
 
 /// A word that is not UTF-8 names the file with those very bytes, if there is one.

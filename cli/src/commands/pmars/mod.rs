@@ -13,36 +13,49 @@ use ferromars_asm::mars::{self, Assembler, Dialect, Formula, Program, Rules};
 use ferromars_asm::{Assembly, Loader, Warrior};
 use ferromars_engine::mars::{Mars, Placement};
 use ferromars_engine::tournament::Schedule;
+use ferromars_league::{Entry, preferred_engine, random_seed};
 
 use self::arguments::{Arguments, Input};
 use self::results::Results;
 use crate::commands::asm::write_listing;
 use crate::output::{self, messages};
-use crate::{entrants, failure, settings};
+use crate::{failure, loading};
 
 const USAGE: &str = include_str!("usage.txt");
 const BAD_COMMAND_LINE: u8 = 2;
 const BAD_WARRIOR: u8 = 3;
 
 pub fn run(words: &[OsString]) -> ExitCode {
-    let checked = Arguments::parse(words).and_then(|arguments| match arguments.wants_help {
-        true => output::print(|out| out.write_all(USAGE.as_bytes())).map(|()| None),
-        false => Run::new(arguments).map(Some),
-    });
-    let (error, code) = match checked.map(|run| run.map(Run::play)) {
-        Ok(None) => return ExitCode::SUCCESS,
-        Ok(Some(Ok(code))) => return ExitCode::from(code),
-        Ok(Some(Err(error))) => (error, BAD_WARRIOR),
-        Err(error) => (error, BAD_COMMAND_LINE),
+    let arguments = match Arguments::parse(words) {
+        Ok(arguments) => arguments,
+        Err(error) => return fail(&error, BAD_COMMAND_LINE),
     };
-    if failure::is_closed_pipe(&error) {
+    if arguments.wants_help {
+        return match output::print(|out| out.write_all(USAGE.as_bytes())) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => fail(&error, BAD_COMMAND_LINE),
+        };
+    }
+    let run = match Run::new(arguments) {
+        Ok(run) => run,
+        Err(error) => return fail(&error, BAD_COMMAND_LINE),
+    };
+    match run.play() {
+        Ok(code) => ExitCode::from(code),
+        Err(error) => fail(&error, BAD_WARRIOR),
+    }
+}
+
+fn fail(error: &anyhow::Error, code: u8) -> ExitCode {
+    if failure::is_closed_pipe(error) {
         return ExitCode::SUCCESS;
     }
     messages::error(format_args!("{error:#}"));
     if code == BAD_COMMAND_LINE {
-        [""].into_iter()
-            .chain(USAGE.lines())
-            .for_each(messages::note);
+        messages::note("");
+        for line in USAGE.lines() {
+            messages::note(line);
+        }
     }
     ExitCode::from(code)
 }
@@ -69,17 +82,16 @@ impl Run {
         if arguments.icws88 {
             rules.dialect = Dialect::Icws88;
         }
-        let mars = Mars::new(rules, placement(&arguments, &rules)?)?
-            .with_engine(settings::preferred_engine()?);
-        let rounds = arguments.rounds.unwrap_or(if arguments.permuted {
+        let placement = placement(&arguments, &rules)?;
+        let mars = Mars::new(rules, placement)?.with_engine(preferred_engine()?);
+        let usual_rounds = if arguments.permuted {
             Mars::placements(&rules)
         } else {
             1
-        });
-        let formula = Formula::new(
-            arguments.formula.as_deref().unwrap_or(Formula::STANDARD),
-            count,
-        )?;
+        };
+        let rounds = arguments.rounds.unwrap_or(usual_rounds);
+        let formula = arguments.formula.as_deref().unwrap_or(Formula::STANDARD);
+        let formula = Formula::new(formula, count)?;
         Ok(Self {
             arguments,
             mars,
@@ -104,14 +116,10 @@ impl Run {
                 .use_current_thread()
                 .build_global()?;
         }
-        let outcomes =
-            Schedule::new(&self.mars, 0..rounds).battle(&warriors.iter().collect::<Vec<_>>())?;
-        let results = Results::new(
-            &programs,
-            &outcomes,
-            &self.formula,
-            self.arguments.sorted && !self.arguments.koth,
-        );
+        let seated: Vec<_> = warriors.iter().collect();
+        let outcomes = Schedule::new(&self.mars, 0..rounds).battle(&seated)?;
+        let is_sorted = self.arguments.sorted && !self.arguments.koth;
+        let results = Results::new(&programs, &outcomes, &self.formula, is_sorted);
         if rounds > 0 {
             output::print(|out| {
                 if self.arguments.koth {
@@ -129,32 +137,31 @@ impl Run {
 
     fn assemble_and_list(&mut self) -> Result<Vec<Program>> {
         let inputs = self.arguments.inputs.clone();
-        let mut piped = Vec::new().into_iter();
+        let mut piped = Vec::new();
         if inputs.iter().any(|input| matches!(input, Input::Stdin)) {
-            piped = mars::split_warriors(
-                &self
-                    .arguments
-                    .read_stdin()
-                    .context("cannot read standard input")?,
-            )
-            .into_iter();
+            let stream = self
+                .arguments
+                .read_stdin()
+                .context("cannot read standard input")?;
+            piped = mars::split_warriors(&stream);
         }
+        let mut piped = piped.into_iter();
+
         let mut programs = Vec::new();
         for (seat, input) in inputs.iter().enumerate() {
-            let assembler = Assembler::new(*self.mars.rules())
+            let mut assembler = Assembler::new(*self.mars.rules())
                 .rounds(self.rounds)
                 .seated(seat, inputs.len());
-            let loader = Loader::Mars(if seat == 0 {
-                assembler.after_formula(&self.formula)
-            } else {
-                assembler
-            });
+            if seat == 0 {
+                assembler = assembler.after_formula(&self.formula);
+            }
+            let loader = Loader::Mars(assembler);
             let assembly = match input {
-                Input::File(path) => entrants::load(&loader, path)?,
-                Input::Stdin => entrants::shown(
-                    "<stdin>".as_ref(),
-                    loader.assemble(&piped.next().unwrap_or_default()),
-                )?,
+                Input::File(path) => loading::load(&Entry::new(path), &loader)?,
+                Input::Stdin => {
+                    let source = piped.next().unwrap_or_default();
+                    loading::shown("<stdin>", loader.assemble(&source))?
+                }
             };
             programs.push(self.list(assembly)?);
         }
@@ -202,7 +209,7 @@ fn placement(arguments: &Arguments, rules: &Rules) -> Result<Placement> {
             arguments::number('F', text)?
         }
         (Some(text), _) => scrambled(crc32fast::hash(text.as_bytes())),
-        (None, _) => scrambled(settings::random_seed()? as u32),
+        (None, _) => scrambled(random_seed()? as u32),
     };
     Ok(if arguments.permuted {
         Placement::PmarsPermuted(seed)

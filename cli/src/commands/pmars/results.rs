@@ -34,29 +34,26 @@ impl<'a> Results<'a> {
         sorted: bool,
     ) -> Self {
         let seats = programs.len();
-        let entry = |(seat, program)| {
+        let mut entries = Vec::new();
+        for (seat, program) in programs.iter().enumerate() {
             let mut counts = vec![0; seats + 1];
             for round in 0..outcomes.rounds() {
                 // pMARS counts a lone warrior as a survivor even if it dies.
                 let survived = seats == 1 || outcomes.scored(round, seat);
-                counts[if survived {
-                    outcomes.scorers(round).max(1) - 1
-                } else {
-                    seats
-                }] += 1;
+                let others_alive = outcomes.scorers(round).saturating_sub(1);
+                counts[if survived { others_alive } else { seats }] += 1;
             }
-            let points = counts
-                .iter()
-                .zip(formula.points())
-                .map(|(&count, &points)| points.wrapping_mul(count.into()));
-            Entry {
+            let mut score = 0i64;
+            for (&count, &points) in counts.iter().zip(formula.points()) {
+                score = score.wrapping_add(points.wrapping_mul(i64::from(count)));
+            }
+            entries.push(Entry {
                 seat,
                 program,
-                score: points.fold(0, i64::wrapping_add),
+                score,
                 counts,
-            }
-        };
-        let mut entries: Vec<_> = programs.iter().enumerate().map(entry).collect();
+            });
+        }
         if sorted {
             entries.sort_by_key(|entry| Reverse(entry.score));
         }
@@ -78,10 +75,13 @@ impl<'a> Results<'a> {
     }
 
     pub fn write_koth(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.0.iter().try_for_each(|entry| match entry.counts[..] {
-            [wins, ties, _] => writeln!(out, "{wins} {ties}"),
-            _ => writeln!(out, "{}{}", entry.score, entry.all_counts()),
-        })
+        for entry in &self.0 {
+            match entry.counts[..] {
+                [wins, ties, _] => writeln!(out, "{wins} {ties}")?,
+                _ => writeln!(out, "{}{}", entry.score, entry.all_counts())?,
+            }
+        }
+        Ok(())
     }
 
     /// The exit code that `-Q` asks for.

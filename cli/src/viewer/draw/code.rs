@@ -1,5 +1,6 @@
 //! The instructions around the cursor, with the source that they came from.
 
+use ferromars_engine::Place;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
@@ -7,123 +8,135 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 
 use super::letter;
-use crate::stepper::{Place, Stepper};
 use crate::viewer::{Focus, Notation, Viewer};
+
+/// The processes that are waiting at one cell.
+#[derive(Clone, Copy, Default)]
+struct Occupants {
+    /// The seat of one of them.
+    seat: usize,
+    count: usize,
+}
+
+impl Occupants {
+    /// `A`, `A7` or `A++`.
+    fn label(self) -> String {
+        match self.count {
+            0 => String::new(),
+            1 => letter(self.seat).into(),
+            2..100 => format!("{}{}", letter(self.seat), self.count),
+            _ => format!("{}++", letter(self.seat)),
+        }
+    }
+}
 
 impl Viewer {
     pub(super) fn draw_code(&self, area: Rect, screen: &mut Buffer) {
-        let (world, Place { space, address }) = (self.world(), self.cursor);
-        let following = match self.focus {
-            Focus::Fixed => String::new(),
-            Focus::Player => format!("{}'s next: ", letter(self.selected)),
-            Focus::Process((seat, number)) => format!("{}'s process {number}: ", letter(seat)),
-        };
-        let title = format!(
-            "─ {following}{}, {} ",
-            self.place_name(self.cursor),
-            self.provenance(world.mark(self.cursor).unwrap_or_default())
-        );
+        let title = self.code_title();
         Line::raw(format!("{title:─<0$}", area.width.into())).render(area, screen);
 
-        let (size, rows) = (world.marks[space].len() as i64, i64::from(area.height) - 1);
-        let first = i64::from(address) - rows / 2;
-        // The core is a ring, and an RVM's memory is not.
-        let first = if let Stepper::Mars(_) = world.stepper {
-            first
-        } else {
-            first.min(size - rows).max(0)
-        };
-        let places: Vec<_> = (first..first + rows.min(size))
-            .map(|address| Place {
-                space,
-                address: address.rem_euclid(size) as u32,
-            })
-            .collect();
-        let mut occupants = vec![(0, 0); places.len()];
-        for ((seat, _), place) in (0..self.players.len()).flat_map(|seat| world.processes(seat)) {
+        let places = self.places_around_cursor(i64::from(area.height) - 1);
+        let mut occupants = vec![Occupants::default(); places.len()];
+        for (process, place) in self.all_processes() {
             if let Some(row) = places.iter().position(|&shown| shown == place) {
-                occupants[row] = (seat, occupants[row].1 + 1);
+                occupants[row].seat = process.seat;
+                occupants[row].count += 1;
             }
         }
-        for ((&place, occupants), row) in places.iter().zip(occupants).zip(area.rows().skip(1)) {
-            self.code_line(place, occupants).render(row, screen);
+        for (index, row) in (0..places.len()).zip(area.rows().skip(1)) {
+            self.code_line(places[index], occupants[index])
+                .render(row, screen);
         }
     }
 
-    /// `occupants` are a seat that has a process here, and the number of all that do.
-    fn code_line(&self, place: Place, (seat, count): (usize, usize)) -> Line<'_> {
-        let (world, mark) = (self.world(), self.world().mark(place).unwrap_or_default());
-        let stop = match self.breakpoints.guards(place, world, &self.players) {
-            true => "●",
-            false if self.breakpoints.writes.contains(&place) => "○",
-            false => " ",
-        };
-        let is_next = world.stepper.next().is_some_and(|(_, next)| next == place);
-        let occupants = match count {
-            0 => String::new(),
-            1 => letter(seat).into(),
-            2..100 => format!("{}{count}", letter(seat)),
-            _ => format!("{}++", letter(seat)),
-        };
-        let text = world.stepper.text(place);
-        let contents = match (&world.stepper, self.notation) {
-            (Stepper::Mars(_), _) | (_, Notation::Disassembly) => format!("{text:22}"),
-            (Stepper::Rvm(game), notation) => {
-                let word = game.rvms()[place.space].memory()[place.address as usize]
-                    .word
-                    .0;
-                if notation == Notation::Hex {
-                    format!("{word:08x}")
-                } else {
-                    format!("{word:08x} {text:20}")
-                }
+    fn code_title(&self) -> String {
+        let following = match self.focus {
+            Focus::Fixed => String::new(),
+            Focus::Player => format!("{}'s next: ", letter(self.selected)),
+            Focus::Process(process) => {
+                format!("{}'s process {}: ", letter(process.seat), process.number)
             }
         };
-        let (label, source) = mark.origin.map_or((None, None), |origin| {
-            let (map, offset) = (
-                &self.players[usize::from(origin.seat)].map,
-                usize::from(origin.offset),
-            );
-            (
-                map.labels
-                    .iter()
-                    .find(|&(_, &at)| at == offset)
-                    .map(|(label, _)| label.as_str()),
-                map.lines.get(offset),
-            )
+        let place = self.debugger.place_name(self.cursor);
+        let provenance = self
+            .debugger
+            .provenance(self.now().cell(self.cursor).unwrap_or_default());
+        format!("─ {following}{place}, {provenance} ")
+    }
+
+    fn places_around_cursor(&self, rows: i64) -> Vec<Place> {
+        let space = self.cursor.space;
+        let size = self.now().spaces()[space].len() as i64;
+        let mut first = i64::from(self.cursor.address) - rows / 2;
+        // The core is a ring, and an RVM's memory is not.
+        if self.now().stepper().as_rvm().is_some() {
+            first = first.min(size - rows).max(0);
+        }
+        let addresses = first..first + rows.min(size);
+        addresses
+            .map(|address| Place::new(space, address.rem_euclid(size) as u32))
+            .collect()
+    }
+
+    fn code_line(&self, place: Place, occupants: Occupants) -> Line<'_> {
+        let stop = if self.debugger.is_guarded(place) {
+            "●"
+        } else if self.debugger.breakpoints.writes.contains(&place) {
+            "○"
+        } else {
+            " "
+        };
+        let next = self.now().stepper().next_instruction();
+        let arrow = if next.is_some_and(|(_, next)| next == place) {
+            '>'
+        } else {
+            ' '
+        };
+        let address_style = if place == self.cursor {
+            Style::new().reversed()
+        } else {
+            Style::new()
+        };
+
+        let written = self.now().cell(place).and_then(|cell| cell.written);
+        let writer = written.map(|write| usize::from(write.seat));
+        let writer_letter = writer.map_or('·', |seat| letter(seat).to_ascii_lowercase());
+        let writer_style = writer.map_or(Style::new().dim(), |seat| self.style_of(seat));
+
+        let source = self.debugger.source_of(place);
+        let label = source.label.unwrap_or("");
+        let source_line = source.line.map(|line| {
+            let words: Vec<_> = line.text.split_whitespace().collect();
+            format!(" {:3}│ {}", line.number, words.join(" "))
         });
-        let source = source.map(|line| {
-            format!(
-                " {:3}│ {}",
-                line.number,
-                line.text.split_whitespace().collect::<Vec<_>>().join(" ")
-            )
-        });
-        let writer = mark.written.map(|write| usize::from(write.seat));
-        let style = writer.map_or(Style::new().dim(), |seat| self.style_of(seat));
         Line::from(vec![
             stop.into(),
             Span::styled(
-                format!("{occupants:>3}{}", if is_next { '>' } else { ' ' }),
-                self.style_of(seat).bold(),
+                format!("{:>3}{arrow}", occupants.label()),
+                self.style_of(occupants.seat).bold(),
             ),
+            Span::styled(format!("{:5}", place.address), address_style),
             Span::styled(
-                format!("{:5}", place.address),
-                if place == self.cursor {
-                    Style::new().reversed()
-                } else {
-                    Style::new()
-                },
+                format!(" {writer_letter} {label:7.7} {}", self.contents(place)),
+                writer_style,
             ),
-            Span::styled(
-                format!(
-                    " {} {:7.7} {contents}",
-                    writer.map_or('·', |seat| letter(seat).to_ascii_lowercase()),
-                    label.unwrap_or("")
-                ),
-                style,
-            ),
-            source.unwrap_or_default().dim(),
+            source_line.unwrap_or_default().dim(),
         ])
+    }
+
+    /// What a cell holds, in the chosen notation.
+    fn contents(&self, place: Place) -> String {
+        let stepper = self.now().stepper();
+        let text = stepper.disassemble(place);
+        let word = stepper.as_rvm().map(|game| {
+            game.rvms()[place.space].memory()[place.address as usize]
+                .word
+                .0
+        });
+        match (word, self.notation) {
+            (None, _) | (_, Notation::Disassembly) => format!("{text:22}"),
+            (Some(word), Notation::Hex) => format!("{word:08x}"),
+            (Some(word), Notation::Both) => format!("{word:08x} {text:20}"),
+        }
     }
 }

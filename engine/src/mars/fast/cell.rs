@@ -7,11 +7,13 @@ use ferromars_asm::mars::Instruction;
 use super::kind::Kinds;
 use crate::hint::cold;
 
+/// An instruction in eight bytes, so that an address is scaled for free.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, align(8))]
 pub(super) struct Cell {
     /// The A-field and the B-field.
     pub fields: [u16; 2],
+    /// Its number among the match's [`Kinds`].
     pub kind: u16,
 }
 
@@ -26,7 +28,12 @@ impl Cell {
         kind: 0,
     };
 
-    pub fn pack(instruction: Instruction, kinds: &mut Kinds) -> Self {
+    /// # Panics
+    /// If a field is not below `core_size`, which must fit in 16 bits.
+    pub fn pack(instruction: Instruction, core_size: u32, kinds: &mut Kinds) -> Self {
+        assert!(
+            instruction.a < core_size && instruction.b < core_size && core_size <= u16::MAX.into()
+        );
         Self {
             fields: [instruction.a as u16, instruction.b as u16],
             kind: kinds.number(instruction),
@@ -34,7 +41,7 @@ impl Cell {
     }
 }
 
-/// A core while it runs. Every address and value passed to it must be below its size.
+/// A core while it runs. `cells` points at `size` cells, which nothing else touches meanwhile.
 #[derive(Clone, Copy)]
 pub(super) struct Core {
     pub cells: *mut Cell,
@@ -42,6 +49,8 @@ pub(super) struct Core {
 }
 
 impl Core {
+    /// # Safety
+    /// The address must be below the size, and the reference must be dropped before the next call.
     #[inline(always)]
     unsafe fn cell<'a>(self, address: usize) -> &'a mut Cell {
         debug_assert!(address < self.size);
@@ -49,12 +58,16 @@ impl Core {
         unsafe { &mut *self.cells.add(address) }
     }
 
+    /// # Safety
+    /// The address must be below the size.
     #[inline(always)]
     pub unsafe fn field(self, address: usize, field: usize) -> usize {
         // SAFETY: the caller passes an address inside the core.
         unsafe { self.cell(address).fields[field].into() }
     }
 
+    /// # Safety
+    /// The address and the value must be below the size.
     #[inline(always)]
     pub unsafe fn set_field(self, address: usize, field: usize, value: usize) {
         debug_assert!(value < self.size);
@@ -62,24 +75,30 @@ impl Core {
         unsafe { self.cell(address).fields[field] = value as u16 }
     }
 
+    /// # Safety
+    /// The address must be below the size.
     #[inline(always)]
     pub unsafe fn kind(self, address: usize) -> u16 {
         // SAFETY: the caller passes an address inside the core.
         unsafe { self.cell(address).kind }
     }
 
+    /// # Safety
+    /// Both addresses must be below the size.
     #[inline(always)]
     pub unsafe fn copy_kind(self, from: usize, to: usize) {
         // SAFETY: the caller passes addresses inside the core.
         unsafe { self.cell(to).kind = self.cell(from).kind }
     }
 
+    /// The sum of two values in range, modulo the size.
     #[inline(always)]
     pub fn add(self, x: usize, y: usize) -> usize {
         let (wrapped, is_below) = (x + y).overflowing_sub(self.size);
         select_unpredictable(is_below, x + y, wrapped)
     }
 
+    /// The difference of two values in range, modulo the size.
     #[inline(always)]
     pub fn subtract(self, x: usize, y: usize) -> usize {
         let (difference, is_negative) = x.overflowing_sub(y);

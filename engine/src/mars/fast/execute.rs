@@ -22,6 +22,8 @@ struct Operand {
     fields: [usize; 2],
 }
 
+/// Evaluates one operand of the instruction at `pc`, with its decrement or increment.
+///
 /// # Safety
 /// `pc` and `number` must be below the core size, and the core must keep invariant 1.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -78,6 +80,7 @@ pub(super) unsafe fn execute(
         let source = operand(core, pc, kind.a_mode, core.field(pc, A));
         let target = operand(core, pc, kind.b_mode, b_number);
 
+        // A pair is the source's value, the target's value, and the field that a result goes to.
         let pair = |from: usize, to: usize| (source.fields[from], target.fields[to], to);
         let (first, second) = match kind.modifier {
             Modifier::A => (pair(A, A), None),
@@ -87,7 +90,8 @@ pub(super) unsafe fn execute(
             Modifier::F | Modifier::I => (pair(A, A), Some(pair(B, B))),
             Modifier::X => (pair(A, B), Some(pair(B, A))),
         };
-        // These are macros because a closure might not be inlined.
+        // `all!` tests every pair, and `write!` stores a result for every pair. They are macros
+        // because a closure might not be inlined.
         macro_rules! all {
             (|$a:pat_param, $b:pat_param| $test:expr) => {
                 ({
@@ -109,7 +113,8 @@ pub(super) unsafe fn execute(
             }};
         }
 
-        let (mut jumps, mut skips) = (false, false);
+        let mut jumps = false;
+        let mut skips = false;
         match kind.opcode {
             Opcode::Dat => return Flow::Dies,
             Opcode::Nop => {}

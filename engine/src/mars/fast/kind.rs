@@ -1,7 +1,6 @@
 //! An instruction without its fields. No instruction makes a new kind, so a match has only the
 //! kinds of its warriors and of the empty core, and can number them.
 
-use std::collections::HashMap;
 use std::ops::Index;
 
 use ferromars_asm::mars::{Instruction, Mode, Modifier, Opcode};
@@ -31,6 +30,18 @@ impl Kind {
         }
     }
 
+    /// How many kinds there can be.
+    const COUNT: usize =
+        Opcode::ALL.len() * Modifier::ALL.len() * Mode::ALL.len() * Mode::ALL.len();
+
+    /// Its place among all that there can be.
+    fn index(self) -> usize {
+        let operation = self.opcode as usize * Modifier::ALL.len() + self.modifier as usize;
+        let modes = self.a_mode as usize * Mode::ALL.len() + self.b_mode as usize;
+        operation * Mode::ALL.len() * Mode::ALL.len() + modes
+    }
+
+    /// Whether executing it can end a process.
     pub fn is_lethal(self) -> bool {
         matches!(self.opcode, Opcode::Dat | Opcode::Div | Opcode::Mod)
     }
@@ -38,6 +49,7 @@ impl Kind {
     /// The one kind that stands for all that behave as this one does.
     pub fn folded(self) -> Self {
         use {Modifier::*, Opcode::*};
+        // Where an operand's value is unused, only its decrement or increment matters.
         let side_effect = |mode| match mode {
             Mode::Direct | Mode::AIndirect | Mode::BIndirect => Mode::Immediate,
             _ => mode,
@@ -76,27 +88,37 @@ impl Kind {
 /// The kinds of one match. Equal numbers mean equal kinds, and the empty core's is 0.
 pub(super) struct Kinds {
     list: Vec<Kind>,
-    numbers: HashMap<Kind, u16>,
+    /// By [`Kind::index`], one more than the number, or 0 if the kind has none.
+    numbers: Vec<u16>,
+}
+
+impl Default for Kinds {
+    fn default() -> Self {
+        Self {
+            list: Vec::new(),
+            numbers: vec![0; Kind::COUNT],
+        }
+    }
 }
 
 impl Kinds {
-    pub fn new() -> Self {
-        let mut kinds = Self {
-            list: Vec::new(),
-            numbers: HashMap::new(),
-        };
-        kinds.number(Instruction::EMPTY);
-        kinds
+    /// Leaves only the empty core's kind.
+    pub fn clear(&mut self) {
+        for kind in self.list.drain(..) {
+            self.numbers[kind.index()] = 0;
+        }
+        self.number(Instruction::EMPTY);
     }
 
+    /// The number of an instruction's kind, which is given one if it is new.
     pub fn number(&mut self, instruction: Instruction) -> u16 {
-        *self
-            .numbers
-            .entry(Kind::of(instruction))
-            .or_insert_with_key(|&kind| {
-                self.list.push(kind);
-                (self.list.len() - 1) as u16
-            })
+        let kind = Kind::of(instruction);
+        let entry = &mut self.numbers[kind.index()];
+        if *entry == 0 {
+            self.list.push(kind);
+            *entry = self.list.len() as u16;
+        }
+        *entry - 1
     }
 
     pub fn as_slice(&self) -> &[Kind] {

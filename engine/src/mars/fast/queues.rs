@@ -3,7 +3,9 @@
 //! With n warriors alive, each has every nth slot. A step pops by moving the one shared head on,
 //! so nothing ever wraps; between runs the line slides back to the start.
 
+#[derive(Default)]
 pub(super) struct Queues {
+    /// The address of each process.
     pub slots: Vec<u16>,
     /// The slot of the next process to run.
     pub head: usize,
@@ -11,6 +13,7 @@ pub(super) struct Queues {
     pub lanes: Vec<Lane>,
 }
 
+/// One warrior's share of the line.
 #[derive(Clone, Copy)]
 pub(super) struct Lane {
     pub seat: usize,
@@ -19,12 +22,11 @@ pub(super) struct Lane {
 }
 
 impl Queues {
-    pub fn new() -> Self {
-        Self {
-            slots: Vec::new(),
-            head: 0,
-            lanes: Vec::new(),
-        }
+    /// Forgets every address, since a stale one may lie outside another executor's cells.
+    pub fn wipe(&mut self) {
+        self.slots.clear();
+        self.lanes.clear();
+        self.head = 0;
     }
 
     /// Gives each seat one process, in the order of their turns.
@@ -42,8 +44,16 @@ impl Queues {
         }
     }
 
+    /// How many warriors are alive.
     pub fn warriors(&self) -> usize {
         self.lanes.len()
+    }
+
+    pub fn process_count(&self, seat: usize) -> usize {
+        let turn = self.lanes.iter().position(|lane| lane.seat == seat);
+        turn.map_or(0, |turn| {
+            (self.lanes[turn].tail - self.head - turn) / self.warriors()
+        })
     }
 
     /// The processes of the warrior that moves in `turn` steps from now.
@@ -67,9 +77,9 @@ impl Queues {
         // Sliding only after as many steps as there are slots to move keeps it cheap.
         if self.head >= end - self.head {
             self.slots.copy_within(self.head..end, 0);
-            self.lanes
-                .iter_mut()
-                .for_each(|lane| lane.tail -= self.head);
+            for lane in &mut self.lanes {
+                lane.tail -= self.head;
+            }
             self.head = 0;
         }
         let needed = end + 2 * (steps + self.warriors());
@@ -96,7 +106,8 @@ impl Queues {
 
     /// Weaves the line again without the warrior that just died.
     pub fn remove_dead(&mut self) {
-        let (old_width, width) = (self.warriors(), self.warriors() - 1);
+        let old_width = self.warriors();
+        let width = old_width - 1;
         self.lanes.pop();
         let mut rows = 0;
         for (turn, lane) in self.lanes.iter_mut().enumerate() {

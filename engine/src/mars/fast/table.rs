@@ -18,13 +18,15 @@ use crate::mars::pspace::Pspace;
 
 /// Runs steps until one reaches the stop or kills a warrior, and gives the new head.
 /// The six arguments all stay in registers.
+///
+/// Calling one has the contract of [`step`].
 #[derive(Clone, Copy)]
-struct Handler(unsafe fn(Core, *mut Turn, *mut u16, usize, Handler) -> *mut u16);
+struct Handler(unsafe fn(Core, *mut RunningLane, *mut u16, usize, Handler) -> *mut u16);
 
 /// One warrior during a run. It repeats what all share, which saves a register.
-struct Turn {
+struct RunningLane {
     tail: *mut u16,
-    next: *mut Turn,
+    next: *mut RunningLane,
     /// The number of warriors alive.
     stride: usize,
     /// The bytes from head to tail at which the warrior is at its process limit.
@@ -36,28 +38,32 @@ struct Turn {
     seat: usize,
 }
 
+/// The executor that works on every target.
+#[derive(Default)]
 pub(super) struct Table {
     cells: Vec<Cell>,
     size: usize,
     processes: usize,
+    /// By the number of the kind.
     handlers: Vec<Handler>,
     /// The folded kinds, for the handler of rare opcodes.
     folded: Vec<Kind>,
-    turns: Vec<Turn>,
+    lanes: Vec<RunningLane>,
 }
 
+// SAFETY: the only pointers are those in `lanes`, which each run sets before it uses them.
+unsafe impl Send for Table {}
+
 impl Table {
-    pub fn new(rules: &Rules, kinds: &Kinds) -> Self {
-        let folded: Vec<_> = kinds.as_slice().iter().map(|kind| kind.folded()).collect();
-        let handlers = folded.iter().map(|&kind| handler_for(kind)).collect();
-        let (size, processes) = (rules.core_size as usize, rules.processes as usize);
-        Self {
-            cells: Vec::new(),
-            size,
-            processes,
-            handlers,
-            folded,
-            turns: Vec::new(),
+    pub fn begin_match(&mut self, rules: &Rules, kinds: &Kinds) {
+        self.size = rules.core_size as usize;
+        self.processes = rules.processes as usize;
+        self.folded.clear();
+        self.handlers.clear();
+        for kind in kinds.as_slice() {
+            let folded = kind.folded();
+            self.folded.push(folded);
+            self.handlers.push(handler_for(folded));
         }
     }
 }
@@ -67,7 +73,10 @@ impl Executor for Table {
         self.cells.clear();
         self.cells.resize(self.size, Cell::EMPTY);
         for (code, &position) in programs.iter().zip(positions) {
-            self.cells[position as usize..][..code.len()].copy_from_slice(code);
+            let position = position as usize;
+            let (before_end, wrapped) = code.split_at(code.len().min(self.size - position));
+            self.cells[position..][..before_end.len()].copy_from_slice(before_end);
+            self.cells[..wrapped.len()].copy_from_slice(wrapped);
         }
     }
 
@@ -80,50 +89,56 @@ impl Executor for Table {
         self.cells[address]
     }
 
+    /// # Safety
+    /// See [`Executor::run`].
     unsafe fn run(&mut self, steps: usize, queues: &mut Queues, pspace: &mut Pspace) -> usize {
-        let (slots, stride) = (queues.slots.as_mut_ptr(), queues.warriors());
+        let slots = queues.slots.as_mut_ptr();
+        let stride = queues.warriors();
         let head = slots.wrapping_add(queues.head);
         let pspace = ptr::from_mut(pspace);
-        self.turns.clear();
-        self.turns.extend(queues.lanes.iter().map(|lane| Turn {
-            tail: slots.wrapping_add(lane.tail),
-            next: ptr::null_mut(),
-            stride,
-            full: (self.processes + 1).saturating_mul(stride * size_of::<u16>()),
-            stop: head.wrapping_add(steps),
-            handlers: self.handlers.as_ptr(),
-            kinds: self.folded.as_ptr(),
-            pspace,
-            seat: lane.seat,
-        }));
+        self.lanes.clear();
+        self.lanes
+            .extend(queues.lanes.iter().map(|lane| RunningLane {
+                tail: slots.wrapping_add(lane.tail),
+                next: ptr::null_mut(),
+                stride,
+                full: (self.processes + 1).saturating_mul(stride * size_of::<u16>()),
+                stop: head.wrapping_add(steps),
+                handlers: self.handlers.as_ptr(),
+                kinds: self.folded.as_ptr(),
+                pspace,
+                seat: lane.seat,
+            }));
         let core = Core {
             cells: self.cells.as_mut_ptr(),
             size: self.cells.len(),
         };
-        let turns = self.turns.as_mut_ptr();
-        // SAFETY: `turns` has `stride` entries. The caller gives the invariants.
+        let lanes = self.lanes.as_mut_ptr();
+
+        // SAFETY: `lanes` has `stride` entries. The caller gives the invariants.
         let executed = unsafe {
-            (1..stride).for_each(|turn| (*turns.add(turn - 1)).next = turns.add(turn));
-            (*turns.add(stride - 1)).next = turns;
-            let (first, second) = (usize::from(*head), usize::from(*head.add(1)));
-            let end = (*turns).handler_at(core, first).0(
-                core,
-                turns,
-                head,
-                first,
-                (*turns).handler_at(core, second),
-            );
+            for turn in 1..stride {
+                (*lanes.add(turn - 1)).next = lanes.add(turn);
+            }
+            (*lanes.add(stride - 1)).next = lanes;
+            let pc = usize::from(*head);
+            let first = (*lanes).handler_at(core, pc);
+            let second = (*lanes).handler_at(core, usize::from(*head.add(1)));
+            let end = first.0(core, lanes, head, pc, second);
             end.offset_from_unsigned(head)
         };
-        for (lane, turn) in queues.lanes.iter_mut().zip(&self.turns) {
-            lane.tail = (turn.tail.addr() - slots.addr()) / size_of::<u16>();
+
+        for (lane, running) in queues.lanes.iter_mut().zip(&self.lanes) {
+            lane.tail = (running.tail.addr() - slots.addr()) / size_of::<u16>();
         }
         queues.advance(executed);
         executed
     }
 }
 
-impl Turn {
+impl RunningLane {
+    /// # Safety
+    /// The address must be inside the core, and the run that made this lane still going.
     #[inline(always)]
     unsafe fn handler_at(&self, core: Core, address: usize) -> Handler {
         // SAFETY: invariant 2, given an address inside the core.
@@ -131,42 +146,45 @@ impl Turn {
     }
 }
 
+/// Executes the process at the head, and goes on to `next`, the handler of the one after it.
+///
 /// # Safety
-/// The invariants must hold, and `head` must hold `pc`, the next process of `turn`.
+/// The invariants must hold. `head` must hold `pc`, the next process of `lane`, and `kind` must be
+/// the folded kind of that cell.
 #[inline(always)]
 unsafe fn step(
     kind: Kind,
     core: Core,
-    turn: *mut Turn,
+    lane: *mut RunningLane,
     head: *mut u16,
     pc: usize,
     mut next: Handler,
 ) -> *mut u16 {
     // SAFETY: invariant 4 leaves room for both pushes, and for looking two slots ahead.
     unsafe {
-        let Turn {
+        let RunningLane {
             mut tail, stride, ..
-        } = *turn;
+        } = *lane;
         let next_pc = usize::from(*head.add(1));
         let mut push = |address: usize| {
             *tail = address as u16;
             tail = tail.add(stride);
             tail
         };
-        match execute(kind, core, pc, (*turn).pspace, (*turn).seat) {
-            Flow::Goes(address) => (*turn).tail = push(address),
+        match execute(kind, core, pc, (*lane).pspace, (*lane).seat) {
+            Flow::Goes(address) => (*lane).tail = push(address),
             Flow::Copied(address, replaced) => {
-                (*turn).tail = push(address);
+                (*lane).tail = push(address);
                 if replaced == next_pc {
                     cold();
-                    next = (*turn).handler_at(core, next_pc);
+                    next = (*lane).handler_at(core, next_pc);
                 }
             }
             Flow::Splits(address, child) => {
                 let with_parent = push(address);
                 let with_child = push(child);
-                let has_room = with_parent.addr() - head.addr() < (*turn).full;
-                (*turn).tail = std::hint::select_unpredictable(has_room, with_child, with_parent);
+                let has_room = with_parent.addr() - head.addr() < (*lane).full;
+                (*lane).tail = std::hint::select_unpredictable(has_room, with_child, with_parent);
             }
             Flow::Dies if tail == head.add(stride) => {
                 cold();
@@ -175,18 +193,22 @@ unsafe fn step(
             Flow::Dies => {}
         }
         let head = head.add(1);
-        if head == (*turn).stop {
+        if head == (*lane).stop {
             cold();
             return head;
         }
-        let after_next = (*turn).handler_at(core, usize::from(*head.add(1)));
-        next.0(core, (*turn).next, head, next_pc, after_next)
+        let after_next = (*lane).handler_at(core, usize::from(*head.add(1)));
+        next.0(core, (*lane).next, head, next_pc, after_next)
     }
 }
 
+/// The handler of one kind, which is a constant in it.
+///
+/// # Safety
+/// As for [`step`].
 unsafe fn specialised<const OPCODE: u8, const MODIFIER: u8, const A_MODE: u8, const B_MODE: u8>(
     core: Core,
-    turn: *mut Turn,
+    lane: *mut RunningLane,
     head: *mut u16,
     pc: usize,
     next: Handler,
@@ -200,13 +222,16 @@ unsafe fn specialised<const OPCODE: u8, const MODIFIER: u8, const A_MODE: u8, co
         }
     };
     // SAFETY: a handler's contract is that of `step`.
-    unsafe { step(kind, core, turn, head, pc, next) }
+    unsafe { step(kind, core, lane, head, pc, next) }
 }
 
 /// The handler of the rare opcodes, which are not worth the build time of specialising.
+///
+/// # Safety
+/// As for [`step`].
 unsafe fn general(
     core: Core,
-    turn: *mut Turn,
+    lane: *mut RunningLane,
     head: *mut u16,
     pc: usize,
     next: Handler,
@@ -214,9 +239,9 @@ unsafe fn general(
     // SAFETY: invariant 2, and a handler's contract is that of `step`.
     unsafe {
         step(
-            *(*turn).kinds.add(core.kind(pc).into()),
+            *(*lane).kinds.add(core.kind(pc).into()),
             core,
-            turn,
+            lane,
             head,
             pc,
             next,
@@ -224,6 +249,7 @@ unsafe fn general(
     }
 }
 
+/// Picks the instance of [`specialised`] for a folded kind, one of its parts at a time.
 fn handler_for(kind: Kind) -> Handler {
     fn by_b_mode<const OPCODE: u8, const MODIFIER: u8, const A_MODE: u8>(kind: Kind) -> Handler {
         macro_rules! row {

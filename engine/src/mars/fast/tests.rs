@@ -1,15 +1,18 @@
 //! The fast engine against the stepping machine, on random programs and rules.
 
+use std::cell::RefCell;
+
 use ferromars_asm::mars::{Instruction, Mode, Modifier, Opcode, RulesBuilder};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, TestRunner};
 
 use super::*;
 use crate::mars::placement::Dealer;
 use crate::mars::{Battle, Placement};
 
-const ROUNDS: usize = 6;
+const ROUNDS: usize = if cfg!(miri) { 2 } else { 6 };
+const HAS_NATIVE: bool = cfg!(all(feature = "native", target_arch = "x86_64", unix));
 
 fn instruction(size: u32) -> impl Strategy<Value = Instruction> {
     let lively = [
@@ -60,19 +63,23 @@ fn program(size: u32, length: u32) -> impl Strategy<Value = Program> {
 }
 
 fn random_match() -> impl Strategy<Value = (Rules, Vec<Program>, u64)> {
-    let sizes = select(vec![
-        2u32, 5, 16, 30, 64, 101, 800, 8000, 21845, 21846, 65533, 65535,
-    ]);
-    let limits = (
-        select(vec![1u64, 7, 100, 1500, 5000]),
-        select(vec![1u32, 2, 8, 80, 8000]),
-    );
+    let mut sizes = vec![2u32, 5, 16, 30, 64, 101];
+    let mut cycles = vec![1u64, 7, 100];
+    // Miri is a thousand times slower.
+    if !cfg!(miri) {
+        sizes.extend([800, 8000, 21845, 21846, 65533, 65535]);
+        cycles.extend([1500, 5000]);
+    }
+    let sizes = select(sizes);
+    let limits = (select(cycles), select(vec![1u32, 2, 8, 80, 8000]));
     (sizes, select(vec![2u32, 2, 2, 2, 3, 5]), limits).prop_flat_map(
         |(size, count, (cycles, processes))| {
             let count = count.min(size);
             let mut rules = RulesBuilder::default();
-            (rules.core_size, rules.length) = (Some(size), Some((size / count).min(8)));
-            (rules.cycles, rules.processes) = (Some(cycles), Some(processes));
+            rules.core_size = Some(size);
+            rules.length = Some((size / count).min(8));
+            rules.cycles = Some(cycles);
+            rules.processes = Some(processes);
             let rules = rules.build(Rules::default()).unwrap();
             (
                 Just(rules),
@@ -83,33 +90,21 @@ fn random_match() -> impl Strategy<Value = (Rules, Vec<Program>, u64)> {
     )
 }
 
-/// Plays a round, and gives the instructions executed and the core that they leave.
-fn play(
-    fast: &mut Match,
-    engine: Engine,
-    deal: &Deal,
-    survivors: &mut [bool],
-) -> (u64, Vec<Instruction>) {
-    let executed = fast
-        .play(deal, survivors, &mut Lookout::new(&|| false))
-        .unwrap();
-    let executor: &dyn Executor = match engine {
-        #[cfg(all(target_arch = "x86_64", unix))]
-        Engine::Native if survivors.len() == 2 && fast.referee.rules.core_size <= 65533 => {
-            fast.compiler.native.as_ref().unwrap()
-        }
-        _ => &fast.table,
+/// The core of whichever executor played the last round.
+fn core_of(workspace: &mut Workspace) -> Vec<Instruction> {
+    let executor: &dyn Executor = match workspace.compiler.executor() {
+        Some(native) => native,
+        None => &workspace.table,
     };
-    let unpack = |Cell { fields, kind }| {
-        let (
-            kind::Kind {
-                opcode,
-                modifier,
-                a_mode,
-                b_mode,
-            },
-            [a, b],
-        ) = (fast.referee.kinds[kind], fields.map(u32::from));
+    let unpack = |address: usize| {
+        let cell = executor.cell(address);
+        let kind::Kind {
+            opcode,
+            modifier,
+            a_mode,
+            b_mode,
+        } = workspace.runner.kinds[cell.kind];
+        let [a, b] = cell.fields.map(u32::from);
         Instruction {
             opcode,
             modifier,
@@ -119,79 +114,119 @@ fn play(
             b,
         }
     };
-    (
-        executed,
-        (0..fast.referee.rules.core_size as usize)
-            .map(|address| unpack(executor.cell(address)))
-            .collect(),
-    )
+    (0..workspace.runner.rules.core_size as usize)
+        .map(unpack)
+        .collect()
 }
 
-fn compare(
-    rules: Rules,
-    programs: &[Program],
-    seed: u64,
-    early_ties: bool,
-) -> Result<(), TestCaseError> {
-    let programs: Vec<_> = programs.iter().collect();
-    let mut dealer = Dealer::new(Placement::Shuffled(seed), &rules, &programs);
-    let mut battle = Battle::new(rules, &programs, dealer.clone());
-    let mut matches = [Engine::Table, Engine::Native]
-        .map(|engine| (engine, Match::new(&rules, &programs, engine, ROUNDS)));
-    let mut survivors = vec![false; programs.len()];
-    for _ in 0..ROUNDS {
-        let deal = dealer.deal();
-        battle.finish_round(&mut |_| {});
-        for (engine, fast) in &mut matches {
-            fast.referee.early_ties &= early_ties;
-            let (executed, core) = play(fast, *engine, deal, &mut survivors);
-            prop_assert!(
-                survivors
-                    .iter()
-                    .copied()
-                    .eq((0..programs.len()).map(|seat| battle.is_alive(seat))),
-                "{engine:?}"
-            );
-            if early_ties {
-                continue;
-            }
-            prop_assert!(
-                executed == battle.steps() && core == battle.core(),
-                "{engine:?}"
-            );
-            let Referee { queues, pspace, .. } = &fast.referee;
-            for seat in 0..programs.len() {
-                let turn = queues.lanes.iter().position(|lane| lane.seat == seat);
-                let processes = turn.into_iter().flat_map(|turn| queues.processes(turn));
-                prop_assert!(
-                    battle
-                        .processes(seat)
-                        .eq(processes.map(|at| u32::from(at) % rules.core_size)),
-                    "{engine:?}"
-                );
-                prop_assert!(
-                    battle
-                        .pspace(seat)
-                        .eq((0..rules.pspace).map(|cell| pspace.load(seat, cell))),
-                    "{engine:?}"
-                );
-            }
-        }
-        battle.next_round();
+/// Checks every cell, queue and p-space against the stepping machine's.
+fn check_state(workspace: &mut Workspace, battle: &Battle) -> Result<(), TestCaseError> {
+    prop_assert!(core_of(workspace) == battle.core());
+    let Runner {
+        rules,
+        queues,
+        pspace,
+        programs,
+        ..
+    } = &workspace.runner;
+    for seat in 0..programs.len() {
+        let turn = queues.lanes.iter().position(|lane| lane.seat == seat);
+        let processes = turn.into_iter().flat_map(|turn| queues.processes(turn));
+        let addresses = processes.map(|at| u32::from(at) % rules.core_size);
+        prop_assert!(battle.processes(seat).eq(addresses));
+        let cells = (0..rules.pspace).map(|cell| pspace.load(seat, cell));
+        prop_assert!(battle.pspace(seat).eq(cells));
     }
     Ok(())
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(94), failure_persistence: None, ..ProptestConfig::default() })]
+/// Plays a match on one engine beside the stepping machine. Gives, for each round, whether native
+/// code played it.
+fn compare(
+    workspace: &mut Workspace,
+    engine: Engine,
+    (rules, programs, seed): &(Rules, Vec<Program>, u64),
+    early_ties: bool,
+) -> Result<Vec<bool>, TestCaseError> {
+    let programs: Vec<_> = programs.iter().collect();
+    let mut dealer = Dealer::new(Placement::Shuffled(*seed), rules, &programs);
+    let mut battle = Battle::new(*rules, &programs, dealer.clone());
+    // The promise of endless rounds makes `Auto` compile after one, however short that was.
+    workspace.begin_match(rules, &programs, engine, usize::MAX);
+    workspace.runner.early_ties &= early_ties;
+    let mut was_native = Vec::new();
+    for _ in 0..ROUNDS {
+        battle.finish_round(&mut |_| {});
+        workspace.begin_round(dealer.deal());
+        workspace
+            .run(None, &mut CancelCheck::new(&|| false))
+            .unwrap();
+        was_native.push(workspace.compiler.executor().is_some());
 
-    #[test]
-    fn core_queues_and_pspace_agree((rules, programs, seed) in random_match()) {
-        compare(rules, &programs, seed, false)?;
+        prop_assert_eq!(workspace.round().steps(), battle.steps(), "{:?}", engine);
+        for seat in 0..programs.len() {
+            prop_assert_eq!(
+                workspace.round().is_alive(seat),
+                battle.is_alive(seat),
+                "{:?}",
+                engine
+            );
+        }
+        if !early_ties {
+            prop_assert_eq!(
+                workspace.round().instructions(),
+                battle.steps(),
+                "{:?}",
+                engine
+            );
+            check_state(workspace, &battle)?;
+        }
+        battle.next_round();
     }
+    Ok(was_native)
+}
 
-    #[test]
-    fn results_agree_with_early_ties((rules, programs, seed) in random_match()) {
-        compare(rules, &programs, seed, true)?;
-    }
+/// One workspace plays every case, so that nothing of one match may reach the next.
+fn compare_all_engines(early_ties: bool) {
+    let config = ProptestConfig {
+        cases: if cfg!(miri) { 40 } else { 1500 },
+        rng_seed: RngSeed::Fixed(94),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    let workspace = RefCell::new(Workspace::default());
+    let outcome = TestRunner::new(config).run(&random_match(), |case| {
+        let workspace = &mut *workspace.borrow_mut();
+        let compiles = HAS_NATIVE && case.1.len() == 2 && case.0.core_size <= 65533;
+        let table = compare(workspace, Engine::Table, &case, early_ties)?;
+        prop_assert_eq!(table, [false; ROUNDS]);
+        let native = compare(workspace, Engine::Native, &case, early_ties)?;
+        prop_assert_eq!(native, [compiles; ROUNDS]);
+        // This one switches to native code in mid-match, with p-space already written.
+        let auto = compare(workspace, Engine::Auto, &case, early_ties)?;
+        prop_assert!(!auto[0] && auto[1..] == [compiles; ROUNDS - 1]);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn core_queues_and_pspace_agree() {
+    compare_all_engines(false);
+}
+
+#[test]
+fn results_agree_with_early_ties() {
+    compare_all_engines(true);
+}
+
+#[test]
+#[should_panic(expected = "instruction.a < core_size")]
+fn a_field_outside_the_core_is_stopped_at_the_door() {
+    let far = Instruction {
+        a: 8000,
+        ..Instruction::EMPTY
+    };
+    let program = Program::new(8001, vec![far], 0).unwrap();
+    Workspace::default().begin_match(&Rules::default(), &[&program, &program], Engine::Table, 1);
 }

@@ -51,7 +51,8 @@ impl Tag {
     /// Whether the cell is `player`'s, and of this class. In a `DUEL`, an ID is a single bit.
     #[inline(always)]
     pub fn is<const DUEL: bool>(self, player: u8, class: Class) -> bool {
-        let (bits, id) = (u32::from(self.0), u32::from(player) << 8);
+        let bits = u32::from(self.0);
+        let id = u32::from(player) << 8;
         if DUEL {
             bits & (id | class as u32) == 0
         } else {
@@ -125,12 +126,15 @@ impl Cell {
         use Operation::*;
         // An illegal word has the same effect as `hlt`.
         let operation = word.operation().unwrap_or(Hlt);
-        let (rs, rt, sx) = (word.rs(), word.rt(), word.signed() as u32);
+        let rs = word.rs();
+        let rt = word.rt();
+        let sx = word.signed() as u32;
         let mut is_movable = operation != Mfpc;
         let mut distance = |offset: i32| {
             let mut target = (address + 1).wrapping_add_signed(offset);
             if offset.unsigned_abs() as usize >= MARGIN {
-                (target, is_movable) = (target.min(size), false);
+                target = target.min(size);
+                is_movable = false;
             }
             target
                 .wrapping_sub(address)
@@ -159,6 +163,7 @@ impl Cell {
             Rsw => (Class::Other, rs, rs, rt, 0),
             _ => (Class::Other, word.rd(), rs, rt, 0),
         };
+        assert!(destination < REGISTERS && rs < REGISTERS && rt < REGISTERS);
         let cell = Self {
             tag: Tag::of(class),
             destination: if destination == 0 {
@@ -176,25 +181,40 @@ impl Cell {
         (cell, is_movable)
     }
 
+    /// The register that it writes.
+    ///
+    /// # Safety
+    /// The cell must be decoded, as it is if its tag has a class other than [`Class::Stale`].
     #[inline(always)]
-    pub fn destination(&self) -> usize {
-        register(self.destination)
+    pub unsafe fn destination(&self) -> usize {
+        // SAFETY: invariant 4.
+        unsafe { register(self.destination) }
     }
 
+    /// # Safety
+    /// As for [`Self::destination`].
     #[inline(always)]
-    pub fn rs(&self) -> usize {
-        register(self.rs)
+    pub unsafe fn rs(&self) -> usize {
+        // SAFETY: invariant 4.
+        unsafe { register(self.rs) }
     }
 
+    /// # Safety
+    /// As for [`Self::destination`].
     #[inline(always)]
-    pub fn rt(&self) -> usize {
-        register(self.rt)
+    pub unsafe fn rt(&self) -> usize {
+        // SAFETY: invariant 4.
+        unsafe { register(self.rt) }
     }
 }
 
+/// Spares an index into the registers its check.
+///
+/// # Safety
+/// `number` must be below [`REGISTERS`].
 #[inline(always)]
-fn register(number: u8) -> usize {
-    // SAFETY: invariant 4, which `decode` establishes.
+unsafe fn register(number: u8) -> usize {
+    // SAFETY: the caller's promise.
     unsafe { std::hint::assert_unchecked(usize::from(number) < REGISTERS) };
     number.into()
 }

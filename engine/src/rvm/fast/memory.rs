@@ -19,7 +19,10 @@ pub(super) struct Memory {
 }
 
 impl Memory {
+    /// # Panics
+    /// If `size` is so large that the bytes of a branch might not fit in a cell.
     pub fn new(size: u32) -> Self {
+        assert!(size <= 1 << 24);
         let cells = vec![Cell::UNOWNED; size as usize + 2 * MARGIN];
         Self {
             cells,
@@ -29,7 +32,7 @@ impl Memory {
         }
     }
 
-    /// Makes it ready for a game. No process may point into it.
+    /// Makes every cell an unowned `hlt`, ready for a game.
     pub fn clear(&mut self) {
         // A new memory has no count yet, and is already clear.
         if self.scores[0] > 0 {
@@ -60,13 +63,16 @@ impl Memory {
         self.size.min(index.wrapping_sub(MARGIN) as u32)
     }
 
+    /// Decodes a stale cell in place.
+    ///
     /// # Safety
     /// The cell must be one of this memory's.
     #[cold]
     #[inline(never)]
     pub unsafe fn decode(&mut self, cell: *mut Cell) {
+        let address = self.address_of(cell);
         // SAFETY: the caller's promise.
-        let (address, cell) = (self.address_of(cell), unsafe { &mut *cell });
+        let cell = unsafe { &mut *cell };
         let word = cell.word();
         let (decoded, is_movable) = Cell::decode(word, address, self.size);
         cell.set(&decoded, word, cell.tag.owner());
@@ -95,12 +101,10 @@ impl Memory {
     pub fn write(&mut self, player: u8, address: u32, word: Word) -> Option<bool> {
         // SAFETY: `get` gives only cells of this memory.
         let cell = unsafe { &mut *self.get(address)? };
-        let (known, loser) = (&self.known[hash(word)], usize::from(cell.tag.owner()));
-        cell.set(
-            select_unpredictable(known.word() == word, known, &Cell::STALE),
-            word,
-            player,
-        );
+        let known = &self.known[hash(word)];
+        let loser = usize::from(cell.tag.owner());
+        let like = select_unpredictable(known.word() == word, known, &Cell::STALE);
+        cell.set(like, word, player);
         self.scores[usize::from(player)] += 1;
         self.scores[loser] -= 1;
         Some(self.scores[loser] == 0)

@@ -1,12 +1,14 @@
 //! The fast form of the RVM: pre-decoded cells, and process groups as rings of pointers.
 //!
-//! Its unchecked accesses rest on these invariants:
+//! Its unchecked accesses rest on these invariants, and it trusts no other module for any of them:
 //!
-//! 1. A group with processes points into a ring of exactly those, each of which lives in the pool.
-//! 2. The pool never moves or frees a process while the game exists.
-//! 3. A group takes a turn only while it has a process.
-//! 4. A decoded cell has an operation, and its register numbers are below [`cell::REGISTERS`].
-//! 5. A process's `PC` points at a cell of its RVM's memory, or of its margins.
+//! | | Invariant | Upheld by | If it were broken |
+//! |---|---|---|---|
+//! | 1 | A group with processes points into a ring of exactly those, each of which lives in the pool | [`Ring`]'s methods | A freed process would run |
+//! | 2 | The pool never moves or frees a process while the game exists | [`Pool`] | A dangling pointer |
+//! | 3 | A group takes a turn only while it has a process | Each loop of turns tests that first | A null pointer |
+//! | 4 | A decoded cell has an operation, and its register numbers are below [`cell::REGISTERS`] | [`Cell::decode`](cell::Cell::decode) | A write past the registers |
+//! | 5 | A process's `PC` points at a cell of its RVM's memory, or of its margins | [`Memory::locate`]; `decode` bounds a branch; a margin halts | A read outside memory |
 #![allow(unsafe_code)]
 
 mod cell;
@@ -22,12 +24,12 @@ use ferromars_asm::rvm::Word;
 
 use self::memory::Memory;
 use self::ring::{Pool, Ring};
-use self::turn::{Fetched, Turn};
+use self::turn::{Fetched, TurnEnd};
 use super::ending::is_decided;
 use super::loading::Setup;
 use super::{Ending, Hardware, Rules, process};
 use crate::Error;
-use crate::lookout::Lookout;
+use crate::cancel::CancelCheck;
 use crate::random::Random;
 
 /// Tables by player have a place for every ID, and 0 for nobody, so that a `u8` needs no check.
@@ -62,18 +64,18 @@ struct Shared {
 }
 
 impl Shared {
+    /// Adds a process to a player's group, unless that is full.
+    ///
+    /// # Safety
+    /// `rvm` must be this game's, since every ring of a game draws on its one pool.
     #[inline(always)]
-    fn create_process(&mut self, rvm: &mut Rvm, address: usize, player: u8, pc: u32) {
+    unsafe fn create_process(&mut self, rvm: &mut Rvm, address: usize, player: u8, pc: u32) {
         let group = &mut rvm.groups[usize::from(player)];
         if group.len() < self.process_limit {
-            // SAFETY: every ring of the game draws on this one pool.
-            unsafe {
-                group.push(
-                    &mut self.pool,
-                    process::pid(rvm.created, address, self.rvm_count),
-                    rvm.memory.locate(pc),
-                )
-            };
+            let pid = process::pid(rvm.created, address, self.rvm_count);
+            let pc = rvm.memory.locate(pc);
+            // SAFETY: the caller promises the pool, and `locate` gives invariant 5.
+            unsafe { group.push(&mut self.pool, pid, pc) };
             rvm.created = rvm.created.wrapping_add(1);
             self.in_use |= 1 << address;
         }
@@ -81,16 +83,25 @@ impl Shared {
 }
 
 /// Plays one game after another, in the same memory.
-pub(super) struct Game {
+pub(crate) struct Game {
+    rules: Rules,
     rvms: Vec<Rvm>,
     shared: Shared,
-    distributed: bool,
-    ticks: u64,
+    /// By seat, the ID of its player in this game.
+    players: Vec<u8>,
+    /// The ticks that have been played, and the turns in them.
+    tick: u64,
+    turns: u64,
 }
 
+// SAFETY: every pointer in a game leads to memory that the same game owns.
+unsafe impl Send for Game {}
+
 impl Game {
-    /// The rules must allow this many players.
-    pub fn new(rules: &Rules, players: usize) -> Self {
+    /// # Panics
+    /// If the rules are out of the ranges that this module relies on.
+    pub(super) fn new(rules: &Rules) -> Self {
+        assert!((1..=u64::BITS as usize).contains(&rules.rvms.len()) && rules.processes >= 1);
         let rvm = |&hardware: &Hardware| Rvm {
             memory: Memory::new(hardware.memory),
             groups: [Ring::EMPTY; IDS],
@@ -101,50 +112,98 @@ impl Game {
         let shared = Shared {
             pool: Pool::new(),
             random: Random::new(0),
-            players: players.try_into().expect("the rules allow 255 players"),
+            players: 0,
             rvm_count: rules.rvms.len(),
             process_limit: rules.processes,
             in_use: 0,
         };
         Self {
+            rules: rules.clone(),
             rvms: rules.rvms.iter().map(rvm).collect(),
             shared,
-            distributed: rules.distributed,
-            ticks: rules.ticks,
+            players: Vec::new(),
+            tick: 0,
+            turns: 0,
         }
     }
 
-    /// Gives the result, and the number of turns taken.
-    pub fn play(&mut self, setup: Setup, lookout: &mut Lookout) -> Result<(Ending, u64), Error> {
-        (self.shared.random, self.shared.in_use) = (setup.random, 0);
+    pub(super) fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Clears the last game away, and starts another.
+    pub(super) fn load(&mut self, setup: Setup) {
         for rvm in &mut self.rvms {
-            rvm.memory.clear();
             for group in &mut rvm.groups[..=self.shared.players.into()] {
                 // SAFETY: every ring of the game draws on this one pool.
                 unsafe { group.clear(&mut self.shared.pool) };
             }
+            rvm.memory.clear();
             rvm.buffer.clear();
             rvm.created = 0;
         }
-        for (load, player) in setup.loads.iter().zip(1..=self.shared.players) {
+        self.shared.players = setup
+            .loads
+            .len()
+            .try_into()
+            .expect("the rules allow 255 players");
+        self.shared.random = setup.random;
+        self.shared.in_use = 0;
+        self.players.resize(setup.loads.len(), 0);
+        self.tick = 0;
+        self.turns = 0;
+
+        for (load, player) in setup.loads.iter().zip(1..=u8::MAX) {
+            self.players[load.seat] = player;
             let rvm = &mut self.rvms[load.rvm];
-            (load.address..)
-                .zip(load.words)
-                .for_each(|(address, &word)| _ = rvm.memory.write(player, address, word));
-            self.shared
-                .create_process(rvm, load.rvm, player, load.address);
+            for (address, &word) in (load.address..).zip(load.words) {
+                rvm.memory.write(player, address, word);
+            }
+            // SAFETY: the RVM is this game's.
+            unsafe {
+                self.shared
+                    .create_process(rvm, load.rvm, player, load.address)
+            };
         }
-        let turns = match (self.distributed, self.shared.players) {
-            (true, _) => self.run_network(lookout)?,
-            (false, 2) => self.run_duel(lookout)?,
-            (false, _) => self.run_alone(lookout)?,
-        };
-        let mut survivors = vec![None; setup.loads.len()];
-        for (load, player) in setup.loads.iter().zip(1..=self.shared.players) {
-            let score = self.rvms.iter().map(|rvm| rvm.memory.score(player)).sum();
-            survivors[load.seat] = self.is_alive(player).then_some(score);
+    }
+
+    /// Plays until the game is over, or has played `last_tick`.
+    pub(super) fn run_to(&mut self, last_tick: u64, cancel: &mut CancelCheck) -> Result<(), Error> {
+        if self.is_decided() {
+            return Ok(());
         }
-        Ok((Ending::new(&survivors), turns))
+        let last_tick = last_tick.min(self.rules.ticks);
+        if self.rules.distributed {
+            self.run_network(last_tick, cancel)
+        } else if self.shared.players == 2 {
+            self.run_duel(last_tick, cancel)
+        } else {
+            self.run_on_one_rvm(last_tick, cancel)
+        }
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        self.tick == self.rules.ticks || self.is_decided()
+    }
+
+    pub(super) fn turns(&self) -> u64 {
+        self.turns
+    }
+
+    /// The cells that a seat owns on all RVMs.
+    pub(super) fn score(&self, seat: usize) -> u32 {
+        self.rvms
+            .iter()
+            .map(|rvm| rvm.memory.score(self.players[seat]))
+            .sum()
+    }
+
+    pub(super) fn ending(&self) -> Ending {
+        let mut survivors = Vec::with_capacity(self.players.len());
+        for (seat, &player) in self.players.iter().enumerate() {
+            survivors.push(self.is_alive(player).then(|| self.score(seat)));
+        }
+        Ending::new(&survivors)
     }
 
     fn is_alive(&self, player: u8) -> bool {
@@ -156,25 +215,26 @@ impl Game {
         is_decided(alive.take(2).count(), self.shared.players.into())
     }
 
-    fn run_alone(&mut self, lookout: &mut Lookout) -> Result<u64, Error> {
-        let mut turns = 0;
-        for _ in 0..self.ticks {
+    /// A solo run or a melee, with no network.
+    fn run_on_one_rvm(&mut self, last_tick: u64, cancel: &mut CancelCheck) -> Result<(), Error> {
+        while self.tick < last_tick {
+            self.tick += 1;
             for player in 1..=self.shared.players {
                 if self.rvms[0].is_runnable(player) {
-                    turns += 1;
+                    self.turns += 1;
                     // SAFETY: the group is runnable.
                     let stopped_a_group = unsafe { self.take_turn::<false>(0, player) };
                     if stopped_a_group && self.is_decided() {
-                        return Ok(turns);
+                        return Ok(());
                     }
                 }
             }
-            lookout.passed(self.shared.players.into())?;
+            cancel.after(self.shared.players.into())?;
         }
-        Ok(turns)
+        Ok(())
     }
 
-    /// Gives whether some group stopped being runnable.
+    /// Takes one group's turn. Gives whether some group stopped being runnable.
     ///
     /// # Safety
     /// The group must have a process.
@@ -186,18 +246,12 @@ impl Game {
             let mut turn = Fetched::after(self.rvms[here].groups[id].cursor());
             self.rvms[here].groups[id].advance(turn.process);
             loop {
-                match turn::take::<NETWORK, false>(
-                    &mut self.rvms,
-                    here,
-                    player,
-                    turn,
-                    &mut self.shared,
-                    |_| {},
-                ) {
-                    Turn::Done(_) => return false,
-                    Turn::Decoded => turn = turn.again(),
-                    Turn::TookLastCell => return true,
-                    Turn::Halted => {
+                let Self { rvms, shared, .. } = self;
+                match turn::take::<NETWORK, false>(rvms, here, player, turn, shared, |_| {}) {
+                    TurnEnd::Done(_) => return false,
+                    TurnEnd::Decoded => turn = turn.again(),
+                    TurnEnd::TookLastCell => return true,
+                    TurnEnd::Halted => {
                         self.rvms[here].groups[id].halt(&mut self.shared.pool, turn.process);
                         return self.rvms[here].groups[id].len() == 0;
                     }

@@ -2,26 +2,35 @@
 
 use super::Game;
 use crate::Error;
-use crate::lookout::Lookout;
+use crate::cancel::CancelCheck;
 
 impl Game {
-    pub(super) fn run_network(&mut self, lookout: &mut Lookout) -> Result<u64, Error> {
-        let fastest = (0..)
-            .zip(&self.rvms)
-            .filter(|(_, rvm)| rvm.hardware.speed == 1);
-        let always_due: u64 = fastest.map(|(address, _)| 1u64 << address).sum();
-        let (mut turns, mut tick) = (0, 0);
+    pub(super) fn run_network(
+        &mut self,
+        last_tick: u64,
+        cancel: &mut CancelCheck,
+    ) -> Result<(), Error> {
+        // A bit for each RVM that has a cycle in every tick.
+        let mut always_due = 0u64;
+        for (address, rvm) in self.rvms.iter().enumerate() {
+            always_due |= u64::from(rvm.hardware.speed == 1) << address;
+        }
         loop {
-            tick = if self.shared.in_use & always_due == 0 {
-                self.next_cycle(tick)
+            let skips_ticks = self.shared.in_use & always_due == 0;
+            let tick = if skips_ticks {
+                self.next_cycle()
             } else {
-                tick + 1
+                self.tick + 1
             };
-            if tick > self.ticks {
-                return Ok(turns);
+            if tick > last_tick {
+                self.tick = self.tick.max(last_tick);
+                return Ok(());
             }
-            let (mut waiting, mut stopped_a_group) = (self.shared.in_use, false);
-            let turns_before = turns;
+            self.tick = tick;
+
+            let mut turns = 0;
+            let mut stopped_a_group = false;
+            let mut waiting = self.shared.in_use;
             while waiting != 0 {
                 let address = waiting.trailing_zeros() as usize;
                 let speed = self.rvms[address].hardware.speed;
@@ -31,27 +40,31 @@ impl Game {
                 // The cycle may have brought a later RVM into use.
                 waiting = self.shared.in_use & !1 << address;
             }
+            self.turns += turns;
             if stopped_a_group && self.is_decided() {
-                return Ok(turns);
+                return Ok(());
             }
-            lookout.passed(1 + turns - turns_before)?;
+            cancel.after(1 + turns)?;
         }
     }
 
-    /// The first tick after `tick` in which an RVM in use has a cycle.
-    fn next_cycle(&self, tick: u64) -> u64 {
-        let in_use = (0..)
-            .zip(&self.rvms)
-            .filter(|(address, _)| self.shared.in_use >> address & 1 == 1);
-        in_use
-            .map(|(_, rvm)| (tick + 1).next_multiple_of(rvm.hardware.speed.into()))
-            .fold(u64::MAX, u64::min)
+    /// The next tick in which an RVM in use has a cycle.
+    fn next_cycle(&self) -> u64 {
+        let mut first = u64::MAX;
+        for (address, rvm) in self.rvms.iter().enumerate() {
+            if self.shared.in_use >> address & 1 == 1 {
+                first = first.min((self.tick + 1).next_multiple_of(rvm.hardware.speed.into()));
+            }
+        }
+        first
     }
 
-    /// Gives whether some group stopped being runnable.
+    /// Delivers an RVM's buffer, and gives each of its groups a turn. Gives whether some group
+    /// stopped being runnable.
     #[inline(always)]
     fn run_cycle(&mut self, address: usize, turns: &mut u64) -> bool {
-        let (rvm, mut stopped_a_group) = (&mut self.rvms[address], false);
+        let rvm = &mut self.rvms[address];
+        let mut stopped_a_group = false;
         if !rvm.buffer.is_empty() {
             for (player, address, word) in rvm.buffer.drain(..) {
                 stopped_a_group |= rvm.memory.write(player, address, word) == Some(true);

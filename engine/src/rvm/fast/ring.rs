@@ -76,7 +76,7 @@ impl Drop for Pool {
     }
 }
 
-/// The methods that take a pool must always be given the same one, which must outlive the ring.
+/// One player's processes on one RVM.
 pub(super) struct Ring {
     /// The process before the one that runs next.
     cursor: *mut Process,
@@ -99,6 +99,10 @@ impl Ring {
         self.len
     }
 
+    /// Gives all its processes back.
+    ///
+    /// # Safety
+    /// `pool` must be the one that they came from.
     pub unsafe fn clear(&mut self, pool: &mut Pool) {
         if self.len > 0 {
             // SAFETY: invariant 1. Cut open, the whole ring goes in front of the free list.
@@ -107,6 +111,11 @@ impl Ring {
         *self = Self::EMPTY;
     }
 
+    /// Adds a process, as the youngest.
+    ///
+    /// # Safety
+    /// `pool` must be the one that this ring always uses, and must outlive its processes. `pc` must
+    /// keep invariant 5.
     #[inline(always)]
     pub unsafe fn push(&mut self, pool: &mut Pool, pid: u32, pc: *mut Cell) {
         let child = pool.take();
@@ -126,8 +135,9 @@ impl Ring {
                 self.rewound = true;
             } else {
                 let oldest = std::mem::replace(&mut (*self.youngest).next, child);
-                ((*child).next, (*child).previous, (*oldest).previous) =
-                    (oldest, self.youngest, child);
+                (*child).next = oldest;
+                (*child).previous = self.youngest;
+                (*oldest).previous = child;
             }
         }
         if self.rewound {
@@ -145,22 +155,31 @@ impl Ring {
 
     /// Records that `process` has had its turn. Between the turns of one group, only a remote fork
     /// looks at the cursor, so without a network this may be left until the game ends.
+    ///
+    /// # Safety
+    /// `process` must be one of this ring's.
     #[inline(always)]
-    pub fn advance(&mut self, process: *mut Process) {
-        (self.cursor, self.rewound) = (process, false);
+    pub unsafe fn advance(&mut self, process: *mut Process) {
+        self.cursor = process;
+        self.rewound = false;
     }
 
     /// Removes a process of this ring, whose turn it is, and gives the new cursor.
+    ///
+    /// # Safety
+    /// `halted` must be one of this ring's, and `pool` the one that it came from.
     #[inline(always)]
     pub unsafe fn halt(&mut self, pool: &mut Pool, halted: *mut Process) -> *mut Process {
         // SAFETY: invariant 1. If it is its own neighbour, the last write is the one that counts.
         let previous = unsafe {
             let Process { previous, next, .. } = *halted;
-            ((*previous).next, (*next).previous) = (next, previous);
+            (*previous).next = next;
+            (*next).previous = previous;
             (*halted).next = std::mem::replace(&mut pool.free, halted);
             previous
         };
-        (self.cursor, self.rewound) = (previous, previous == self.youngest);
+        self.cursor = previous;
+        self.rewound = previous == self.youngest;
         if halted == self.youngest {
             self.youngest = previous;
         }
@@ -169,8 +188,11 @@ impl Ring {
     }
 
     /// The processes, in the order in which they will run.
+    ///
+    /// # Safety
+    /// Their pool must outlive the iterator.
     #[cfg(test)]
-    pub fn iter(&self) -> impl Iterator<Item = &Process> {
+    pub unsafe fn iter(&self) -> impl Iterator<Item = &Process> {
         (0..self.len).scan(self.cursor, |cursor, _| {
             // SAFETY: invariant 1.
             unsafe {

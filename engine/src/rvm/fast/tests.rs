@@ -100,7 +100,8 @@ fn random_game(distributed: bool) -> impl Strategy<Value = (Rules, Vec<Program>,
             };
             if distributed {
                 (rules.memory, rules.speed, rules.buffer) = hardware.iter().copied().collect();
-                (rules.rvms, rules.load) = (Some(hardware.len() as u32), Some(load));
+                rules.rvms = Some(hardware.len() as u32);
+                rules.load = Some(load);
             } else {
                 rules.memory = vec![hardware[0].0];
             }
@@ -117,16 +118,19 @@ fn random_game(distributed: bool) -> impl Strategy<Value = (Rules, Vec<Program>,
 fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCaseError> {
     prop_assume!(rules.check(programs.len()).is_ok());
     let programs: Vec<_> = programs.iter().collect();
-    let mut fast = Game::new(rules, programs.len());
+    let mut fast = Game::new(rules);
     for round in 0..4 {
-        let setup = || Setup::new(rules, &programs, seed, round);
+        let setup = || Setup::drawn(rules, &programs, seed, round);
         let (Ok(first), Ok(second)) = (setup(), setup()) else {
             continue;
         };
         let mut stepping = rvm::Game::new(rules, first);
         stepping.finish(&mut |_| {});
+        fast.load(second);
+        fast.run_to(u64::MAX, &mut CancelCheck::new(&|| false))
+            .unwrap();
         prop_assert_eq!(
-            fast.play(second, &mut Lookout::new(&|| false)).unwrap(),
+            (fast.ending(), fast.turns()),
             (stepping.ending(), stepping.steps())
         );
         prop_assert_eq!(&fast.shared.random, &stepping.random);
@@ -172,10 +176,9 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
                     pc: process.pc.min(ours.memory.size()),
                     ..process.clone()
                 };
-                let processes: Vec<_> = ours.groups[usize::from(id(seat))]
-                    .iter()
-                    .map(unpack)
-                    .collect();
+                // SAFETY: the game that owns the pool is still there.
+                let ring = unsafe { ours.groups[usize::from(id(seat))].iter() };
+                let processes: Vec<_> = ring.map(unpack).collect();
                 prop_assert_eq!(
                     processes,
                     theirs.processes(seat).map(in_range).collect::<Vec<_>>()
@@ -188,7 +191,13 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(2004), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        // Miri is a thousand times slower.
+        cases: if cfg!(miri) { 25 } else { 2000 },
+        rng_seed: RngSeed::Fixed(2004),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn the_forms_agree_alone((rules, programs, seed) in random_game(false)) {

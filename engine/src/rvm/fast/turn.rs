@@ -40,10 +40,8 @@ impl Fetched {
     #[inline(always)]
     pub unsafe fn again(self) -> Self {
         // SAFETY: invariant 5.
-        Self {
-            tag: unsafe { (*self.cell).tag },
-            ..self
-        }
+        let tag = unsafe { (*self.cell).tag };
+        Self { tag, ..self }
     }
 
     /// Takes account of another player's write, which makes the cell theirs.
@@ -56,7 +54,7 @@ impl Fetched {
 }
 
 /// How a turn ends.
-pub(super) enum Turn {
+pub(super) enum TurnEnd {
     /// It holds the group's next turn.
     Done(Fetched),
     /// The process wrote over another player's last cell.
@@ -70,7 +68,7 @@ pub(super) enum Turn {
 ///
 /// # Safety
 /// `turn` must be this group's, and the group and the cell unchanged since it was fetched.
-/// A `DUEL` must have only two players.
+/// `rvms` and `shared` must be of one game. A `DUEL` must have only two players.
 #[inline(always)]
 pub(super) unsafe fn take<const NETWORK: bool, const DUEL: bool>(
     rvms: &mut [Rvm],
@@ -79,12 +77,16 @@ pub(super) unsafe fn take<const NETWORK: bool, const DUEL: bool>(
     turn: Fetched,
     shared: &mut Shared,
     wrote: impl FnOnce(*mut Cell),
-) -> Turn {
+) -> TurnEnd {
     // SAFETY: the caller's promise.
     unsafe { execute::<NETWORK, DUEL>(rvms, here, player, turn, shared, wrote) }
-        .unwrap_or(Turn::Halted)
+        .unwrap_or(TurnEnd::Halted)
 }
 
+/// Gives nothing if the process halts, so that `?` can say so.
+///
+/// # Safety
+/// As for [`take`].
 #[inline(always)]
 unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
     rvms: &mut [Rvm],
@@ -97,7 +99,7 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
     }: Fetched,
     shared: &mut Shared,
     wrote: impl FnOnce(*mut Cell),
-) -> Option<Turn> {
+) -> Option<TurnEnd> {
     use Operation::*;
     // SAFETY: invariant 1. A fork changes a live process and a fetch reads one, but nothing uses
     // this after either.
@@ -109,18 +111,21 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
     let cell = unsafe { &*pc };
     let is = |class| tag.is::<DUEL>(player, class);
     // SAFETY: the process is live.
-    let done = || Turn::Done(unsafe { Fetched::after(running) });
+    let done = || TurnEnd::Done(unsafe { Fetched::after(running) });
     // Macros, so that each arm loads only what it uses.
     macro_rules! get {
-        ($field:ident) => {
-            process.registers[cell.$field()]
-        };
+        ($field:ident) => {{
+            // SAFETY: it is used only once the cell's class is known.
+            let register = unsafe { cell.$field() };
+            process.registers[register]
+        }};
     }
     macro_rules! set {
         ($value:expr) => {{
             // A fetch that came after the write would wait for the write's address.
-            let (value, done) = ($value, done());
-            // SAFETY: the process is live.
+            let value = $value;
+            let done = done();
+            // SAFETY: the process is live, and the cell's class is known.
             unsafe { (*running).registers[cell.destination()] = value };
             return Some(done);
         }};
@@ -140,10 +145,12 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
     } else if is(Class::Compare) {
         branch!(i8::from(get!(rs) != get!(rt)) + cell.negation == 0);
     } else if is(Class::Store) {
-        let (address, word) = (get!(rs).wrapping_add(cell.immediate), Word(get!(rt)));
+        let address = get!(rs).wrapping_add(cell.immediate);
+        let word = Word(get!(rt));
         wrote(rvms[here].memory.get(address)?);
-        return Some(if rvms[here].memory.write(player, address, word)? {
-            Turn::TookLastCell
+        let took_last_cell = rvms[here].memory.write(player, address, word)?;
+        return Some(if took_last_cell {
+            TurnEnd::TookLastCell
         } else {
             done()
         });
@@ -166,15 +173,15 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
     } else if is(Class::Difference) {
         set!(get!(rs).wrapping_sub(get!(rt)));
     } else if is(Class::Divide) {
-        let (rs, rt) = (get!(rs), get!(rt));
-        (process.registers[HI], process.registers[LO]) = (
-            rs.checked_rem(rt).unwrap_or(0),
-            rs.checked_div(rt).unwrap_or(0),
-        );
+        let dividend = get!(rs);
+        let divisor = get!(rt);
+        process.registers[HI] = dividend.checked_rem(divisor).unwrap_or(0);
+        process.registers[LO] = dividend.checked_div(divisor).unwrap_or(0);
     } else if is(Class::Fork) {
         cold();
         let start = get!(rt);
-        shared.create_process(&mut rvms[here], here, player, start);
+        // SAFETY: the RVM is this game's.
+        unsafe { shared.create_process(&mut rvms[here], here, player, start) };
     } else if is(Class::Other) {
         cold();
         // SAFETY: invariant 4.
@@ -199,8 +206,8 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
 
             Mult => {
                 let product = i64::from(get!(rs) as i32) * i64::from(get!(rt) as i32);
-                (process.registers[HI], process.registers[LO]) =
-                    ((product >> 32) as u32, product as u32);
+                process.registers[HI] = (product >> 32) as u32;
+                process.registers[LO] = product as u32;
             }
 
             Jr => process.pc = rvms[here].memory.locate(get!(rs)),
@@ -218,7 +225,8 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
             }
             Close => process.socket = NO_SOCKET,
             Rsw => {
-                let (value, address) = (Word(get!(rs)), get!(rt));
+                let value = Word(get!(rs));
+                let address = get!(rt);
                 let remote = rvms.get_mut(process.socket as usize)?;
                 let is_sent = address < remote.memory.size()
                     && remote.buffer.len() < remote.hardware.buffer as usize;
@@ -229,8 +237,11 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
                 set!(is_sent.into());
             }
             Rfrk => {
-                let (there, pc) = (process.socket as usize, get!(rt));
-                shared.create_process(rvms.get_mut(there)?, there, player, pc);
+                let there = process.socket as usize;
+                let start = get!(rt);
+                let remote = rvms.get_mut(there)?;
+                // SAFETY: the RVM is this game's.
+                unsafe { shared.create_process(remote, there, player, start) };
             }
             Hlt => return None,
             // These have classes of their own.
@@ -242,7 +253,7 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
         process.pc = pc;
         // SAFETY: invariant 5.
         unsafe { rvms[here].memory.decode(pc) };
-        return Some(Turn::Decoded);
+        return Some(TurnEnd::Decoded);
     } else {
         return None;
     }
@@ -258,7 +269,8 @@ fn rare_system_call<const NETWORK: bool>(
     players: u8,
 ) -> Option<u32> {
     let [_, call, argument, ..] = process.registers;
-    let (local, remote) = (&rvms[here], rvms.get(process.socket as usize));
+    let local = &rvms[here];
+    let remote = rvms.get(process.socket as usize);
     let asked = u8::try_from(argument)
         .ok()
         .filter(|id| (1..=players).contains(id));

@@ -9,8 +9,7 @@ use ratatui::widgets::{Block, BorderType, Clear, Paragraph, Widget, Wrap};
 use super::View;
 use crate::goldchase::dialog::{Audience, Dialog};
 use crate::goldchase::mail::LONGEST_TEXT;
-use crate::goldchase::map::{Board, Direction, FOOLS_GOLD, GOLD};
-use crate::goldchase::state::MAX_PLAYERS;
+use crate::goldchase::map::{Board, Direction, FOOLS_GOLD, GOLD, MAX_PLAYERS};
 
 const PLAYERS: u8 = (1 << MAX_PLAYERS) - 1;
 const DISMISS: &str = "Press spacebar to dismiss";
@@ -50,7 +49,8 @@ pub fn paint(view: &View, screen: &mut Buffer) {
 }
 
 fn paint_map(view: &View, frame: Rect, screen: &mut Buffer) {
-    let (board, inside) = (&view.snapshot.board, Block::bordered().inner(frame));
+    let board = &view.snapshot.board;
+    let inside = Block::bordered().inner(frame);
     Block::bordered().render(frame, screen);
     // The viewport keeps the player in its middle, as far as the map's edges allow.
     let own = view.snapshot.state.slots[view.slot].square as usize;
@@ -58,10 +58,8 @@ fn paint_map(view: &View, frame: Rect, screen: &mut Buffer) {
         at.saturating_sub(usize::from(shown) / 2)
             .min(size - usize::from(shown))
     };
-    let (left, top) = (
-        first(own % board.columns, inside.width, board.columns),
-        first(own / board.columns, inside.height, board.rows()),
-    );
+    let left = first(own % board.columns, inside.width, board.columns);
+    let top = first(own / board.columns, inside.height, board.rows());
     for place in inside.positions() {
         let square =
             (top + usize::from(place.y - 1)) * board.columns + left + usize::from(place.x - 1);
@@ -104,11 +102,11 @@ fn wall(board: &Board, square: usize) -> char {
             .neighbour(square, direction)
             .is_none_or(|next| board.is_wall(next))
     };
-    LINES[Direction::ALL
-        .into_iter()
-        .enumerate()
-        .map(|(bit, direction)| usize::from(joins(direction)) << bit)
-        .sum::<usize>()]
+    let mut bits = 0;
+    for (bit, direction) in Direction::ALL.into_iter().enumerate() {
+        bits |= usize::from(joins(direction)) << bit;
+    }
+    LINES[bits]
 }
 
 fn footer(view: &View) -> String {
@@ -142,51 +140,40 @@ pub fn room_for_text(area: Rect) -> usize {
     usize::from(area.width.saturating_sub(3)).min(LONGEST_TEXT)
 }
 
+fn notice_lines(text: &str, area: Rect) -> Vec<Line<'static>> {
+    let mut rows = textwrap::wrap(text, usize::from(area.width - 4));
+    rows.truncate(usize::from(area.height - 3));
+    rows.push(DISMISS.into());
+    rows.iter()
+        .map(|row| Line::raw(format!(" {row} ")).centered())
+        .collect()
+}
+
+fn picker_lines(bits: u8) -> Vec<Line<'static>> {
+    numbers(bits)
+        .iter()
+        .map(|number| Line::raw(format!("{number:^9}")))
+        .collect()
+}
+
+/// Wide characters, or a terminal that shrank, push the start of the text out of sight.
+fn prompt_line(text: &str, room: usize) -> Line<'_> {
+    let mut tails = text.char_indices().map(|(at, _)| Span::raw(&text[at..]));
+    let shown = tails.find(|tail| tail.width() <= room).unwrap_or_default();
+    let cursor = Span::styled(" ", Style::new().reversed());
+    let padding = " ".repeat(room - shown.width());
+    Line::from(vec![shown, cursor, padding.into()])
+}
+
 fn paint_dialog(dialog: &Dialog, screen: &mut Buffer) {
     let area = screen.area;
-    let (title, lines): (_, Vec<Line>) = match dialog {
-        Dialog::Notice(text) => {
-            let wrapped = textwrap::wrap(text, usize::from(area.width - 4))
-                .into_iter()
-                .take(usize::from(area.height - 3));
-            (
-                "",
-                wrapped
-                    .chain([DISMISS.into()])
-                    .map(|line| Line::raw(format!(" {line} ")).centered())
-                    .collect(),
-            )
-        }
-        &Dialog::Picker(bits) => (
-            "Player?",
-            numbers(bits)
-                .into_iter()
-                .map(|number| Line::raw(format!("{number:^9}")))
-                .collect(),
-        ),
-        Dialog::Prompt(_, text) => {
-            // Wide characters, or a terminal that shrank, push the start of the text out of sight.
-            let room = room_for_text(area);
-            let shown = text
-                .char_indices()
-                .map(|(at, _)| Span::raw(&text[at..]))
-                .find(|tail| tail.width() <= room)
-                .unwrap_or_default();
-            let padding = " ".repeat(room - shown.width());
-            (
-                "",
-                vec![Line::from(vec![
-                    shown,
-                    Span::styled(" ", Style::new().reversed()),
-                    padding.into(),
-                ])],
-            )
-        }
+    let (title, lines) = match dialog {
+        Dialog::Notice(text) => ("", notice_lines(text, area)),
+        Dialog::Picker(bits) => ("Player?", picker_lines(*bits)),
+        Dialog::Prompt(_, text) => ("", vec![prompt_line(text, room_for_text(area))]),
     };
-    let (width, height) = (
-        lines.iter().map(Line::width).max().unwrap_or(0) as u16 + 2,
-        lines.len() as u16 + 2,
-    );
+    let width = lines.iter().map(Line::width).max().unwrap_or(0) as u16 + 2;
+    let height = lines.len() as u16 + 2;
     let place = Rect::new(
         area.width.saturating_sub(width) / 2,
         area.height.saturating_sub(height) / 2,

@@ -14,21 +14,19 @@ pub struct Plain {
 
 impl Display for Plain {
     fn draw(&mut self, view: &View) -> io::Result<()> {
-        let (board, mut text) = (&view.snapshot.board, String::new());
+        let board = &view.snapshot.board;
+        let mut text = String::new();
         if self.board.as_ref() != Some(board) {
             text += &format!("map: you are player {}\n", view.slot + 1);
             for row in board.squares.chunks(board.columns) {
-                text.extend(
-                    row.iter()
-                        .map(|&flags| {
-                            if flags & WALL == 0 {
-                                super::paint::symbol(flags)
-                            } else {
-                                '*'
-                            }
-                        })
-                        .chain(['\n']),
-                );
+                for &flags in row {
+                    text.push(if flags & WALL == 0 {
+                        super::paint::symbol(flags)
+                    } else {
+                        '*'
+                    });
+                }
+                text.push('\n');
             }
         }
         match view
@@ -42,7 +40,8 @@ impl Display for Plain {
             Some(Dialog::Prompt(_, typed)) => text += &format!("text: {typed}\n"),
             None => {}
         }
-        (self.board, self.dialog) = (Some(board.clone()), view.dialog.cloned());
+        self.board = Some(board.clone());
+        self.dialog = view.dialog.cloned();
         io::stdout().write_all(text.as_bytes())
     }
 }

@@ -34,7 +34,8 @@ impl Terminal {
             shown: Buffer::default(),
             is_acquired: false,
         };
-        terminal.acquire().map(|()| terminal)
+        terminal.acquire()?;
+        Ok(terminal)
     }
 }
 
@@ -42,7 +43,8 @@ impl Display for Terminal {
     fn draw(&mut self, view: &View) -> io::Result<()> {
         let mut next = Buffer::empty(self.shown.area);
         paint::paint(view, &mut next);
-        let (changes, mut bytes) = (self.shown.diff(&next), Vec::new());
+        let changes = self.shown.diff(&next);
+        let mut bytes = Vec::new();
         if !changes.is_empty() {
             CrosstermBackend::new(&mut bytes).draw(changes.into_iter())?;
         }

@@ -22,21 +22,20 @@ impl Expander<'_, '_> {
                 .map(|opcode| opcode.name())
                 .chain(Keyword::DIRECTIVES.map(|(word, _)| word))
         };
-        let labels = self
-            .waiting
-            .iter()
-            .enumerate()
-            .skip(first_label)
-            .take(MOST_LABELS_EXAMINED);
-        let guesses = labels.filter_map(|(index, &(name, _))| {
-            Some((
-                index,
-                closest(self.context.symbols.names.text(name), keywords())?,
-            ))
-        });
-        guesses.min_by_key(|&(index, _)| {
-            self.context.symbols.names.text(self.waiting[index].0).len() != 3
-        })
+        let labels = self.waiting.iter().enumerate().skip(first_label);
+        let mut first_guess = None;
+        for (index, &(name, _)) in labels.take(MOST_LABELS_EXAMINED) {
+            let word = self.context.symbols.names.text(name);
+            let Some(opcode) = closest(word, keywords()) else {
+                continue;
+            };
+            // Every opcode has three letters, so such a word is the likeliest slip.
+            if word.len() == 3 {
+                return Some((index, opcode));
+            }
+            first_guess.get_or_insert((index, opcode));
+        }
+        first_guess
     }
 
     /// Blames the word that was most likely meant as the opcode, and takes its place in the code.
@@ -68,25 +67,20 @@ impl Expander<'_, '_> {
                 self.context.symbols.names.text(name)
             ),
         );
-        self.context
-            .symbols
-            .charge(GUESSING_WORK, span)
-            .err()
-            .unwrap_or(fault.suggest(guess.map(|(_, opcode)| opcode)))
+        match self.context.symbols.charge(GUESSING_WORK, span) {
+            Ok(()) => fault.suggest(guess.map(|(_, opcode)| opcode)),
+            Err(limit) => limit,
+        }
     }
 
     /// `jpm start` is two labels to pMARS.
     pub(super) fn check_bare_labels(&mut self, first_label: usize) -> Result<(), Fault> {
-        let Some(&(_, last)) = self
-            .waiting
-            .last()
-            .filter(|_| self.waiting.len() >= first_label + 2)
-        else {
+        let [_, .., (_, last)] = self.waiting[first_label.min(self.waiting.len())..] else {
             return Ok(());
         };
-        if let Some((index, opcode)) = self
-            .mistyped_opcode(first_label)
-            .filter(|&(index, _)| index + 1 < self.waiting.len())
+        // An opcode would have been followed by an operand.
+        if let Some((index, opcode)) = self.mistyped_opcode(first_label)
+            && index + 1 < self.waiting.len()
         {
             let fault = Fault::new(
                 self.waiting[index].1,
@@ -97,6 +91,7 @@ impl Expander<'_, '_> {
         self.context.symbols.charge(GUESSING_WORK, last)
     }
 
+    /// Warns of a label that is already taken. A predefined name is an error.
     pub(super) fn reused(
         &mut self,
         name: Name,

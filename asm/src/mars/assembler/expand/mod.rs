@@ -1,14 +1,16 @@
 //! Stage 2: labels, EQU, FOR and `;assert`, from top to bottom.
 
+mod blocks;
+mod equ;
 mod mistakes;
 
 use std::borrow::Cow;
-use std::mem;
 
+use self::equ::defines_equ;
 use super::Context;
 use super::expression::Evaluator;
 use super::read::{Line, Role};
-use super::symbols::{Stage, Symbol, Text};
+use super::symbols::{SUGGESTION_WORK, Stage, Symbol};
 use super::token::{self, Gap, Keyword, Kind, Name, Token};
 use crate::diagnostic::Fault;
 use crate::limits;
@@ -137,53 +139,49 @@ impl Expander<'_, '_> {
         loop {
             let mut rest = &tokens[taken..];
             let Some(word) = self.context.symbols.take_word(&mut rest)? else {
-                return self.check_bare_labels(first_label).map(|()| None);
+                self.check_bare_labels(first_label)?;
+                return Ok(None);
             };
             let name = match word.kind {
                 Kind::Keyword(keyword) => return self.keyword(keyword, word, rest, following),
                 Kind::Name(name) => name,
                 _ => return Err(self.missing_opcode(word, first_label)),
             };
-            let is_overridden =
-                matches!(self.context.symbols.get(name), Some(Symbol::Given { .. }))
-                    && defines_equ(rest);
-            match self
-                .context
-                .symbols
-                .text_of(word)
-                .filter(|_| !is_overridden)
-            {
-                Some(text) => {
-                    let mut opened = self.open_equ(word, &text, rest, line.span)?;
-                    if opened.len() > 1 {
-                        return self.nested(word.span, |this| Ok(this.run_equ(&opened)));
-                    }
-                    (tokens, taken) = (Cow::Owned(opened.remove(0).tokens), 0);
+            let symbol = self.context.symbols.get(name);
+            // A name that was defined from outside may still label the EQU that it overrides.
+            let is_overridden = matches!(symbol, Some(Symbol::Given { .. })) && defines_equ(rest);
+            let is_new_label = symbol.is_none() || is_overridden;
+            let equ_text = self.context.symbols.text_of(word);
+            if is_new_label {
+                // Waiting labels are kept, so they cost more than other words.
+                self.context.symbols.charge(10, word.span)?;
+                self.waiting.push((name, word.span));
+                let has_colon =
+                    word.gap == Gap::None && rest.first().is_some_and(|next| next.is(':'));
+                taken = tokens.len() - rest.len() + usize::from(has_colon);
+            } else if let Some(text) = equ_text {
+                let mut opened = self.open_equ(word, &text, rest, line.span)?;
+                if opened.len() > 1 {
+                    return self.nested(word.span, |this| Ok(this.run_equ(&opened)));
                 }
-                None if !is_overridden && self.context.symbols.get(name).is_some() => {
-                    self.reused(name, word.span, first_label)?;
-                    // Within an EQU, only the rest of the EQU is dropped.
-                    taken = tokens.len()
-                        - rest
-                            .iter()
-                            .skip_while(|token| token.depth >= word.depth)
-                            .count();
-                    if taken == tokens.len() {
-                        return Ok(None);
-                    }
+                tokens = Cow::Owned(opened.remove(0).tokens);
+                taken = 0;
+            } else {
+                self.reused(name, word.span, first_label)?;
+                // The rest of the line is dropped. Within an EQU, only the rest of the EQU is.
+                let dropped = rest
+                    .iter()
+                    .take_while(|token| token.depth >= word.depth)
+                    .count();
+                if dropped == rest.len() {
+                    return Ok(None);
                 }
-                None => {
-                    // Waiting labels are kept, so they cost more than other words.
-                    self.context.symbols.charge(10, word.span)?;
-                    self.waiting.push((name, word.span));
-                    let has_colon =
-                        word.gap == Gap::None && rest.first().is_some_and(|next| next.is(':'));
-                    taken = tokens.len() - rest.len() + usize::from(has_colon);
-                }
+                taken = tokens.len() - rest.len() + dropped;
             }
         }
     }
 
+    /// Acts on the keyword that ends a line's labels. `rest` is what follows it.
     fn keyword(
         &mut self,
         keyword: Keyword,
@@ -192,7 +190,10 @@ impl Expander<'_, '_> {
         following: &mut &[Line],
     ) -> Outcome {
         match keyword {
-            Keyword::Equ => self.equ(word, rest, following).map(|()| None),
+            Keyword::Equ => {
+                self.equ(word, rest, following)?;
+                Ok(None)
+            }
             Keyword::For => self.nested(word.span, |this| this.repeat(word, rest, following)),
             Keyword::Rof => Ok(Some(Stop::Rof(word.span))),
             Keyword::Curline => {
@@ -207,6 +208,7 @@ impl Expander<'_, '_> {
         }
     }
 
+    /// Runs `inner` one FOR or EQU deeper, within the limit.
     fn nested(&mut self, span: Span, inner: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         if self.depth >= limits::NESTING {
             return Err(self.context.symbols.exhaust(
@@ -234,9 +236,11 @@ impl Expander<'_, '_> {
         }
     }
 
+    /// Keeps an instruction, ORG, END or PIN for the next stage.
     fn statement(&mut self, keyword: Keyword, word: Token, rest: &[Token]) -> Result<(), Fault> {
         self.attach_labels();
-        let (address, line) = (self.address, self.context.reporter.statement);
+        let address = self.address;
+        let line = self.context.reporter.statement;
         let mut touching = 0;
         if let Keyword::Opcode(_) = keyword {
             self.address += 1;
@@ -277,182 +281,6 @@ impl Expander<'_, '_> {
         Ok(())
     }
 
-    fn equ(
-        &mut self,
-        word: Token,
-        first_line: &[Token],
-        following: &mut &[Line],
-    ) -> Result<(), Fault> {
-        let continues = |line: &&Line| {
-            line.role == Role::Code
-                && line
-                    .tokens
-                    .first()
-                    .is_some_and(|first| first.kind == word.kind)
-        };
-        let more;
-        (more, *following) = following.split_at(following.iter().take_while(continues).count());
-        self.context.symbols.charge(
-            more.iter().map(|line| 2 + line.tokens.len()).sum(),
-            word.span,
-        )?;
-        if self.waiting.is_empty() {
-            self.context.reporter.warning(Fault::new(
-                word.span,
-                "this EQU has no name, and is ignored",
-            ));
-        }
-        let lines = [first_line]
-            .into_iter()
-            .chain(more.iter().map(|line| &line.tokens[1..]));
-        let text: Text = lines.map(<[Token]>::to_vec).collect();
-        for (name, span) in mem::take(&mut self.waiting) {
-            let Context {
-                symbols,
-                reporter,
-                map,
-                ..
-            } = &mut *self.context;
-            let spelling = symbols.names.text(name);
-            if span.end < reporter.statement.start
-                && reporter.statement.contains(word.span)
-                && self.address > 0
-            {
-                let message =
-                    format!("`{spelling}` becomes a name for the EQU below it, not an address");
-                reporter.warning(Fault::new(span, message));
-            }
-            if let (Some(extent), []) = (token::extent(first_line), more) {
-                map.constants.insert(spelling.to_owned(), extent.range());
-            }
-            if symbols.get(name).is_none() {
-                symbols.define(name, Symbol::Equ(text.clone()));
-            }
-        }
-        Ok(())
-    }
-
-    /// The lines of an EQU that is used as a statement, with `rest` appended to the last.
-    fn open_equ(
-        &mut self,
-        word: Token,
-        text: &Text,
-        rest: &[Token],
-        span: Span,
-    ) -> Result<Vec<Line>, Fault> {
-        let symbols = &mut self.context.symbols;
-        if usize::from(word.depth) >= limits::NESTING {
-            return Err(symbols.exhaust(
-                word.span,
-                "this EQU uses itself, or nests deeper than",
-                limits::NESTING,
-                "levels",
-            ));
-        }
-        // These copies live as long as the EQU is open, so they cost more than a visit.
-        symbols.charge(
-            4 * (text.iter().map(|line| 2 + line.len()).sum::<usize>() + rest.len()),
-            word.span,
-        )?;
-        let deeper = |tokens: &Vec<Token>| {
-            tokens
-                .iter()
-                .map(|&token| Token {
-                    depth: word.depth + 1,
-                    ..token
-                })
-                .collect()
-        };
-        let mut lines: Vec<_> = text
-            .iter()
-            .map(|tokens| Line {
-                role: Role::Code,
-                tokens: deeper(tokens),
-                span,
-            })
-            .collect();
-        let last = &mut lines[text.len() - 1].tokens;
-        if let Some(end) = last.last_mut() {
-            end.gap = word.gap;
-        }
-        last.extend(rest);
-        Ok(lines)
-    }
-
-    fn run_equ(&mut self, mut lines: &[Line]) -> Option<Stop> {
-        Some(self.run(&mut lines)).filter(|stop| !matches!(stop, Stop::Exhausted))
-    }
-
-    fn repeat(&mut self, word: Token, count: &[Token], following: &mut &[Line]) -> Outcome {
-        let counter = self.waiting.pop();
-        self.attach_labels();
-        let line = self.context.reporter.statement;
-        let count = self
-            .evaluate(count, word.span, false)
-            .unwrap_or_else(|fault| {
-                self.context.reporter.error(fault);
-                0
-            });
-        if count <= 0 {
-            return self.skip_block(following).map(|()| None);
-        }
-        let body = *following;
-        let shadowed = counter.and_then(|(name, _)| self.context.symbols.get(name).cloned());
-        let mut stop = Stop::Exhausted;
-        for pass in 1..=count {
-            if let Some((name, _)) = counter {
-                self.context.symbols.define(name, Symbol::Counter(pass));
-            }
-            *following = body;
-            stop = self.run(following);
-            if !matches!(stop, Stop::Rof(_)) {
-                break;
-            }
-        }
-        if let Some((name, _)) = counter {
-            self.context.symbols.restore(name, shadowed);
-        }
-        if let Stop::Exhausted = stop {
-            self.context.reporter.statement = line;
-            self.context.reporter.warning(Fault::new(
-                word.span,
-                "this FOR has no ROF, so its body appears once",
-            ));
-        }
-        Ok(matches!(stop, Stop::Finished).then_some(stop))
-    }
-
-    /// Skips to the matching ROF. The text may be prose: only a line's first keyword counts.
-    fn skip_block(&mut self, lines: &mut &[Line]) -> Result<(), Fault> {
-        let mut open = 1;
-        while let (1.., Some(line)) = (open, lines.first()) {
-            *lines = &lines[1..];
-            let names = line
-                .tokens
-                .iter()
-                .take_while(|token| matches!(token.kind, Kind::Name(_) | Kind::OverlongName))
-                .count();
-            self.context.symbols.charge(1 + names, line.span)?;
-            match line
-                .tokens
-                .get(names)
-                .filter(|_| line.role == Role::Code)
-                .map(|token| token.kind)
-            {
-                Some(Kind::Keyword(Keyword::For)) => open += 1,
-                Some(Kind::Keyword(Keyword::Rof)) => open -= 1,
-                _ => {}
-            }
-        }
-        if open > 0 {
-            let message = "this FOR has no ROF of its own, so the rest of the file is skipped";
-            self.context
-                .reporter
-                .warning(Fault::new(self.context.reporter.statement, message));
-        }
-        Ok(())
-    }
-
     fn assert(&mut self, line: &Line) -> Result<(), Fault> {
         match self.evaluate(&line.tokens, line.span, true) {
             Ok(0) => {
@@ -470,7 +298,7 @@ impl Expander<'_, '_> {
                     format!("this assertion is ignored: {message}"),
                 ));
                 // A loop could repeat this for ever, and looking for a suggestion is slow.
-                self.context.symbols.charge(5000, span)
+                self.context.symbols.charge(SUGGESTION_WORK, span)
             }
         }
     }
@@ -488,7 +316,8 @@ impl Expander<'_, '_> {
             reporter,
             ..
         } = &mut *self.context;
-        let (mut expanded, mut resolved) = (Vec::new(), Vec::new());
+        let mut expanded = Vec::new();
+        let mut resolved = Vec::new();
         symbols.substitute(
             tokens,
             Stage::Expand {
@@ -506,24 +335,14 @@ impl Expander<'_, '_> {
         let mut evaluator = Evaluator::new(symbols, registers, &resolved, after);
         evaluator.forgives_single_equals = is_assertion;
         let value = evaluator.evaluate();
-        let warnings = evaluator.warnings;
-        let cost = 20 * warnings.len()
-            + if value.is_err() && !is_assertion {
-                5000
-            } else {
-                0
-            };
-        warnings
-            .into_iter()
-            .for_each(|warning| reporter.warning(warning));
-        symbols.charge(cost, after).and(value)
+        let mut work = 20 * evaluator.warnings.len();
+        for warning in evaluator.warnings {
+            reporter.warning(warning);
+        }
+        if value.is_err() && !is_assertion {
+            work += SUGGESTION_WORK;
+        }
+        symbols.charge(work, after)?;
+        value
     }
-}
-
-/// Whether the name before `rest` is being defined, on this line or by an EQU on the next.
-fn defines_equ(rest: &[Token]) -> bool {
-    let first_other = rest
-        .iter()
-        .find(|token| !matches!(token.kind, Kind::Name(_) | Kind::Sign(':')));
-    first_other.is_none_or(|token| token.kind == Kind::Keyword(Keyword::Equ))
 }

@@ -2,62 +2,15 @@
 
 use std::mem::offset_of;
 
-use dynasmrt::x64::X64Relocation;
-use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
+use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 
-use super::Frame;
-use super::instruction::Turn;
+use super::instruction::Handler;
 use super::tree::{Leaf, Shape, Tree};
+use super::x64::{
+    COUNT, Code, ColdPath, FRAME, Frame, PC, RANK, STACK, STOP, STRIDE, ZERO, rank_offset,
+    slot_offset, uses_vectors, x64,
+};
 use crate::mars::Rules;
-
-pub(super) type Code = VecAssembler<X64Relocation>;
-
-/// Assembles x86-64. `core` and `head` are those of the [`Frame`]; `rax` and `rdx` are scratch.
-macro_rules! x64 {
-    ($code:expr; $($line:tt)*) => {
-        dynasmrt::dynasm!($code; .arch x64; .alias core, rdi; .alias head, rbx; $($line)*)
-    };
-}
-pub(super) use x64;
-
-/// Each seat's registers: how many processes it has, the next one, and the rank of that one's cell.
-pub(super) const COUNT: [u8; 2] = [8, 9];
-pub(super) const PC: [u8; 2] = [10, 11];
-pub(super) const RANK: [u8; 2] = [12, 13];
-
-/// What is kept on the stack, as offsets from `rsp`.
-const STOP: i32 = 0;
-pub(super) const FRAME: i32 = 8;
-pub(super) const ZERO: i32 = 16;
-const STACK: i32 = 24;
-
-/// The bytes from one of a seat's slots to its next.
-pub(super) const STRIDE: i32 = 4;
-
-/// The rare side of a branch, laid out of the way. It sets `register` to `base + offset`.
-pub(super) struct Detour {
-    pub start: DynamicLabel,
-    pub back: DynamicLabel,
-    pub register: u8,
-    pub base: u8,
-    pub offset: i32,
-}
-
-/// Whether cells may be moved in vector registers. Then `xmm7` holds the core size in both fields.
-pub(super) fn uses_vectors(rules: &Rules) -> bool {
-    // A field that is out by the core size, either way, must not wrap into range.
-    3 * rules.core_size <= 1 << 16 && is_x86_feature_detected!("avx")
-}
-
-/// The bytes from `head` to a seat's slot.
-pub(super) fn slot_offset(seat: usize) -> i32 {
-    2 * seat as i32
-}
-
-/// The offset in a cell of a seat's rank.
-pub(super) fn rank_offset(seat: usize) -> i32 {
-    4 + 2 * seat as i32
-}
 
 /// Gives a function that takes a [`Frame`], at offset 0.
 pub(super) fn emit(rules: &Rules, trees: &[Tree; 2]) -> Option<Vec<u8>> {
@@ -78,7 +31,7 @@ pub(super) fn emit(rules: &Rules, trees: &[Tree; 2]) -> Option<Vec<u8>> {
         labels,
         exits,
         reloads,
-        detours: Vec::new(),
+        cold_paths: Vec::new(),
     };
     emitter.entry();
     emitter.subtree(0, trees[0].root());
@@ -97,7 +50,7 @@ struct Emitter<'a> {
     exits: [DynamicLabel; 3],
     /// Where a seat goes when it has overwritten the other's next instruction.
     reloads: [DynamicLabel; 2],
-    detours: Vec<Detour>,
+    cold_paths: Vec<ColdPath>,
 }
 
 impl Emitter<'_> {
@@ -106,8 +59,8 @@ impl Emitter<'_> {
     }
 
     fn entry(&mut self) {
-        let [counts, pcs] =
-            [offset_of!(Frame, counts), offset_of!(Frame, pcs)].map(|offset| offset as i32);
+        let counts = offset_of!(Frame, counts) as i32;
+        let pcs = offset_of!(Frame, pcs) as i32;
         x64!(self.code
             ; push rbx; push rbp; push r12; push r13; push r14; push r15
             ; sub rsp, STACK
@@ -123,7 +76,10 @@ impl Emitter<'_> {
             x64!(self.code; mov eax, self.rules.core_size as i32 * 0x1_0001; vmovd xmm7, eax);
         }
         for seat in 0..2 {
-            x64!(self.code; mov Rq(COUNT[seat]), [rsi + counts + 8 * seat as i32]; mov Rq(PC[seat]), [rsi + pcs + 8 * seat as i32]);
+            x64!(self.code
+                ; mov Rq(COUNT[seat]), [rsi + counts + 8 * seat as i32]
+                ; mov Rq(PC[seat]), [rsi + pcs + 8 * seat as i32]
+            );
             self.fetch_rank(seat);
         }
         let second = self.root(1);
@@ -131,13 +87,13 @@ impl Emitter<'_> {
     }
 
     fn rare_paths(&mut self) {
-        for &Detour {
+        for &ColdPath {
             start,
             back,
             register,
             base,
             offset,
-        } in &self.detours
+        } in &self.cold_paths
         {
             x64!(self.code; =>start; lea Rd(register), [Rq(base) + offset]; jmp =>back);
         }
@@ -190,8 +146,10 @@ impl Emitter<'_> {
         }
     }
 
+    /// Branches to the node `rare` if the rank of the seat's next cell lies below it.
     fn test(&mut self, seat: usize, rare: usize) {
-        x64!(self.code; cmp Rd(RANK[seat]), i32::from(self.trees[seat].nodes[rare].first_rank); jae =>self.labels[seat][rare]);
+        let first_rank = i32::from(self.trees[seat].nodes[rare].first_rank);
+        x64!(self.code; cmp Rd(RANK[seat]), first_rank; jae =>self.labels[seat][rare]);
     }
 
     fn leaf(&mut self, seat: usize, leaf: Leaf, is_hot: bool) {
@@ -204,9 +162,9 @@ impl Emitter<'_> {
                 x64!(self.code; jmp =>root);
             }
             Leaf::Execute(kind) => {
-                Turn {
+                Handler {
                     code: &mut self.code,
-                    detours: &mut self.detours,
+                    cold_paths: &mut self.cold_paths,
                     rules: self.rules,
                     seat,
                     dead: self.exits[seat + 1],
@@ -227,7 +185,8 @@ impl Emitter<'_> {
         }
         let mut node = self.trees[1 - seat].root();
         // A hot handler gets its own copy of the first tests, which saves a jump.
-        for _ in 0..if is_hot { 3 } else { 0 } {
+        let copied_tests = if is_hot { 3 } else { 0 };
+        for _ in 0..copied_tests {
             if let Shape::Fork(likely, rare) = self.trees[1 - seat].nodes[node].shape {
                 self.test(1 - seat, rare);
                 node = likely;

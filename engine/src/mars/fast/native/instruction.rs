@@ -5,9 +5,9 @@ use std::mem::offset_of;
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 use ferromars_asm::mars::{Mode, Modifier, Opcode};
 
-use super::Frame;
-use super::emit::{
-    COUNT, Code, Detour, FRAME, PC, RANK, STRIDE, ZERO, slot_offset, uses_vectors, x64,
+use super::x64::{
+    COUNT, Code, ColdPath, FRAME, Frame, PC, RANK, STRIDE, ZERO, field_offset, slot_offset,
+    uses_vectors, x64,
 };
 use crate::mars::Rules;
 use crate::mars::fast::cell::{A, B};
@@ -28,20 +28,25 @@ struct Operand {
     fields: [u8; 2],
 }
 
-pub(super) struct Turn<'a> {
+/// The values that one pair of fields gives: the registers of the source's and of the target's,
+/// and which of the target's fields a result goes to.
+#[derive(Clone, Copy)]
+struct Pair {
+    a: u8,
+    b: u8,
+    field: usize,
+}
+
+/// Writes the code that executes one kind for one seat.
+pub(super) struct Handler<'a> {
     pub code: &'a mut Code,
-    pub detours: &'a mut Vec<Detour>,
+    pub cold_paths: &'a mut Vec<ColdPath>,
     pub rules: &'a Rules,
     pub seat: usize,
     /// Where to go when the warrior's last process dies.
     pub dead: DynamicLabel,
     /// Where to end the turn after replacing the other warrior's next instruction.
     pub reload: DynamicLabel,
-}
-
-/// The offset of a field in a cell.
-fn offset(field: usize) -> i32 {
-    2 * field as i32
 }
 
 /// The pairs that a modifier selects: a field of the source, and one of the target.
@@ -56,171 +61,201 @@ fn pairs(modifier: Modifier) -> &'static [(usize, usize)] {
     }
 }
 
-impl Turn<'_> {
+fn is_whole_move(kind: Kind) -> bool {
+    kind.opcode == Opcode::Mov && kind.modifier == Modifier::I
+}
+
+impl Handler<'_> {
     /// Executes a [folded](Kind::folded) kind, and queues what follows it.
     pub fn execute(mut self, kind: Kind) {
-        use Opcode::*;
-        let pc = PC[self.seat];
-        let (opcode, pairs) = (kind.opcode, pairs(kind.modifier));
-        let reads_source = !matches!(opcode, Dat | Nop | Jmp | Spl | Jmz | Jmn | Djn);
-        let reads_target = !matches!(opcode, Dat | Nop | Jmp | Spl | Mov | Ldp);
-        // The rank has done its work, so its register is free.
-        let source = Operand {
-            address: if kind.a_mode == Mode::Immediate {
-                pc
-            } else {
-                RCX
-            },
-            fields: [R14, R15],
-        };
-        let target = Operand {
-            address: if kind.b_mode == Mode::Immediate {
-                pc
-            } else {
-                RBP
-            },
-            fields: [RSI, RANK[self.seat]],
-        };
-        for (operand, field) in [(source, A), (target, B)]
-            .into_iter()
-            .filter(|(operand, _)| operand.address != pc)
-        {
-            self.load(operand.address, pc, field);
-        }
+        let (source, target) = self.load_numbers(kind);
         // A source that is not stepped has seldom just been written, which would stall a wide load.
         let is_bomb = matches!(
             kind.a_mode,
             Mode::Direct | Mode::AIndirect | Mode::BIndirect
         );
-        if (opcode, kind.modifier) == (Mov, Modifier::I) && is_bomb && uses_vectors(self.rules) {
+        if is_whole_move(kind) && is_bomb && uses_vectors(self.rules) {
             return self.copy_as_vector(kind, source, target);
         }
+        self.evaluate_both(kind, source, target);
+
+        let pair = |&(from, to): &(usize, usize)| Pair {
+            a: source.fields[from],
+            b: target.fields[to],
+            field: to,
+        };
+        let pairs: Vec<_> = pairs(kind.modifier).iter().map(pair).collect();
+        let from = source.address;
+        let to = target.address;
+        match kind.opcode {
+            Opcode::Dat => self.die(),
+            Opcode::Nop => self.go_on(),
+            Opcode::Jmp => self.queue(from),
+            Opcode::Spl => self.split(from),
+            Opcode::Mov => self.copy(kind, &pairs, from, to),
+            Opcode::Add | Opcode::Sub => self.add_or_subtract(kind, &pairs, from, to),
+            Opcode::Mul | Opcode::Div | Opcode::Mod => {
+                self.multiply_or_divide(kind, &pairs, from, to)
+            }
+            Opcode::Jmz | Opcode::Jmn | Opcode::Djn => self.test_and_jump(kind, &pairs, from, to),
+            Opcode::Cmp | Opcode::Seq | Opcode::Sne => self.compare(kind, &pairs, from, to),
+            Opcode::Slt => self.skip_if_less(&pairs, from, to),
+            Opcode::Ldp | Opcode::Stp => self.use_pspace(kind, &pairs, from, to),
+        }
+    }
+
+    /// Gives each operand its registers, and loads its number before either can change the cell.
+    fn load_numbers(&mut self, kind: Kind) -> (Operand, Operand) {
+        let pc = PC[self.seat];
+        let mut source = Operand {
+            address: pc,
+            fields: [R14, R15],
+        };
+        // The rank has done its work, so its register is free.
+        let mut target = Operand {
+            address: pc,
+            fields: [RSI, RANK[self.seat]],
+        };
+        if kind.a_mode != Mode::Immediate {
+            source.address = RCX;
+            self.load(RCX, pc, A);
+        }
+        if kind.b_mode != Mode::Immediate {
+            target.address = RBP;
+            self.load(RBP, pc, B);
+        }
+        (source, target)
+    }
+
+    /// Finds both addresses, and loads only those fields that the opcode reads.
+    fn evaluate_both(&mut self, kind: Kind, source: Operand, target: Operand) {
+        use Opcode::*;
+        let pairs = pairs(kind.modifier);
+        let reads_source = !matches!(kind.opcode, Dat | Nop | Jmp | Spl | Jmz | Jmn | Djn);
+        let reads_target = !matches!(kind.opcode, Dat | Nop | Jmp | Spl | Mov | Ldp);
+        let source_pairs = if reads_source { pairs } else { &[] };
+        let target_pairs = if reads_target { pairs } else { &[] };
+
         self.evaluate(
             kind.a_mode,
             source,
-            pairs.iter().filter(|_| reads_source).map(|pair| pair.0),
+            source_pairs.iter().map(|&(from, _)| from),
         );
-        if let Kind {
-            opcode: Mov,
-            modifier: Modifier::I,
-            a_mode: Mode::Immediate,
-            b_mode: Mode::AIndirect,
-        } = kind
-        {
+        if is_whole_move(kind) && kind.a_mode == Mode::Immediate && kind.b_mode == Mode::AIndirect {
             self.aim_imp(source, target);
         } else {
-            self.evaluate(
-                kind.b_mode,
-                target,
-                pairs.iter().filter(|_| reads_target).map(|pair| pair.1),
+            self.evaluate(kind.b_mode, target, target_pairs.iter().map(|&(_, to)| to));
+        }
+    }
+
+    /// The child is written in any case, but the count stops at the process limit.
+    fn split(&mut self, child: u8) {
+        let count = COUNT[self.seat];
+        let slot = slot_offset(self.seat);
+        self.go_on();
+        x64!(self.code
+            ; mov [head + Rq(count) * 4 + slot + STRIDE], Rw(child)
+            ; cmp Rd(count), self.rules.processes as i32
+            ; adc Rd(count), 0
+        );
+    }
+
+    /// A field holds an address, so it moves by as far as it is copied.
+    fn copy(&mut self, kind: Kind, pairs: &[Pair], from: u8, to: u8) {
+        self.negative_difference(to, from);
+        for &Pair { a, field, .. } in pairs {
+            self.add_difference(a);
+            self.store(to, field, a);
+        }
+        self.go_on();
+        if kind.modifier == Modifier::I {
+            x64!(self.code
+                ; mov eax, [core + Rq(from) * 8 + 4]
+                ; mov [core + Rq(to) * 8 + 4], eax
+            );
+            self.notice_copy(to);
+        }
+    }
+
+    fn add_or_subtract(&mut self, kind: Kind, pairs: &[Pair], from: u8, to: u8) {
+        for &Pair { a, b, field } in pairs {
+            if kind.opcode == Opcode::Add {
+                self.negative_difference(a, from);
+            } else {
+                self.negative_difference(from, a);
+            }
+            self.add_difference(b);
+            self.store(to, field, b);
+        }
+        self.go_on();
+    }
+
+    fn test_and_jump(&mut self, kind: Kind, pairs: &[Pair], from: u8, to: u8) {
+        // Only a post-increment can have changed the field since it was read.
+        let is_stale = matches!(kind.b_mode, Mode::APostincrement | Mode::BPostincrement);
+        for &Pair { b, field, .. } in pairs {
+            if kind.opcode == Opcode::Djn {
+                self.decrement(b);
+                if is_stale {
+                    self.load(RAX, to, field);
+                    self.decrement(RAX);
+                }
+                self.store(to, field, if is_stale { RAX } else { b });
+            }
+            // A field is 0 when it points at its own cell.
+            x64!(self.code; xor Rd(b), Rd(to));
+        }
+        self.merge(pairs.iter().map(|pair| pair.b));
+        self.jump_if_zero(kind.opcode == Opcode::Jmz, from);
+    }
+
+    fn compare(&mut self, kind: Kind, pairs: &[Pair], from: u8, to: u8) {
+        self.negative_difference(to, from);
+        for &Pair { a, b, .. } in pairs {
+            self.add_difference(a);
+            x64!(self.code; xor Rd(a), Rd(b));
+        }
+        let compares_kinds = kind.modifier == Modifier::I;
+        if compares_kinds {
+            x64!(self.code
+                ; mov eax, [core + Rq(from) * 8 + 4]
+                ; xor eax, [core + Rq(to) * 8 + 4]
             );
         }
-
-        let values = || {
+        self.merge(
             pairs
                 .iter()
-                .map(|&(from, to)| (source.fields[from], target.fields[to], to))
-        };
-        let (from, to) = (source.address, target.address);
-        match opcode {
-            Dat => self.die(),
-            Nop => self.go_on(),
-            Jmp => self.queue(from),
-            Spl => {
-                // The child is written in any case, but the count stops at the process limit.
-                let (count, slot) = (COUNT[self.seat], slot_offset(self.seat));
-                self.go_on();
-                x64!(self.code
-                    ; mov [head + Rq(count) * 4 + slot + STRIDE], Rw(from)
-                    ; cmp Rd(count), self.rules.processes as i32
-                    ; adc Rd(count), 0
-                );
-            }
-            Mov => {
-                self.negative_difference(to, from);
-                for (value, _, field) in values() {
-                    self.add_difference(value);
-                    self.store(to, field, value);
-                }
-                self.go_on();
-                if kind.modifier == Modifier::I {
-                    x64!(self.code
-                        ; mov eax, [core + Rq(from) * 8 + 4]
-                        ; mov [core + Rq(to) * 8 + 4], eax
-                    );
-                    self.notice_copy(to);
-                }
-            }
-            Add | Sub => {
-                for (a, b, field) in values() {
-                    if opcode == Add {
-                        self.negative_difference(a, from)
-                    } else {
-                        self.negative_difference(from, a)
-                    }
-                    self.add_difference(b);
-                    self.store(to, field, b);
-                }
-                self.go_on();
-            }
-            Jmz | Jmn | Djn => {
-                for (_, b, field) in values() {
-                    if opcode == Djn {
-                        self.decrement(b);
-                        // Only a post-increment can have changed the field since it was read.
-                        let is_stale =
-                            matches!(kind.b_mode, Mode::APostincrement | Mode::BPostincrement);
-                        if is_stale {
-                            self.load(RAX, to, field);
-                            self.decrement(RAX);
-                        }
-                        self.store(to, field, if is_stale { RAX } else { b });
-                    }
-                    // A field is 0 when it points at its own cell.
-                    x64!(self.code; xor Rd(b), Rd(to));
-                }
-                self.merge(values().map(|(_, b, _)| b));
-                self.jump_if_zero(opcode == Jmz, from);
-            }
-            Cmp | Seq | Sne => {
-                self.negative_difference(to, from);
-                for (a, b, _) in values() {
-                    self.add_difference(a);
-                    x64!(self.code; xor Rd(a), Rd(b));
-                }
-                let is_whole = kind.modifier == Modifier::I;
-                if is_whole {
-                    x64!(self.code; mov eax, [core + Rq(from) * 8 + 4]; xor eax, [core + Rq(to) * 8 + 4]);
-                }
-                self.merge(values().map(|(a, _, _)| a).chain(is_whole.then_some(RAX)));
-                self.skip_if_zero(opcode != Sne);
-            }
-            Slt => {
-                for (a, b, _) in values() {
-                    self.make_relative(a, from);
-                    self.make_relative(b, to);
-                    x64!(self.code; cmp Rd(a), Rd(b); sbb Rd(a), Rd(a); inc Rd(a));
-                }
-                self.merge(values().map(|(a, _, _)| a));
-                self.skip_if_zero(true);
-            }
-            Mul | Div | Mod => self.multiply_or_divide(opcode, values(), from, to),
-            Ldp | Stp => {
-                for (a, b, field) in values() {
-                    self.make_relative(a, from);
-                    if opcode == Ldp {
-                        self.locate_in_pspace(a, b);
-                        x64!(self.code; mov Rd(a), [rax]);
-                        self.store_relative(to, field, a);
-                    } else {
-                        self.make_relative(b, to);
-                        self.locate_in_pspace(b, RBP);
-                        x64!(self.code; mov [rax], Rd(a));
-                    }
-                }
-                self.go_on();
+                .map(|pair| pair.a)
+                .chain(compares_kinds.then_some(RAX)),
+        );
+        self.skip_if_zero(kind.opcode != Opcode::Sne);
+    }
+
+    fn skip_if_less(&mut self, pairs: &[Pair], from: u8, to: u8) {
+        for &Pair { a, b, .. } in pairs {
+            self.make_relative(a, from);
+            self.make_relative(b, to);
+            // This leaves 0 if a < b, and otherwise 1.
+            x64!(self.code; cmp Rd(a), Rd(b); sbb Rd(a), Rd(a); inc Rd(a));
+        }
+        self.merge(pairs.iter().map(|pair| pair.a));
+        self.skip_if_zero(true);
+    }
+
+    fn use_pspace(&mut self, kind: Kind, pairs: &[Pair], from: u8, to: u8) {
+        for &Pair { a, b, field } in pairs {
+            self.make_relative(a, from);
+            if kind.opcode == Opcode::Ldp {
+                self.locate_in_pspace(a, b);
+                x64!(self.code; mov Rd(a), [rax]);
+                self.store_relative(to, field, a);
+            } else {
+                self.make_relative(b, to);
+                self.locate_in_pspace(b, RBP);
+                x64!(self.code; mov [rax], Rd(a));
             }
         }
+        self.go_on();
     }
 
     fn size(&self) -> i32 {
@@ -254,7 +289,9 @@ impl Turn<'_> {
             self.decrement(address);
             self.store(RAX, field, address);
         }
-        wanted.for_each(|field| self.load(fields[field], address, field));
+        for field in wanted {
+            self.load(fields[field], address, field);
+        }
         if matches!(mode, Mode::APostincrement | Mode::BPostincrement) {
             x64!(self.code; lea edx, [Rq(address) + 1]);
             self.wrap_to_zero(RDX);
@@ -266,7 +303,8 @@ impl Turn<'_> {
     /// the least is the one in range.
     fn copy_as_vector(&mut self, kind: Kind, source: Operand, target: Operand) {
         const TO_BOTH_FIELDS: i8 = 0b11_11_00_00_u8 as i8;
-        let (from, to) = (source.address, target.address);
+        let from = source.address;
+        let to = target.address;
         self.evaluate(kind.a_mode, source, std::iter::empty());
         x64!(self.code; vmovq xmm1, QWORD [core + Rq(from) * 8]);
         self.evaluate(kind.b_mode, target, std::iter::empty());
@@ -305,15 +343,10 @@ impl Turn<'_> {
         x64!(self.code; =>done);
     }
 
-    fn multiply_or_divide(
-        &mut self,
-        opcode: Opcode,
-        values: impl Iterator<Item = (u8, u8, usize)> + Clone,
-        from: u8,
-        to: u8,
-    ) {
-        let (size, [dies, done]) = (self.size(), [(); 2].map(|()| self.code.new_dynamic_label()));
-        for (a, b, field) in values.clone() {
+    fn multiply_or_divide(&mut self, kind: Kind, pairs: &[Pair], from: u8, to: u8) {
+        let opcode = kind.opcode;
+        let size = self.size();
+        for &Pair { a, b, field } in pairs {
             let unwritten = self.code.new_dynamic_label();
             self.make_relative(a, from);
             self.make_relative(b, to);
@@ -330,7 +363,11 @@ impl Turn<'_> {
         if opcode == Opcode::Mul {
             return self.go_on();
         }
-        values.for_each(|(a, _, _)| x64!(self.code; test Rd(a), Rd(a); jz =>dies));
+        let dies = self.code.new_dynamic_label();
+        let done = self.code.new_dynamic_label();
+        for &Pair { a, .. } in pairs {
+            x64!(self.code; test Rd(a), Rd(a); jz =>dies);
+        }
         self.go_on();
         x64!(self.code; jmp =>done; =>dies);
         self.die();
@@ -339,8 +376,8 @@ impl Turn<'_> {
 
     /// Points `rax` at the p-space cell with this number.
     fn locate_in_pspace(&mut self, number: u8, spare: u8) {
-        let [bank, result] = [offset_of!(Frame, banks), offset_of!(Frame, results)]
-            .map(|offset| (offset + 8 * self.seat) as i32);
+        let bank = (offset_of!(Frame, banks) + 8 * self.seat) as i32;
+        let result = (offset_of!(Frame, results) + 8 * self.seat) as i32;
         x64!(self.code
             ; mov eax, Rd(number)
             ; xor edx, edx
@@ -355,11 +392,11 @@ impl Turn<'_> {
     }
 
     fn load(&mut self, register: u8, address: u8, field: usize) {
-        x64!(self.code; movzx Rd(register), WORD [core + Rq(address) * 8 + offset(field)]);
+        x64!(self.code; movzx Rd(register), WORD [core + Rq(address) * 8 + field_offset(field)]);
     }
 
     fn store(&mut self, address: u8, field: usize, register: u8) {
-        x64!(self.code; mov [core + Rq(address) * 8 + offset(field)], Rw(register));
+        x64!(self.code; mov [core + Rq(address) * 8 + field_offset(field)], Rw(register));
     }
 
     /// Whether a stepped pointer wraps so seldom that a branch beats a conditional move.
@@ -371,7 +408,7 @@ impl Turn<'_> {
         let size = self.size();
         x64!(self.code; cmp Rd(register), size);
         if self.wraps_rarely() {
-            let (wraps, back) = self.detour(register, register, -size);
+            let (wraps, back) = self.cold_path(register, register, -size);
             x64!(self.code; je =>wraps; =>back);
         } else {
             x64!(self.code; cmove Rd(register), [rsp + ZERO]);
@@ -381,7 +418,7 @@ impl Turn<'_> {
     fn decrement(&mut self, register: u8) {
         let size = self.size();
         if self.wraps_rarely() {
-            let (wraps, back) = self.detour(register, register, size);
+            let (wraps, back) = self.cold_path(register, register, size);
             x64!(self.code; sub Rd(register), 1; jb =>wraps; =>back);
         } else {
             x64!(self.code; mov edx, size - 1; sub Rd(register), 1; cmovb Rd(register), edx);
@@ -416,14 +453,16 @@ impl Turn<'_> {
     /// Sets the zero flag if all the registers are 0, given that it is right for the last of them.
     fn merge(&mut self, mut registers: impl Iterator<Item = u8>) {
         if let Some(first) = registers.next() {
-            registers.for_each(|other| x64!(self.code; or Rd(first), Rd(other)));
+            for other in registers {
+                x64!(self.code; or Rd(first), Rd(other));
+            }
         }
     }
 
     /// Jumps and skips are real branches. With a conditional move, a scanner's every turn would
     /// wait for the reads of the one before.
     fn jump_if_zero(&mut self, is_zero: bool, address: u8) {
-        let (stays, back) = self.detour(RCX, PC[self.seat], 1);
+        let (stays, back) = self.cold_path(RCX, PC[self.seat], 1);
         if address != RCX {
             x64!(self.code; mov ecx, Rd(address));
         }
@@ -436,7 +475,8 @@ impl Turn<'_> {
     }
 
     fn skip_if_zero(&mut self, is_zero: bool) {
-        let (pc, skips) = (PC[self.seat], self.code.new_dynamic_label());
+        let pc = PC[self.seat];
+        let skips = self.code.new_dynamic_label();
         x64!(self.code; lea eax, [Rq(pc) + 2]);
         if is_zero {
             x64!(self.code; jz =>skips)
@@ -447,10 +487,11 @@ impl Turn<'_> {
         self.queue(RAX);
     }
 
-    /// Gives the label of a new [`Detour`], and the one to which it comes back.
-    fn detour(&mut self, register: u8, base: u8, offset: i32) -> (DynamicLabel, DynamicLabel) {
-        let [start, back] = [(); 2].map(|()| self.code.new_dynamic_label());
-        self.detours.push(Detour {
+    /// Gives the label of a new [`ColdPath`], and the one to which it comes back.
+    fn cold_path(&mut self, register: u8, base: u8, offset: i32) -> (DynamicLabel, DynamicLabel) {
+        let start = self.code.new_dynamic_label();
+        let back = self.code.new_dynamic_label();
+        self.cold_paths.push(ColdPath {
             start,
             back,
             register,

@@ -14,101 +14,33 @@
     reason = "dynasm converts every register number"
 )]
 
+mod compiler;
 mod emit;
 mod instruction;
 mod tree;
+mod x64;
 
 use std::mem::transmute;
 
 use memmap2::{Mmap, MmapMut};
 
+pub(super) use self::compiler::Compiler;
 use self::tree::{Leaf, Tree};
-use super::cell::Cell;
+use self::x64::Frame;
+use super::Executor;
+use super::cell::{A, B, Cell};
 use super::queues::Queues;
-use super::{Executor, Referee};
-use crate::mars::Engine;
+use super::runner::Runner;
 use crate::mars::pspace::Pspace;
 
 /// What follows the core: two cells that stand for its first two, and one that ends the run.
 const SENTINELS: [Leaf; 3] = [Leaf::Wrap, Leaf::Wrap, Leaf::Exit];
 
-/// Decides, between rounds, when making code will repay its cost.
-pub(super) struct Compiler {
-    pub(super) native: Option<Native>,
-    is_forced: bool,
-    rounds_played: u64,
-    rounds: u64,
-    /// The runs after which the samples are enough better to think again.
-    next_review: u64,
-}
+/// Adding this to a cell adds 1 to both of its fields.
+const BOTH_FIELDS: u64 = 0x1_0001;
 
-impl Compiler {
-    pub fn new(engine: Engine, rounds: usize, referee: &Referee) -> Self {
-        let fits = referee.programs.len() == 2
-            && referee.rules.core_size as usize + SENTINELS.len() <= 1 << 16;
-        let next_review = if fits && engine != Engine::Table {
-            0
-        } else {
-            u64::MAX
-        };
-        Self {
-            native: None,
-            is_forced: engine == Engine::Native,
-            rounds_played: 0,
-            rounds: rounds as u64,
-            next_review,
-        }
-    }
-
-    pub fn for_next_round(&mut self, referee: &mut Referee) -> Option<&mut Native> {
-        if referee.runs >= self.next_review && (self.is_forced || self.will_repay(referee)) {
-            // The queues may hold sentinels, which the table must never see.
-            referee.queues = Queues::new();
-            self.native = Native::new(referee);
-            // A system that refuses executable memory once will do so again.
-            self.next_review = if self.native.is_some() {
-                referee.runs * 8 + 32
-            } else {
-                u64::MAX
-            };
-        }
-        self.rounds_played += 1;
-        self.native.as_mut()
-    }
-
-    fn will_repay(&self, referee: &Referee) -> bool {
-        // What making code costs, in the steps that it takes to gain that much time back.
-        let cost = 10_000 + 500 * referee.kinds.as_slice().len() as u64;
-        let steps_to_come = (referee.executed / self.rounds_played.max(1))
-            .saturating_mul(self.rounds.saturating_sub(self.rounds_played));
-        // A better tree gains far less than the first one did.
-        steps_to_come
-            > if self.native.is_some() {
-                8 * cost
-            } else {
-                cost
-            }
-    }
-}
-
-/// What the code reads on entry, and writes back on exit.
-#[repr(C)]
-struct Frame {
-    core: *mut u64,
-    /// Seat 0's slot in this cycle. Seat 1's follows it.
-    head: *mut u16,
-    /// The head at which to stop.
-    stop: *mut u16,
-    /// How many processes each seat has.
-    counts: [usize; 2],
-    pcs: [usize; 2],
-    first: usize,
-    /// Each seat's p-space, and its cell 0.
-    banks: [*mut u32; 2],
-    results: [*mut u32; 2],
-}
-
-pub(super) struct Native {
+/// The executor that is code made for one duel.
+pub(in crate::mars::fast) struct Native {
     code: Mmap,
     /// The two fields and the two ranks of each cell, from the lowest 16 bits up.
     core: Vec<u64>,
@@ -120,54 +52,70 @@ pub(super) struct Native {
 }
 
 impl Native {
-    fn new(referee: &Referee) -> Option<Self> {
-        let Referee {
-            rules,
-            kinds,
-            programs,
-            samples,
-            ..
-        } = referee;
-        let trees = [0, 1].map(|seat| Tree::new(kinds, &samples[seat], &programs[seat]));
-        let bytes = emit::emit(rules, &trees)?;
+    /// Makes code for the runner's match, unless the system refuses executable memory. `core` is
+    /// a vector to use again.
+    ///
+    /// # Panics
+    /// Unless the match [fits](Self::fits).
+    fn new(runner: &Runner, mut core: Vec<u64>) -> Option<Self> {
+        assert!(Self::fits(runner));
+        let tree =
+            |seat: usize| Tree::new(&runner.kinds, &runner.samples[seat], &runner.programs[seat]);
+        let trees = [tree(0), tree(1)];
+        let bytes = emit::emit(&runner.rules, &trees)?;
         let mut pages = MmapMut::map_anon(bytes.len()).ok()?;
         pages.copy_from_slice(&bytes);
         let code = pages.make_exec().ok()?;
 
-        let pack = |[first, second]: [u16; 2]| u64::from(first) << 32 | u64::from(second) << 48;
-        let count = kinds.as_slice().len();
-        let mut by_rank = vec![0; count + SENTINELS.len()];
-        (0..count).for_each(|kind| by_rank[usize::from(trees[0].ranks[kind])] = kind as u16);
-        let size = rules.core_size as usize;
-        let mut core = vec![0; size];
-        core.extend(SENTINELS.map(|leaf| pack(trees.each_ref().map(|tree| tree.rank_of(leaf)))));
-        let ranks = (0..count)
-            .map(|kind| pack(trees.each_ref().map(|tree| tree.ranks[kind])))
-            .collect();
+        let upper_half = |first: u16, second: u16| u64::from(first) << 32 | u64::from(second) << 48;
+        let count = runner.kinds.as_slice().len();
+        let mut ranks = Vec::with_capacity(count);
+        let mut kinds = vec![0; count + SENTINELS.len()];
+        for kind in 0..count {
+            ranks.push(upper_half(trees[0].ranks[kind], trees[1].ranks[kind]));
+            kinds[usize::from(trees[0].ranks[kind])] = kind as u16;
+        }
+
+        // Each round fills the core itself.
+        let size = runner.rules.core_size as usize;
+        core.resize(size, 0);
+        for sentinel in SENTINELS {
+            core.push(upper_half(
+                trees[0].rank_of(sentinel),
+                trees[1].rank_of(sentinel),
+            ));
+        }
         Some(Self {
             code,
             core,
             size,
             ranks,
-            kinds: by_rank,
+            kinds,
         })
+    }
+
+    /// Whether the match is a duel, with room for the sentinels in 16-bit addresses.
+    fn fits(runner: &Runner) -> bool {
+        runner.programs.len() == 2 && runner.rules.core_size as usize + SENTINELS.len() <= 1 << 16
     }
 }
 
 impl Executor for Native {
     fn load(&mut self, programs: &[Vec<Cell>], positions: &[u32]) {
-        let (core, size) = (&mut self.core[..self.size], self.size);
+        let size = self.size;
+        let core = &mut self.core[..size];
+        // A field of 0 points at its own cell.
         let mut empty = self.ranks[usize::from(Cell::EMPTY.kind)];
         for cell in core.iter_mut() {
             *cell = empty;
-            empty += 0x1_0001;
+            empty += BOTH_FIELDS;
         }
+        let wrap = |sum: usize| sum.checked_sub(size).unwrap_or(sum);
         for (code, &position) in programs.iter().zip(positions) {
-            for (cell, address) in code.iter().zip(position as usize..) {
-                let [a, b] = cell
-                    .fields
-                    .map(|field| address + usize::from(field))
-                    .map(|sum| sum.checked_sub(size).unwrap_or(sum) as u64);
+            for (offset, cell) in code.iter().enumerate() {
+                let address = wrap(position as usize + offset);
+                let a = wrap(address + usize::from(cell.fields[A])) as u64;
+                let b = wrap(address + usize::from(cell.fields[B])) as u64;
                 core[address] = a | b << 16 | self.ranks[usize::from(cell.kind)];
             }
         }
@@ -177,6 +125,8 @@ impl Executor for Native {
         8192
     }
 
+    /// # Safety
+    /// See [`Executor::run`].
     unsafe fn run(&mut self, steps: usize, queues: &mut Queues, pspace: &mut Pspace) -> usize {
         let first = queues.lanes[0].seat;
         let mut pcs = [0, 1].map(|seat| usize::from(queues.slots[queues.head + (seat ^ first)]));
@@ -201,8 +151,9 @@ impl Executor for Native {
         // SAFETY: `emit` starts the code with a function of this type, which keeps the invariants
         // and touches only the core, the room in the queues, and p-space.
         unsafe {
-            transmute::<*const u8, extern "sysv64" fn(&mut Frame)>(self.code.as_ptr())(&mut frame)
-        };
+            let entry = transmute::<*const u8, extern "sysv64" fn(&mut Frame)>(self.code.as_ptr());
+            entry(&mut frame);
+        }
         let executed = (frame.head.addr() - next.addr()) / size_of::<u16>();
         queues.advance(executed);
         for (turn, lane) in queues.lanes.iter_mut().enumerate() {
@@ -213,12 +164,13 @@ impl Executor for Native {
 
     #[inline(always)]
     fn cell(&self, address: usize) -> Cell {
+        // A process may be waiting on a sentinel.
         let address = address.checked_sub(self.size).unwrap_or(address);
-        let [a, b, rank] =
-            [0, 16, 32].map(|shift| usize::from((self.core[address] >> shift) as u16));
+        let part = |index: u32| usize::from((self.core[address] >> (16 * index)) as u16);
+        let relative = |field: usize| ((field + self.size - address) % self.size) as u16;
         Cell {
-            fields: [a, b].map(|field| ((field + self.size - address) % self.size) as u16),
-            kind: self.kinds[rank],
+            fields: [relative(part(0)), relative(part(1))],
+            kind: self.kinds[part(2)],
         }
     }
 }

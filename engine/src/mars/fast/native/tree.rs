@@ -13,11 +13,13 @@ use crate::mars::fast::kind::{Kind, Kinds};
 pub(super) enum Leaf {
     /// All kinds that fold to this one.
     Execute(Kind),
+    /// A process has run off the end of the core, and goes on at its start.
     Wrap,
+    /// The run ends here.
     Exit,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
     Leaf(Leaf),
     /// The likelier side, which has the lower ranks, and the other.
@@ -32,6 +34,17 @@ pub(super) struct Node {
     rank_count: u16,
 }
 
+impl Node {
+    fn leaf(leaf: Leaf, weight: u64, rank_count: u16) -> Self {
+        Self {
+            shape: Shape::Leaf(leaf),
+            weight,
+            first_rank: 0,
+            rank_count,
+        }
+    }
+}
+
 pub(super) struct Tree {
     /// Children come before their parents, so the root is last.
     pub nodes: Vec<Node>,
@@ -42,73 +55,74 @@ pub(super) struct Tree {
 impl Tree {
     /// `samples` count the kinds that the warrior with this `code` has been seen to execute.
     pub fn new(kinds: &Kinds, samples: &[u32], code: &[Cell]) -> Self {
-        // Until there are samples, a warrior is taken to run its own code.
         let mut weights: Vec<_> = samples
             .iter()
             .map(|&count| 1 + 64 * u64::from(count))
             .collect();
-        code.iter()
-            .for_each(|cell| weights[usize::from(cell.kind)] |= 16);
+        // Until there are samples, a warrior is taken to run its own code.
+        for cell in code {
+            weights[usize::from(cell.kind)] |= 16;
+        }
 
-        let leaf = |leaf, weight, rank_count| Node {
-            shape: Shape::Leaf(leaf),
-            weight,
-            first_rank: 0,
-            rank_count,
+        let sentinels = [Node::leaf(Leaf::Wrap, 8, 1), Node::leaf(Leaf::Exit, 1, 1)];
+        let mut tree = Self {
+            nodes: sentinels.into(),
+            ranks: Vec::new(),
         };
-        let mut nodes = vec![leaf(Leaf::Wrap, 8, 1), leaf(Leaf::Exit, 1, 1)];
         let mut places = Vec::with_capacity(weights.len());
         for (kind, weight) in kinds.as_slice().iter().zip(weights) {
-            let folded = Leaf::Execute(kind.folded());
-            let index = nodes
-                .iter()
-                .position(|node| matches!(node.shape, Shape::Leaf(its) if its == folded))
-                .unwrap_or_else(|| {
-                    nodes.push(leaf(folded, 0, 0));
-                    nodes.len() - 1
-                });
-            places.push((index, nodes[index].rank_count));
-            nodes[index].weight += weight;
-            nodes[index].rank_count += 1;
+            places.push(tree.add_kind(kind.folded(), weight));
         }
+        tree.join_leaves();
+        tree.number_ranks();
+        for (leaf, offset) in places {
+            tree.ranks.push(tree.nodes[leaf].first_rank + offset);
+        }
+        tree
+    }
 
-        let mut roots: BinaryHeap<_> = nodes
-            .iter()
-            .enumerate()
-            .map(|(index, node)| Reverse((node.weight, index)))
-            .collect();
-        while let (Some(Reverse((_, rare))), Some(Reverse((_, likely)))) =
-            (roots.pop(), roots.pop())
+    /// Gives the leaf that executes a folded kind, and the kind's place among those that share it.
+    fn add_kind(&mut self, folded: Kind, weight: u64) -> (usize, u16) {
+        let shape = Shape::Leaf(Leaf::Execute(folded));
+        let found = self.nodes.iter().position(|node| node.shape == shape);
+        let leaf = found.unwrap_or(self.nodes.len());
+        if found.is_none() {
+            self.nodes.push(Node::leaf(Leaf::Execute(folded), 0, 0));
+        }
+        let node = &mut self.nodes[leaf];
+        node.weight += weight;
+        node.rank_count += 1;
+        (leaf, node.rank_count - 1)
+    }
+
+    /// Huffman's step: joins the two lightest roots, until only one is left.
+    fn join_leaves(&mut self) {
+        let mut roots = BinaryHeap::new();
+        for (index, node) in self.nodes.iter().enumerate() {
+            roots.push(Reverse((node.weight, index)));
+        }
+        while let Some(Reverse((_, rare))) = roots.pop()
+            && let Some(Reverse((_, likely))) = roots.pop()
         {
-            let (weight, rank_count) = (
-                nodes[rare].weight + nodes[likely].weight,
-                nodes[rare].rank_count + nodes[likely].rank_count,
-            );
-            roots.push(Reverse((weight, nodes.len())));
-            nodes.push(Node {
+            let fork = Node {
                 shape: Shape::Fork(likely, rare),
-                weight,
+                weight: self.nodes[rare].weight + self.nodes[likely].weight,
                 first_rank: 0,
-                rank_count,
-            });
+                rank_count: self.nodes[rare].rank_count + self.nodes[likely].rank_count,
+            };
+            roots.push(Reverse((fork.weight, self.nodes.len())));
+            self.nodes.push(fork);
         }
-        for index in (0..nodes.len()).rev() {
-            if let Node {
-                shape: Shape::Fork(likely, rare),
-                first_rank,
-                ..
-            } = nodes[index]
-            {
-                nodes[likely].first_rank = first_rank;
-                nodes[rare].first_rank = first_rank + nodes[likely].rank_count;
+    }
+
+    /// From the root down, gives the likelier side of each fork the lower ranks.
+    fn number_ranks(&mut self) {
+        for index in (0..self.nodes.len()).rev() {
+            if let Shape::Fork(likely, rare) = self.nodes[index].shape {
+                let first_rank = self.nodes[index].first_rank;
+                self.nodes[likely].first_rank = first_rank;
+                self.nodes[rare].first_rank = first_rank + self.nodes[likely].rank_count;
             }
-        }
-        Self {
-            ranks: places
-                .into_iter()
-                .map(|(index, offset)| nodes[index].first_rank + offset)
-                .collect(),
-            nodes,
         }
     }
 

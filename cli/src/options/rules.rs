@@ -1,0 +1,103 @@
+//! The options that choose a machine and its rules.
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+use clap::{Args, ValueEnum};
+use ferromars_asm::Language;
+use ferromars_engine::mars;
+use ferromars_league::Options;
+use serde::Serialize;
+
+use super::assignment;
+
+const DISTRIBUTED: &str = "The distributed game";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MachineName {
+    /// ICWS'88 and '94 Redcode
+    Mars,
+    /// DCoreWars
+    Rvm,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Rules")]
+pub struct RuleOptions {
+    /// The rules of a well-known hill [default: 94]
+    #[arg(long, value_name = "NAME", value_parser = presets())]
+    rules: Option<String>,
+    /// The machine, where the files' names do not say
+    #[arg(long)]
+    machine: Option<MachineName>,
+    /// Define an EQU, or override the source's
+    #[arg(short = 'D', long = "define", value_name = "NAME=EXPR", value_parser = assignment)]
+    definitions: Vec<(String, String)>,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+fn presets() -> PossibleValuesParser {
+    PossibleValuesParser::new(mars::Rules::PRESETS.iter().map(|&(name, _)| name))
+}
+
+// The help for the engine's `Settings`, which give them their meaning. Each reaches the setting of
+// the same name through serde.
+#[derive(Args, Clone, Default, Serialize)]
+struct SettingFlags {
+    /// Cells in the core; on the RVM, one size for all RVMs or one for each
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    core_size: Vec<u32>,
+    /// Cycles until a tie; on the RVM, ticks
+    #[arg(long, value_name = "N")]
+    cycles: Option<u64>,
+    /// Most processes of a warrior; on the RVM, of a process group
+    #[arg(long, value_name = "N")]
+    processes: Option<u32>,
+    /// Most instructions in a warrior
+    #[arg(long, value_name = "N")]
+    length: Option<u32>,
+    /// Least distance between warriors [default: the length]
+    #[arg(long, value_name = "N")]
+    distance: Option<u32>,
+    /// Cells of p-space
+    #[arg(long, value_name = "N")]
+    pspace: Option<u32>,
+    /// Width of the window that an instruction can read
+    #[arg(long, value_name = "N")]
+    read_limit: Option<u32>,
+    /// Width of the window that an instruction can write
+    #[arg(long, value_name = "N")]
+    write_limit: Option<u32>,
+    /// Play the distributed game, on this many RVMs
+    #[arg(long, value_name = "R", help_heading = DISTRIBUTED)]
+    rvms: Option<u32>,
+    /// Ticks that a cycle takes, for all RVMs or for each [default: 1]
+    #[arg(long, value_name = "N", value_delimiter = ',', help_heading = DISTRIBUTED)]
+    speed: Vec<u32>,
+    /// Words that an incoming buffer holds, for all RVMs or for each [default: 16]
+    #[arg(long, value_name = "N", value_delimiter = ',', help_heading = DISTRIBUTED)]
+    buffer: Vec<u32>,
+    /// Where programs start: together, apart or scattered [default: together]
+    #[arg(long, value_name = "MODE", help_heading = DISTRIBUTED)]
+    load: Option<String>,
+}
+
+impl RuleOptions {
+    /// The same choices, as the league takes them.
+    pub fn to_options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        options.machine = self.machine.map(|machine| match machine {
+            MachineName::Mars => Language::Mars,
+            MachineName::Rvm => Language::Rvm,
+        });
+        options.preset = self.rules.clone();
+        options.definitions = self.definitions.clone();
+        options.settings = serde_json::from_value(serde_json::to_value(&self.settings)?)?;
+        Ok(options)
+    }
+
+    /// Whether a core size was asked for, by itself or through a preset.
+    pub fn names_a_core_size(&self) -> bool {
+        self.rules.is_some() || !self.settings.core_size.is_empty()
+    }
+}

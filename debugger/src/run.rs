@@ -1,0 +1,160 @@
+//! Moving through time: runs in both directions, and jumps.
+
+use ferromars_engine::Place;
+
+use crate::{Debugger, Hit, ProcessId, Snapshot};
+
+/// Where a [run](Debugger::run) is going.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Goal {
+    /// Forwards to the start of this cycle, or to a breakpoint on the way.
+    RunTo(u64),
+    /// Backwards to the start of this cycle, or to a breakpoint on the way.
+    RunBackTo(u64),
+    /// Either way to the start of this cycle, past any breakpoint.
+    JumpTo(u64),
+    /// Forwards until this process is about to run, and then on as [`Self::StepAwayFrom`].
+    Step(ProcessId),
+    /// Forwards until this process is about to run again, or has died, or to a breakpoint.
+    StepAwayFrom(ProcessId),
+}
+
+/// Why a run stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// It reached its goal.
+    Arrived,
+    /// It used up its steps. Run it again with the same goal to go on.
+    OutOfSteps,
+    /// It reached the end of the round, or going backwards, the start.
+    NoFurther,
+    /// It met a breakpoint.
+    Breakpoint(Hit),
+}
+
+impl Debugger {
+    /// Moves towards `goal` by at most `steps` steps. Going back, or far ahead, also replays from
+    /// the nearest checkpoint. The goal is updated to what is left of it.
+    pub fn run(&mut self, goal: &mut Goal, steps: u64) -> Stop {
+        match *goal {
+            Goal::RunTo(cycle) => self.run_to(cycle, steps, true),
+            Goal::RunBackTo(cycle) => self.run_back_to(cycle, steps),
+            Goal::JumpTo(cycle) => {
+                self.timeline.approach(|moment| moment.cycle() < cycle);
+                self.run_to(cycle, steps, false)
+            }
+            Goal::Step(process) | Goal::StepAwayFrom(process) => {
+                self.step_process(process, goal, steps)
+            }
+        }
+    }
+
+    /// Goes to a [position](Snapshot::position), or to the end if that comes first.
+    pub fn seek(&mut self, position: u64) {
+        self.timeline.seek(position);
+    }
+
+    /// Runs one extra cycle of one RVM, which replaces the future. On the MARS it does nothing.
+    pub fn extra_cycle(&mut self, space: usize) {
+        if self.now().stepper().as_rvm().is_some() {
+            self.timeline.extra_cycle(space);
+        }
+    }
+
+    /// Goes back to just before the step that last wrote a cell, and gives the seat that takes it.
+    /// If nothing has written the cell since it was loaded, nothing changes.
+    pub fn seek_last_write(&mut self, place: Place) -> Option<usize> {
+        let from = self.now().position();
+        let write = self
+            .now()
+            .cell(place)?
+            .written
+            .filter(|write| write.cycle > 0)?;
+        let cycle = u64::from(write.cycle);
+
+        self.timeline.approach(|moment| moment.cycle() < cycle);
+        let mut before_write = self.now().position();
+        while self.now().position() < from && self.now().cycle() <= cycle && self.timeline.step() {
+            if self.now().just_written().contains(&place) {
+                before_write = self.now().position() - 1;
+            }
+        }
+        self.seek(before_write);
+        Some(write.seat.into())
+    }
+
+    fn hit(&self) -> Option<Hit> {
+        self.breakpoints.hit(self.now(), &self.players)
+    }
+
+    fn run_to(&mut self, cycle: u64, steps: u64, heeds_breakpoints: bool) -> Stop {
+        let mut steps_left = steps;
+        while self.now().cycle() < cycle {
+            if steps_left == 0 {
+                return Stop::OutOfSteps;
+            }
+            steps_left -= 1;
+            if !self.timeline.step() {
+                return Stop::NoFurther;
+            }
+            if heeds_breakpoints && let Some(hit) = self.hit() {
+                return Stop::Breakpoint(hit);
+            }
+        }
+        Stop::Arrived
+    }
+
+    fn step_process(&mut self, process: ProcessId, goal: &mut Goal, steps: u64) -> Stop {
+        for _ in 0..steps {
+            let is_its_turn = self.now().next_process() == Some(process);
+            if !self.timeline.step() {
+                return Stop::NoFurther;
+            }
+            if is_its_turn {
+                *goal = Goal::StepAwayFrom(process);
+            }
+            if let Some(hit) = self.hit() {
+                return Stop::Breakpoint(hit);
+            }
+            let now = self.now();
+            let last_death = now.last_death_of(process.seat);
+            let has_died =
+                is_its_turn && last_death.is_some_and(|death| death.position == now.position());
+            let is_due_again =
+                *goal == Goal::StepAwayFrom(process) && now.next_process() == Some(process);
+            if has_died || is_due_again {
+                return Stop::Arrived;
+            }
+        }
+        Stop::OutOfSteps
+    }
+
+    /// A machine cannot be stepped back. So this goes back to where the run would end, plays forward
+    /// to where it began, and settles on the last breakpoint that it passed.
+    fn run_back_to(&mut self, cycle: u64, steps: u64) -> Stop {
+        let from = self.now().position();
+        let farthest = from.saturating_sub(steps);
+        let is_too_early =
+            |moment: &Snapshot| moment.cycle() < cycle || moment.position() < farthest;
+        self.timeline.approach(is_too_early);
+        while is_too_early(self.now()) && self.now().position() < from && self.timeline.step() {}
+
+        let mut target = self.now().position();
+        let mut stop = match target {
+            0 => Stop::NoFurther,
+            _ if target == farthest => Stop::OutOfSteps,
+            _ => Stop::Arrived,
+        };
+        while self.now().position() < from {
+            if let Some(hit) = self.hit() {
+                target = self.now().position();
+                stop = Stop::Breakpoint(hit);
+            }
+            self.timeline.step();
+        }
+        self.seek(target);
+        stop
+    }
+}

@@ -1,0 +1,114 @@
+//! What happened, in words. All of it is safe to print.
+
+use ferromars_asm::text;
+use ferromars_engine::mars::Death as MarsDeath;
+use ferromars_engine::rvm::{Halt, Reason};
+use ferromars_engine::{Cause, Place};
+
+use crate::{CellHistory, Death, Debugger, Hit, Write};
+
+impl Debugger {
+    /// A player's name, cut short if it is long.
+    pub fn name(&self, seat: usize) -> String {
+        text::clipped(&text::printable(self.players[seat].warrior.name()))
+    }
+
+    /// What this machine counts time in: `cycle` or `tick`.
+    pub fn time_unit(&self) -> &'static str {
+        if self.now().stepper().as_rvm().is_some() {
+            "tick"
+        } else {
+            "cycle"
+        }
+    }
+
+    /// An address, with its RVM in front if there are several.
+    pub fn place_name(&self, place: Place) -> String {
+        if self.now().spaces().len() > 1 {
+            format!("{}:{}", place.space, place.address)
+        } else {
+            place.address.to_string()
+        }
+    }
+
+    /// Who wins if the round ends now, such as `Imp wins`.
+    pub fn verdict(&self) -> String {
+        let stepper = self.now().stepper();
+        if !(0..stepper.seats()).any(|seat| stepper.is_alive(seat)) {
+            return "nobody survives".into();
+        }
+        match (stepper.winner(), stepper.reason()) {
+            (None, None) => "a tie".into(),
+            (None, Some(_)) => "a tie on cells".into(),
+            (Some(seat), None) => format!("{} wins", self.name(seat)),
+            (Some(seat), Some(Reason::MostCells)) => {
+                format!("{} wins: most cells", self.name(seat))
+            }
+            (Some(seat), Some(_)) => format!("{} wins: last alive", self.name(seat)),
+        }
+    }
+
+    /// Who wrote a cell, and when, such as `written by Dwarf in cycle 6`.
+    pub fn provenance(&self, cell: CellHistory) -> String {
+        let by = |write: Write| {
+            let name = self.name(write.seat.into());
+            match write.cycle {
+                0 => format!("loaded with {name}"),
+                cycle => format!("written by {name} in {} {cycle}", self.time_unit()),
+            }
+        };
+        match (cell.replaced, cell.written) {
+            (_, None) => "never written".into(),
+            (None, Some(field)) => format!("empty but for a field {}", by(field)),
+            (Some(whole), Some(field)) if whole != field => {
+                format!("{}, a field {}", by(whole), by(field))
+            }
+            (Some(whole), Some(_)) => by(whole),
+        }
+    }
+
+    /// When, where and why a process ended, and who had written that cell. It reads on from the
+    /// [name](Self::name) of its warrior.
+    pub fn explain(&self, death: &Death) -> String {
+        let fate = if self.now().stepper().is_alive(death.seat) {
+            "lost a process"
+        } else {
+            "died"
+        };
+        let mut sentence = format!(
+            "{fate} in {} {} at {}: {}.",
+            self.time_unit(),
+            death.cycle,
+            self.place_name(death.place),
+            cause_in_words(death.cause)
+        );
+        if self.now().cell(death.place).is_some() {
+            sentence += &format!(" The cell was {}.", self.provenance(death.cell));
+        }
+        sentence
+    }
+
+    /// What stopped a run, such as `a write to 4000`.
+    pub fn describe_hit(&self, hit: Hit) -> String {
+        let what = match hit {
+            Hit::Instruction(_) => "the breakpoint at",
+            Hit::Write(_) => "a write to",
+            Hit::Death(_) => "a death at",
+        };
+        format!("{what} {}", self.place_name(hit.place()))
+    }
+}
+
+fn cause_in_words(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Mars(MarsDeath::Dat) => "it ran a DAT",
+        Cause::Mars(MarsDeath::DivisionByZero) => "it divided by zero",
+        Cause::Rvm(Halt::Voluntary) => "it halted itself",
+        Cause::Rvm(Halt::UnownedCell) => "it ran into an unowned cell",
+        Cause::Rvm(Halt::ForeignCell) => "it ran into another player's cell",
+        Cause::Rvm(Halt::OutOfRange) => "it used an address out of range",
+        Cause::Rvm(Halt::BadSocket) => "it misused its socket",
+        Cause::Rvm(Halt::BadSystemCall) => "it made an unknown system call",
+        _ => "it ran an illegal instruction",
+    }
+}

@@ -1,0 +1,211 @@
+//! All of a match that does not depend on the executor: deaths, the cycle limit and early ties.
+
+use ferromars_asm::mars::{Opcode, Program};
+
+use super::cell::Cell;
+use super::kind::Kinds;
+use super::queues::Queues;
+use super::{Executor, SHORT_RUN, can_play};
+use crate::cancel::CancelCheck;
+use crate::mars::battle::{budget_after_death, full_budget};
+use crate::mars::pspace::Pspace;
+use crate::mars::{Rules, any_has};
+use crate::{Deal, Error};
+
+/// Cuts each round into runs of steps for an executor, and looks at the result between them.
+#[derive(Default)]
+pub(in crate::mars) struct Runner {
+    pub(super) rules: Rules,
+    pub(super) kinds: Kinds,
+    pub(super) programs: Vec<Vec<Cell>>,
+    starts: Vec<u32>,
+    pub(super) queues: Queues,
+    pub(super) pspace: Pspace,
+    /// Whether a round may be ended as soon as it is sure to be a tie.
+    pub(super) early_ties: bool,
+    /// Where a cell that can kill was last seen.
+    last_lethal: usize,
+    /// How often the first two seats were about to execute each kind when a run ended.
+    pub(super) samples: [Vec<u32>; 2],
+    /// The runs in this match so far, and their steps.
+    pub(super) runs: u64,
+    pub(super) executed: u64,
+    round: Round,
+}
+
+/// How the present round stands.
+#[derive(Default)]
+struct Round {
+    survivors: Vec<bool>,
+    /// The steps that are left to all warriors together. It is 0 once the round is over.
+    budget: u64,
+    executed: u64,
+    /// The steps that an early tie saved.
+    skipped: u64,
+}
+
+impl Runner {
+    /// Takes new rules and programs, and checks all that the executors will rely on.
+    pub(super) fn begin_match(&mut self, rules: &Rules, programs: &[&Program]) {
+        self.round.budget = 0;
+        assert!(can_play(rules, programs.len()));
+        assert!(rules.processes >= 1 && rules.pspace >= 1);
+        // The number of survivors is written to p-space, and from there may reach a field.
+        assert!(programs.len() <= rules.core_size as usize);
+
+        self.rules = *rules;
+        self.kinds.clear();
+        self.starts.clear();
+        self.programs.resize_with(programs.len(), Vec::new);
+        for (cells, program) in self.programs.iter_mut().zip(programs) {
+            assert!(program.code().len() <= rules.core_size as usize);
+            cells.clear();
+            for &instruction in program.code() {
+                cells.push(Cell::pack(instruction, rules.core_size, &mut self.kinds));
+            }
+            self.starts.push(program.start() % rules.core_size);
+        }
+        for counts in &mut self.samples {
+            counts.clear();
+            counts.resize(self.kinds.as_slice().len(), 0);
+        }
+        self.queues.wipe();
+        self.pspace.reset(rules, programs);
+        // The rest of a tied round could still store something that a later round loads.
+        self.early_ties = !(any_has(programs, Opcode::Stp) && any_has(programs, Opcode::Ldp));
+        self.last_lethal = 0;
+        self.runs = 0;
+        self.executed = 0;
+    }
+
+    pub(super) fn begin_round(&mut self, executor: &mut impl Executor, deal: &Deal) {
+        self.round.budget = 0;
+        let seats = self.programs.len();
+        let size = self.rules.core_size;
+        assert!(seats >= 2 && deal.positions.len() == seats && deal.first_mover < seats);
+        assert!(deal.positions.iter().all(|&position| position < size));
+
+        executor.load(&self.programs, &deal.positions);
+        let order = (deal.first_mover..seats).chain(0..deal.first_mover);
+        let start = |seat: usize| ((deal.positions[seat] + self.starts[seat]) % size) as u16;
+        self.queues.reset(order.map(|seat| (seat, start(seat))));
+
+        self.round.survivors.clear();
+        self.round.survivors.resize(seats, true);
+        self.round.executed = 0;
+        self.round.skipped = 0;
+        self.round.budget = full_budget(&self.rules, seats);
+    }
+
+    /// Plays until the round is over, or a duel has played its `last_cycle`.
+    ///
+    /// # Safety
+    /// `executor` must be the one that this round began with, made for this match.
+    pub(super) unsafe fn run(
+        &mut self,
+        executor: &mut impl Executor,
+        last_cycle: Option<u64>,
+        cancel: &mut CancelCheck,
+    ) -> Result<(), Error> {
+        let budget_at_pause =
+            last_cycle.map_or(0, |cycle| self.rules.cycles.saturating_sub(cycle) * 2);
+        // A checkpoint must see the same round whichever engine plays, so none is cut short.
+        let early_ties = self.early_ties && last_cycle.is_none();
+        while self.round.budget > budget_at_pause {
+            self.runs += 1;
+            let most = self
+                .run_length(executor.longest_run())
+                .min(self.round.budget - budget_at_pause);
+            self.queues.make_room(most as usize);
+            // SAFETY: `begin_round` establishes invariants 1 and 2, and every step keeps them. The
+            // budget is 0 once fewer than two are alive. The lines above give 4 and 5.
+            let steps =
+                unsafe { executor.run(most as usize, &mut self.queues, &mut self.pspace) } as u64;
+            self.executed += steps;
+            self.round.executed += steps;
+            self.round.budget -= steps;
+
+            if let Some(seat) = self.queues.just_died() {
+                self.bury(seat);
+            } else {
+                self.sample(executor);
+                if early_ties && self.round.budget > 0 && self.must_tie(executor) {
+                    self.round.skipped = std::mem::take(&mut self.round.budget);
+                }
+            }
+            if self.is_over() {
+                self.pspace
+                    .record(&self.round.survivors, self.rules.core_size);
+            }
+            cancel.after(steps)?;
+        }
+        Ok(())
+    }
+
+    /// Takes out the warrior that the last step killed.
+    fn bury(&mut self, seat: usize) {
+        self.round.survivors[seat] = false;
+        self.round.budget = budget_after_death(self.round.budget + 1, self.queues.warriors());
+        if self.round.budget > 0 {
+            self.queues.remove_dead();
+        }
+    }
+
+    /// Runs grow as samples add up, but are short again once full queues could end the round.
+    fn run_length(&self, longest: u64) -> u64 {
+        let before_ties = self
+            .round
+            .budget
+            .saturating_sub(2 * u64::from(self.rules.processes));
+        let wanted = (32 * self.runs).min(before_ties);
+        // They also vary, by up to 63, so that samples do not fall in step with a warrior's loop.
+        let jitter = self.runs.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58;
+        wanted.clamp(SHORT_RUN, longest) - jitter
+    }
+
+    /// Notes the kind that each duellist is about to execute, for the compiler.
+    fn sample(&mut self, executor: &impl Executor) {
+        let next_addresses = &self.queues.slots[self.queues.head..];
+        for (lane, &address) in self.queues.lanes.iter().zip(next_addresses) {
+            if let Some(counts) = self.samples.get_mut(lane.seat) {
+                let count = &mut counts[usize::from(executor.cell(address.into()).kind)];
+                *count = count.saturating_add(1);
+            }
+        }
+    }
+
+    /// Whether nobody can die in the steps that are left.
+    fn must_tie(&mut self, executor: &impl Executor) -> bool {
+        if self.queues.all_outlast(self.round.budget) {
+            return true;
+        }
+        // No instruction makes a new kind, so a core with no lethal cell never gets one.
+        let mut addresses =
+            (self.last_lethal..self.rules.core_size as usize).chain(0..self.last_lethal);
+        let found = addresses.find(|&address| self.kinds[executor.cell(address).kind].is_lethal());
+        self.last_lethal = found.unwrap_or(0);
+        found.is_none()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.round.budget == 0
+    }
+
+    pub fn is_alive(&self, seat: usize) -> bool {
+        self.round.survivors[seat]
+    }
+
+    pub fn process_count(&self, seat: usize) -> u32 {
+        self.queues.process_count(seat) as u32
+    }
+
+    /// The instructions really executed in this round.
+    pub fn instructions(&self) -> u64 {
+        self.round.executed
+    }
+
+    /// The instructions that the stepping machine would have executed in this round.
+    pub fn steps(&self) -> u64 {
+        self.round.executed + self.round.skipped
+    }
+}

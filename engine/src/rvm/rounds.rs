@@ -1,0 +1,165 @@
+//! Playing the games of one match, in whichever form of the machine is wanted.
+
+use ferromars_asm::rvm::Program;
+
+use super::loading::Setup;
+use super::{DCoreWars, Ending, Game, Rules, fast};
+use crate::cancel::CancelCheck;
+use crate::simulator::Simulator;
+use crate::{Engine, Error, Match, Observer, Placements, Round};
+
+/// An RVM that plays one game after another.
+trait Referee: Simulator {
+    /// Loads a game, and drops any that is in progress.
+    fn start(&mut self, setup: Setup);
+
+    fn ending(&self) -> Ending;
+}
+
+impl DCoreWars {
+    pub(super) fn play_rounds(
+        &self,
+        workspace: &mut Option<Box<fast::Game>>,
+        game: &Match,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        let programs = self.programs(game.warriors)?;
+        if self.engine == Engine::Stepping {
+            let mut stepping = Stepping {
+                rules: &self.rules,
+                game: None,
+            };
+            return self.play_on(&mut stepping, &programs, game, observer);
+        }
+        workspace.take_if(|fast| fast.rules() != &self.rules);
+        let fast = workspace.get_or_insert_with(|| Box::new(fast::Game::new(&self.rules)));
+        self.play_on(fast.as_mut(), &programs, game, observer)
+    }
+
+    fn play_on(
+        &self,
+        referee: &mut impl Referee,
+        programs: &[&Program],
+        game: &Match,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        let checkpoints = if programs.len() == 2 {
+            game.checkpoints
+        } else {
+            &[]
+        };
+        let cancel = &mut CancelCheck::new(game.is_cancelled);
+        let rounds = match game.placements {
+            Placements::Rounds(ref rounds) => rounds.clone(),
+            Placements::Given(deals) => 0..deals.len() as u32,
+        };
+        for round in rounds {
+            referee.start(match game.placements {
+                Placements::Rounds(_) => Setup::drawn(&self.rules, programs, self.seed, round)?,
+                Placements::Given(deals) => Setup::given(
+                    &self.rules,
+                    programs,
+                    self.seed,
+                    round,
+                    &deals[round as usize],
+                )?,
+            });
+            if !referee.play(checkpoints, observer, cancel)? {
+                continue;
+            }
+            let ending = referee.ending();
+            let round = Round {
+                scorers: &ending.scorers,
+                instructions: referee.steps(),
+                steps: referee.steps(),
+                reason: Some(ending.reason),
+            };
+            if observer.round_ended(round).is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The stepping machine, which pauses by taking a checkpoint for its time limit.
+struct Stepping<'a> {
+    rules: &'a Rules,
+    game: Option<Game>,
+}
+
+impl Stepping<'_> {
+    fn game(&self) -> &Game {
+        self.game
+            .as_ref()
+            .expect("a game is started before it is asked about")
+    }
+}
+
+impl Simulator for Stepping<'_> {
+    fn run(&mut self, last_cycle: Option<u64>, cancel: &mut CancelCheck) -> Result<(), Error> {
+        let Some(game) = &mut self.game else {
+            return Ok(());
+        };
+        game.extend_to(self.rules.ticks.min(last_cycle.unwrap_or(u64::MAX)));
+        while !game.is_over() {
+            game.step(&mut |_| {});
+            cancel.after(1)?;
+        }
+        Ok(())
+    }
+
+    fn is_over(&self) -> bool {
+        self.game().is_decided() || self.game().tick() == self.rules.ticks
+    }
+
+    fn steps(&self) -> u64 {
+        self.game().steps()
+    }
+
+    fn strength(&self, seat: usize) -> u32 {
+        self.game().score(seat)
+    }
+}
+
+impl Referee for Stepping<'_> {
+    fn start(&mut self, setup: Setup) {
+        let paused = Rules {
+            ticks: 0,
+            ..self.rules.clone()
+        };
+        self.game = Some(Game::new(&paused, setup));
+    }
+
+    fn ending(&self) -> Ending {
+        self.game().ending()
+    }
+}
+
+impl Simulator for fast::Game {
+    fn run(&mut self, last_cycle: Option<u64>, cancel: &mut CancelCheck) -> Result<(), Error> {
+        self.run_to(last_cycle.unwrap_or(u64::MAX), cancel)
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_over()
+    }
+
+    fn steps(&self) -> u64 {
+        self.turns()
+    }
+
+    fn strength(&self, seat: usize) -> u32 {
+        self.score(seat)
+    }
+}
+
+impl Referee for fast::Game {
+    fn start(&mut self, setup: Setup) {
+        self.load(setup);
+    }
+
+    fn ending(&self) -> Ending {
+        self.ending()
+    }
+}

@@ -1,0 +1,36 @@
+//! Keeping the results of matches, so that none is played twice.
+
+use std::ops::Range;
+
+use crate::{Error, Outcomes};
+
+/// All that decides the result of a duel. Two duels with equal keys have equal outcomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct MatchKey<'a> {
+    /// The machine's [fingerprint](crate::Machine::fingerprint), and which rounds are played.
+    pub settings: &'a str,
+    /// The [digests](ferromars_asm::Warrior::digest) of the warriors, as they are seated.
+    pub digests: [[u8; 32]; 2],
+    /// How many rounds that is.
+    pub rounds: u32,
+}
+
+/// Somewhere to keep the results of duels. Give one to
+/// [`Schedule::cached`](super::Schedule::cached). It is called from many threads at once, and an
+/// error from it ends the run.
+pub trait Cache: Sync {
+    /// The result of a duel, if it was kept.
+    fn recall(&self, key: &MatchKey) -> Result<Option<Outcomes>, Error>;
+
+    /// Takes the result of a duel that has been played to its end.
+    fn keep(&self, key: &MatchKey, outcomes: &Outcomes) -> Result<(), Error>;
+}
+
+/// The text of [`MatchKey::settings`]. Stores hold it, so it must never change.
+pub(super) fn describe(fingerprint: &str, rounds: &Range<u32>) -> String {
+    match rounds.start {
+        0 => format!("{fingerprint} rounds={}", rounds.end),
+        start => format!("{fingerprint} rounds={start}..{}", rounds.end),
+    }
+}

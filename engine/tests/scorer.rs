@@ -1,0 +1,206 @@
+//! One scorer, used again and again, on both machines and with every engine.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+use ferromars_asm::{Language, Warrior};
+use ferromars_engine::tournament::{Cache, MatchKey};
+use ferromars_engine::{
+    Checkpoint, Contest, Deal, Engine, Error, Match, Observer, Outcomes, Placements, Round, Rounds,
+    Scorer, Seed, Settings,
+};
+
+const ENGINES: [Engine; 4] = [
+    Engine::Stepping,
+    Engine::Table,
+    Engine::Native,
+    Engine::Auto,
+];
+const REDCODE: [&str; 3] = [
+    "spl 0\nadd #37, 3\nmov 2, @2\njmp -2",
+    "spl 1\nspl 1\nspl @0, 23\nmov }-1, >-1\nmov 2, >9\njmp -3",
+    "mov 0, 1",
+];
+const DCOREWARS: [&str; 3] = [
+    "mfpc $3\naddi $3 $3 6\nloop: sw $0 0($3)\naddi $3 $3 3\nj loop",
+    "mfpc $3\nloop: addi $3 $3 -2\nsw $0 0($3)\nj loop",
+    "top: mfpc $2\nfrk $2\naddi $1 $0 1\nsyscall\nandi $1 $1 127\nsw $0 0($1)\nj top",
+];
+
+/// Contests of many shapes, each with its warriors.
+fn contests() -> Vec<(Contest, Vec<Warrior>)> {
+    let shapes = [
+        (
+            Language::Mars,
+            r#"{"core_size": 800, "cycles": 900, "length": 20}"#,
+        ),
+        (Language::Rvm, r#"{"core_size": 900, "cycles": 300}"#),
+        (
+            Language::Mars,
+            r#"{"core_size": 200, "cycles": 3000, "length": 9, "processes": 40}"#,
+        ),
+        (
+            Language::Rvm,
+            r#"{"core_size": 500, "cycles": 400, "rvms": 2, "speed": [7, 3], "load": "scattered"}"#,
+        ),
+    ];
+    let mut contests = Vec::new();
+    for (language, settings) in shapes {
+        let settings: Settings = serde_json::from_str(settings).unwrap();
+        let rules = settings.to_rules(language, None).unwrap();
+        assert_eq!(rules.settings().to_rules(language, None).unwrap(), rules);
+        let contest = Contest::new(rules, Rounds::Count(24), Seed::Native(5), 2).unwrap();
+        let sources = if language == Language::Mars {
+            REDCODE
+        } else {
+            DCOREWARS
+        };
+        let assemble = |source: &str| {
+            contest
+                .loader()
+                .assemble(source.as_bytes())
+                .unwrap()
+                .warrior
+        };
+        let warriors = sources.map(assemble).to_vec();
+        contests.push((contest, warriors));
+    }
+    contests
+}
+
+#[test]
+fn a_used_scorer_gives_the_stepping_machine_s_results() {
+    let mut scorer = Scorer::default();
+    for lineup in [&[0, 1][..], &[2, 1, 0], &[1, 2], &[0]] {
+        for (contest, warriors) in contests() {
+            let seated: Vec<_> = lineup.iter().map(|&index| &warriors[index]).collect();
+            let records = contest.records(&seated, &()).unwrap();
+            for engine in ENGINES {
+                let contest = contest.clone().with_engine(engine);
+                let outcomes =
+                    scorer.outcomes(contest.machine(), &seated, Placements::Rounds(0..24));
+                assert_eq!(
+                    outcomes.unwrap(),
+                    Outcomes::of_records(seated.len(), &records),
+                    "{engine:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn given_deals_replay_dealt_rounds_even_across_the_end_of_the_core() {
+    let mut scorer = Scorer::default();
+    for (contest, warriors) in contests() {
+        let seated = [&warriors[0], &warriors[1]];
+        let records = contest.records(&seated, &()).unwrap();
+        let size = contest.stepper(&seated, 0).unwrap().sizes()[0] as u32;
+        // The core is a ring, so turning every deal changes nothing.
+        let turn = if contest.rules().language() == Language::Mars {
+            size - 2
+        } else {
+            0
+        };
+        let mut deals = Vec::new();
+        for record in &records {
+            let positions = record
+                .seats
+                .iter()
+                .map(|seat| (seat.start.address + turn) % size);
+            let mut deal = Deal::new(positions.collect(), record.first_mover);
+            deal.rvms = record.seats.iter().map(|seat| seat.start.space).collect();
+            deals.push(deal);
+        }
+        for engine in ENGINES {
+            let contest = contest.clone().with_engine(engine);
+            let outcomes = scorer.outcomes(contest.machine(), &seated, Placements::Given(&deals));
+            assert_eq!(
+                outcomes.unwrap(),
+                Outcomes::of_records(2, &records),
+                "{engine:?}"
+            );
+        }
+        for (deal, cause) in [
+            (Deal::new(vec![10, 12], 0), "overlaps"),
+            (Deal::new(vec![12, 10], 0), "overlaps"),
+            (Deal::new(vec![0, size], 0), "outside memory"),
+            (Deal::new(vec![0], 0), "as many positions"),
+            (Deal::new(vec![0, 50], 2), "move first"),
+        ] {
+            let error = scorer.outcomes(contest.machine(), &seated, Placements::Given(&[deal]));
+            assert!(error.unwrap_err().to_string().contains(cause));
+        }
+    }
+}
+
+/// Writes down all that it is told, and gives up on every third checkpoint.
+#[derive(Default)]
+struct Diary {
+    checkpoints: Vec<Checkpoint>,
+    rounds: Vec<(Vec<bool>, u64)>,
+}
+
+impl Observer for Diary {
+    fn round_ended(&mut self, round: Round) -> ControlFlow<()> {
+        self.rounds.push((round.scorers.to_vec(), round.steps));
+        ControlFlow::Continue(())
+    }
+
+    fn plays_on(&mut self, checkpoint: Checkpoint) -> bool {
+        self.checkpoints.push(checkpoint);
+        !self.checkpoints.len().is_multiple_of(3)
+    }
+}
+
+#[test]
+fn every_engine_sees_the_same_at_checkpoints() {
+    let mut scorer = Scorer::default();
+    for (contest, warriors) in contests() {
+        for seated in [[&warriors[0], &warriors[1]], [&warriors[1], &warriors[2]]] {
+            let mut game = Match::new(&seated, Placements::Rounds(0..24));
+            game.checkpoints = &[5, 130, 100_000];
+            let diaries = ENGINES.map(|engine| {
+                let mut diary = Diary::default();
+                let contest = contest.clone().with_engine(engine);
+                scorer.play(contest.machine(), &game, &mut diary).unwrap();
+                (diary.checkpoints, diary.rounds)
+            });
+            let (checkpoints, rounds) = &diaries[0];
+            assert!(checkpoints.len() >= 20 && checkpoints.iter().all(|seen| seen.index < 2));
+            assert_eq!(rounds.len(), 24 - checkpoints.len() / 3);
+            assert!(diaries.iter().all(|diary| *diary == diaries[0]));
+        }
+    }
+}
+
+#[derive(Default)]
+struct Memo(Mutex<HashMap<String, Outcomes>>);
+
+impl Cache for Memo {
+    fn recall(&self, key: &MatchKey) -> Result<Option<Outcomes>, Error> {
+        Ok(self.0.lock().unwrap().get(&format!("{key:?}")).cloned())
+    }
+
+    fn keep(&self, key: &MatchKey, outcomes: &Outcomes) -> Result<(), Error> {
+        self.0
+            .lock()
+            .unwrap()
+            .insert(format!("{key:?}"), outcomes.clone());
+        Ok(())
+    }
+}
+
+#[test]
+fn a_cache_keeps_different_ranges_of_rounds_apart() {
+    let memo = Memo::default();
+    let (contest, warriors) = contests().remove(0);
+    let seated = [&warriors[0], &warriors[1]];
+    for rounds in [12..24, 0..24, 0..12, 12..24] {
+        let plain = contest.schedule().for_rounds(rounds.clone());
+        let cached = contest.schedule().cached(&memo).for_rounds(rounds);
+        assert_eq!(cached.battle(&seated), plain.battle(&seated));
+    }
+    assert_eq!(memo.0.lock().unwrap().len(), 3);
+}

@@ -1,0 +1,187 @@
+//! One self-contained page, with sortable standings and a heat map.
+//!
+//! Names reach the page only as escaped text, and its script only ever sets `textContent`.
+
+use std::path::Path;
+
+use ferromars_asm::text::{self, counted};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::report::{Benchmark, Results, RoundRobin, Standing, rounded_margin};
+use crate::{Result, file};
+
+/// The most points that 100 rounds can give.
+const TOP_SCORE: f64 = 300.0;
+
+/// A report, ready to be written as HTML.
+pub struct Page<'a> {
+    title: &'a str,
+    summary: String,
+    standings: &'a [Standing],
+    /// The heat map's columns, unless they are the standings again.
+    opponents: Option<Vec<&'a str>>,
+    /// The heat map, with a row for each of the standings.
+    cells: Vec<Cell>,
+}
+
+/// A match's wins and ties, in halves of a percent.
+type Cell = [u8; 2];
+const NO_MATCH: Cell = [0xff; 2];
+
+fn cell(results: Results) -> Cell {
+    let [wins, ties, _] = results.percentages();
+    [wins, ties].map(|percent| (2.0 * percent).round() as u8)
+}
+
+fn plain(text: &str) -> String {
+    text::printable(text.trim().as_bytes())
+}
+
+/// The ends of a score's 95% confidence interval.
+fn interval(standing: &Standing) -> [f64; 2] {
+    let score = standing.scored.score;
+    let margin = standing.scored.margin.unwrap_or(0.0);
+    [(score - margin).max(0.0), (score + margin).min(TOP_SCORE)]
+}
+
+impl<'a> Page<'a> {
+    /// The page of a tournament or a hill.
+    pub fn of_round_robin(title: &'a str, report: &'a RoundRobin) -> Self {
+        let count = report.standings.len();
+        let mut row_of = vec![0; count];
+        for (row, standing) in report.standings.iter().enumerate() {
+            row_of[standing.entrant] = row;
+        }
+        let mut cells = vec![NO_MATCH; count * count];
+        for (entrant, opponent, results) in report.matches.from_both_sides() {
+            cells[row_of[entrant] * count + row_of[opponent]] = cell(results);
+        }
+        let summary = format!("{}: {}", counted(count, "warrior"), report.header);
+        Self {
+            title,
+            summary,
+            standings: &report.standings,
+            opponents: None,
+            cells,
+        }
+    }
+
+    /// The page of some candidates' scores.
+    pub fn of_benchmark(report: &'a Benchmark) -> Self {
+        let mut cells = Vec::new();
+        for standing in &report.ranking {
+            let opponents = &report.warriors[standing.entrant].opponents;
+            cells.extend(opponents.iter().map(|opponent| cell(opponent.results)));
+        }
+        let opponents = report
+            .opponents()
+            .iter()
+            .map(|opponent| opponent.name.as_str());
+        Self {
+            title: "Benchmark",
+            summary: report.summary(),
+            standings: &report.ranking,
+            opponents: Some(opponents.collect()),
+            cells,
+        }
+    }
+
+    /// Writes it whole, or not at all.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy"
+                        content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+                    title { (self.title) " · ferromars" }
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body {
+                    h1 { (self.title) }
+                    p { (self.summary) }
+                    h2 { "Standings" }
+                    p {
+                        "A score is points per 100 rounds. Its bar is the 95% confidence interval. "
+                        "Click a heading to sort, or a row to find it in the heat map."
+                    }
+                    input #filter type="search" placeholder="Filter by name, author or file" aria-label="Filter";
+                    div.scroll { (self.table()) }
+                    h2 { "Who beats whom" }
+                    p {
+                        "Each row is a warrior, and each column an opponent. "
+                        span.wins { "Blue" } " is a match that it wins, "
+                        span.losses { "red" } " one that it loses, and pale is even or tied."
+                    }
+                    p #readout { "Point at a cell." }
+                    canvas #map data-cells=(hex::encode(self.cells.as_flattened())) role="img" aria-label="Heat map of all matches" {}
+                    @if let Some(opponents) = &self.opponents {
+                        ol #opponents hidden { @for name in opponents { li { (plain(name)) } } }
+                    }
+                    script { (PreEscaped(include_str!("page.js"))) }
+                }
+            }
+        };
+        file::write(path, page.into_string().as_bytes())
+    }
+
+    fn table(&self) -> Markup {
+        let intervals = || self.standings.iter().map(interval);
+        let lowest = intervals().map(|[low, _]| low).fold(TOP_SCORE, f64::min);
+        let highest = intervals()
+            .map(|[_, high]| high)
+            .fold(lowest + 1.0, f64::max);
+        let percent_along = |score: f64| 100.0 * (score - lowest) / (highest - lowest);
+        let has_ages = self.standings.iter().any(|standing| standing.age.is_some());
+        html! {
+            table #standings {
+                thead { tr {
+                    th.number { button { "#" } }
+                    th { button { "Name" } }
+                    th { button { "Author" } }
+                    th.number { button { "Score" } }
+                    th.number { button { "±" } }
+                    th.axis { span { (format!("{lowest:.0}")) } span { (format!("{highest:.0}")) } }
+                    @for heading in ["Win%", "Tie%", "Loss%"] { th.number { button { (heading) } } }
+                    @if has_ages { th.number { button { "Age" } } }
+                    th { button { "File" } }
+                } }
+                tbody { @for standing in self.standings { (row(standing, percent_along)) } }
+            }
+        }
+    }
+}
+
+/// `percent_along` says how far along the column of bars a score lies.
+fn row(standing: &Standing, percent_along: impl Fn(f64) -> f64) -> Markup {
+    let Standing {
+        rank,
+        identity,
+        scored,
+        age,
+        ..
+    } = standing;
+    let [low, high] = interval(standing).map(&percent_along);
+    let margin = scored.margin.map(rounded_margin);
+    html! {
+        tr {
+            td.number { (rank) }
+            td { (plain(&identity.name)) }
+            td { (plain(&identity.author)) }
+            td.number { (format!("{:.1}", scored.score)) }
+            td.number { @if let Some(margin) = margin { (format!("{margin:.1}")) } }
+            td { div.bar {
+                i style=(format!("left:{low:.2}%;width:{:.2}%", high - low)) {}
+                b style=(format!("left:{:.2}%", percent_along(scored.score))) {}
+            } }
+            @for share in scored.results.percentages() { td.number { (format!("{share:.1}")) } }
+            @if let Some(age) = age { td.number { (age) } }
+            td.file title=(plain(&identity.file)) { (plain(&identity.file)) }
+        }
+    }
+}

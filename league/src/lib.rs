@@ -1,0 +1,35 @@
+//! What the ferromars front ends share between a user's files and the engine: finding entrants,
+//! keeping results, running hills, and reports as data and as HTML. It touches files, but never a
+//! terminal.
+//!
+//! ```
+//! use ferromars_league::report::RoundRobin;
+//! use ferromars_league::{Field, Options, Setup};
+//!
+//! let mut options = Options::default();
+//! options.preset = Some("nano".into());
+//! let setup = Setup::from_options(&options, &[], 2)?;
+//!
+//! // With no entries, the field is the built-in corpus.
+//! let field = Field::load(&setup, &[]);
+//! let report = RoundRobin::play(setup.contest(), &setup.contest().schedule(), field)?;
+//! assert_eq!(report.standings[0].identity.name, "Ember");
+//! # Ok::<(), ferromars_league::Error>(())
+//! ```
+#![deny(missing_docs)]
+
+pub mod bench;
+pub mod entrants;
+mod error;
+pub mod export;
+pub mod file;
+pub mod hill;
+pub mod html;
+pub mod report;
+mod setup;
+mod store;
+
+pub use entrants::{Entrant, Entry, Field, Skipped};
+pub use error::{Error, Result};
+pub use setup::{Options, Setup, preferred_engine, random_seed};
+pub use store::{Store, StoreUse};

@@ -1,0 +1,171 @@
+//! From what a user chose to a checked contest, in the same way for every front end.
+
+use std::path::Path;
+
+use ferromars_asm::{Language, Loader, text};
+use ferromars_engine::{Contest, Engine, Rounds, Rules, Seed, Settings, SettingsError};
+
+use crate::{Entry, Error, Result};
+
+/// What a user can choose about matches. The default is 200 rounds under the `94` rules, with seed 1.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The machine. Without it, the files' names decide.
+    pub machine: Option<Language>,
+    /// The name of the MARS rules to start from.
+    pub preset: Option<String>,
+    /// Changes to those rules.
+    pub settings: Settings,
+    /// Constants to define in each source, as a name and a text.
+    pub definitions: Vec<(String, String)>,
+    /// The rounds of each match.
+    pub rounds: Rounds,
+    /// What decides the placements.
+    pub seed: Option<Seed>,
+}
+
+impl Options {
+    /// The machine that `entries` are for.
+    fn language(&self, entries: &[Entry]) -> Result<Language> {
+        let mut first: Option<(Language, &Path)> = None;
+        for Entry { path, .. } in entries {
+            let Some(language) = Language::of_path(path) else {
+                continue;
+            };
+            let (first_language, first_path) = *first.get_or_insert((language, path));
+            if language != first_language {
+                return Err(Error::Input(format!(
+                    "one run cannot mix machines, but {} is for the {first_language} and {} for the {language}",
+                    text::printable_path(first_path),
+                    text::printable_path(path)
+                )));
+            }
+        }
+        match (first, self.machine) {
+            (Some((language, path)), Some(chosen)) if chosen != language => {
+                Err(Error::Input(format!(
+                    "{} is for the {language}, not the {chosen}",
+                    text::printable_path(path)
+                )))
+            }
+            (Some((language, _)), _) | (None, Some(language)) => Ok(language),
+            (None, None) if self.settings.rvms.is_some() => Ok(Language::Rvm),
+            (None, None) => Ok(Language::Mars),
+        }
+    }
+
+    fn rules(&self, language: Language) -> Result<Rules> {
+        let misplaced = |option: &str| {
+            let owner = if language == Language::Mars {
+                Language::Rvm
+            } else {
+                Language::Mars
+            };
+            Error::Usage(format!(
+                "{option} is for the {owner}, but this run is on the {language}"
+            ))
+        };
+        if language == Language::Rvm && !self.definitions.is_empty() {
+            return Err(misplaced("-D"));
+        }
+        match self.settings.to_rules(language, self.preset.as_deref()) {
+            Ok(rules) => Ok(rules),
+            Err(SettingsError::OtherMachine(key)) => {
+                Err(misplaced(&format!("--{}", key.replace('_', "-"))))
+            }
+            Err(other) => Err(Error::usage(other)),
+        }
+    }
+}
+
+/// A contest, and the way in which its warriors are assembled.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    contest: Contest,
+    loader: Loader,
+}
+
+impl Setup {
+    /// The setup for matches of `seats` warriors, on the machine that `entries` are for.
+    ///
+    /// # Errors
+    /// If the entries are for both machines, or the options do not suit theirs or each other.
+    pub fn from_options(options: &Options, entries: &[Entry], seats: usize) -> Result<Self> {
+        let rules = options.rules(options.language(entries)?)?;
+        let seed = options.seed.unwrap_or(Seed::Native(1));
+        let contest = Contest::new(rules, options.rounds, seed, seats).map_err(Error::usage)?;
+        Self::new(contest)?.defining(&options.definitions)
+    }
+
+    /// The setup for a contest, on the [preferred engine](preferred_engine).
+    ///
+    /// # Errors
+    /// As for that function.
+    pub fn new(contest: Contest) -> Result<Self> {
+        let loader = contest.loader();
+        Ok(Self {
+            contest: contest.with_engine(preferred_engine()?),
+            loader,
+        })
+    }
+
+    /// Defines these constants in every source that it loads.
+    ///
+    /// # Errors
+    /// If a constant cannot have one of the names, or the language has none.
+    pub fn defining(mut self, definitions: &[(String, String)]) -> Result<Self> {
+        for (name, text) in definitions {
+            self.loader = self.loader.define(name, text).map_err(Error::usage)?;
+        }
+        Ok(self)
+    }
+
+    /// The same setup with no constants defined. They are meant for candidates, not opponents.
+    #[must_use]
+    pub fn for_opponents(&self) -> Self {
+        Self {
+            contest: self.contest.clone(),
+            loader: self.contest.loader(),
+        }
+    }
+
+    /// The machine, its seed and its rounds.
+    pub fn contest(&self) -> &Contest {
+        &self.contest
+    }
+
+    /// Loads each warrior as the first of two, as tournaments and benchmarks do.
+    pub fn loader(&self) -> &Loader {
+        &self.loader
+    }
+
+    /// Loads the warrior for one seat, from 0, of a match of `seats`.
+    pub fn loader_for(&self, seat: usize, seats: usize) -> Loader {
+        self.loader.clone().seated(seat, seats)
+    }
+}
+
+/// The engine named by the variable `FERROMARS_ENGINE`, for testing and timing one against another.
+///
+/// # Errors
+/// If it names none.
+pub fn preferred_engine() -> Result<Engine> {
+    match std::env::var("FERROMARS_ENGINE") {
+        Ok(name) if !name.is_empty() => name
+            .parse()
+            .map_err(|error| Error::Usage(format!("FERROMARS_ENGINE {error}"))),
+        _ => Ok(Engine::Auto),
+    }
+}
+
+/// A seed from the system, of 53 bits so that JSON readers keep it exact even as a double.
+///
+/// # Errors
+/// If the system has no randomness to give.
+pub fn random_seed() -> Result<u64> {
+    match getrandom::u64() {
+        Ok(bits) => Ok(bits >> 11),
+        Err(error) => Err(Error::Input(format!("cannot draw a seed: {error}"))),
+    }
+}

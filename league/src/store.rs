@@ -1,0 +1,245 @@
+//! The SQLite store of match results, which docs/formats.md describes.
+
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use ferromars_engine::Outcomes;
+use ferromars_engine::tournament::{Cache, MatchKey};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
+
+use crate::{Error, Result, file};
+
+/// `FMRS`
+const APPLICATION_ID: i32 = 0x464d_5253;
+const FORMAT_VERSION: i32 = 1;
+const SCHEMA: &str = "
+    CREATE TABLE settings (id INTEGER PRIMARY KEY, description TEXT NOT NULL UNIQUE);
+    CREATE TABLE matches (
+        settings INTEGER NOT NULL REFERENCES settings,
+        first BLOB NOT NULL,
+        second BLOB NOT NULL,
+        outcomes BLOB NOT NULL,
+        PRIMARY KEY (settings, first, second)
+    ) WITHOUT ROWID;";
+
+/// Results are committed this often, which is the most that a killed run loses.
+const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
+
+/// A file of results that serves as a schedule's [`Cache`]. Several processes may share one.
+pub struct Store(Mutex<State>);
+
+/// What a run did with its store.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StoreUse {
+    /// The matches that were played, and added.
+    pub played: usize,
+    /// The matches that were found there instead.
+    pub recalled: usize,
+}
+
+struct State {
+    connection: Connection,
+    unsaved: Vec<Row>,
+    used: StoreUse,
+    /// After one failure, nothing more is tried.
+    failure: Option<rusqlite::Error>,
+}
+
+struct Row {
+    settings: String,
+    digests: [[u8; 32]; 2],
+    outcomes: Vec<u8>,
+}
+
+impl Store {
+    /// Opens the store at `path`, or makes one, and lends it to `run`. Results are saved as they
+    /// come, so a run that is killed can be resumed.
+    ///
+    /// # Errors
+    /// If the file is no store of ours, or fails, which also cancels the run. Otherwise, `run`'s.
+    pub fn during<T>(path: &Path, run: impl FnOnce(&Self) -> Result<T>) -> Result<(T, StoreUse)> {
+        let name = file::name(path);
+        let connection = connect(path)
+            .map_err(|cause| Error::Input(format!("cannot use {name} as a store: {cause}")))?;
+        let store = Self(Mutex::new(State {
+            connection,
+            unsaved: Vec::new(),
+            used: StoreUse::default(),
+            failure: None,
+        }));
+
+        let outcome = thread::scope(|scope| {
+            // The channel closes when the run ends, however it ends.
+            let (_running, ended) = mpsc::channel::<()>();
+            let store = &store;
+            scope.spawn(move || {
+                while ended.recv_timeout(COMMIT_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    _ = store.attempt(State::commit);
+                }
+            });
+            run(store)
+        });
+        _ = store.attempt(State::commit);
+
+        let state = store.lock();
+        let Some(error) = &state.failure else {
+            return Ok((outcome?, state.used));
+        };
+        let hint = match error.sqlite_error_code() {
+            Some(ErrorCode::SystemIoFailure) => " (is the disk full?)",
+            _ => "",
+        };
+        Err(Error::Input(format!(
+            "the store {name} failed: {error}{hint}; what it already held is kept, so run this again to resume"
+        )))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Does `work`, unless something has already failed. A failure is kept to be reported.
+    fn attempt<T>(
+        &self,
+        work: impl FnOnce(&mut State) -> rusqlite::Result<T>,
+    ) -> Result<T, ferromars_engine::Error> {
+        let mut state = self.lock();
+        if state.failure.is_none() {
+            match work(&mut state) {
+                Ok(value) => return Ok(value),
+                Err(error) => state.failure = Some(error),
+            }
+        }
+        Err(ferromars_engine::Error::Cancelled)
+    }
+}
+
+impl Cache for Store {
+    fn recall(&self, key: &MatchKey) -> Result<Option<Outcomes>, ferromars_engine::Error> {
+        const QUERY: &str = "SELECT outcomes FROM matches JOIN settings ON settings = id
+            WHERE description = ? AND first = ? AND second = ?";
+        self.attempt(|state| {
+            let [first, second] = key.digests;
+            let mut query = state.connection.prepare_cached(QUERY)?;
+            let bytes: Option<Vec<u8>> = query
+                .query_row(params![key.settings, first, second], |row| row.get(0))
+                .optional()?;
+            // A row that makes no sense is played again, and replaced.
+            let outcomes = bytes.and_then(|bytes| Outcomes::from_bytes(2, key.rounds, &bytes));
+            state.used.recalled += usize::from(outcomes.is_some());
+            Ok(outcomes)
+        })
+    }
+
+    fn keep(&self, key: &MatchKey, outcomes: &Outcomes) -> Result<(), ferromars_engine::Error> {
+        let row = Row {
+            settings: key.settings.into(),
+            digests: key.digests,
+            outcomes: outcomes.as_bytes().into(),
+        };
+        self.attempt(|state| {
+            state.unsaved.push(row);
+            state.used.played += 1;
+            Ok(())
+        })
+    }
+}
+
+impl State {
+    fn commit(&mut self) -> rusqlite::Result<()> {
+        const DESCRIBE: &str = "INSERT OR IGNORE INTO settings (description) VALUES (?)";
+        const INSERT: &str =
+            "INSERT OR REPLACE INTO matches SELECT id, ?, ?, ? FROM settings WHERE description = ?";
+        if self.unsaved.is_empty() {
+            return Ok(());
+        }
+        let transaction = self
+            .connection
+            .transaction_with_behavior(TransactionBehavior::Immediate)?;
+        for rows in self.unsaved.chunk_by(|a, b| a.settings == b.settings) {
+            transaction
+                .prepare_cached(DESCRIBE)?
+                .execute([&rows[0].settings])?;
+            let mut insert = transaction.prepare_cached(INSERT)?;
+            for Row {
+                settings,
+                digests: [first, second],
+                outcomes,
+            } in rows
+            {
+                insert.execute(params![first, second, outcomes, settings])?;
+            }
+        }
+        self.unsaved.clear();
+        transaction.commit()
+    }
+}
+
+/// What a database says that it is.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Identity {
+    application_id: i32,
+    version: i32,
+    tables: i32,
+}
+
+fn identify(connection: &Connection) -> rusqlite::Result<Identity> {
+    const QUERY: &str = "SELECT * FROM pragma_application_id, pragma_user_version, (SELECT count(*) FROM sqlite_schema)";
+    connection.query_row(QUERY, [], |row| {
+        Ok(Identity {
+            application_id: row.get(0)?,
+            version: row.get(1)?,
+            tables: row.get(2)?,
+        })
+    })
+}
+
+fn connect(path: &Path) -> Result<Connection, Box<dyn std::error::Error>> {
+    const FOREIGN: &str = "it is not a ferromars store, so it is left as it is";
+    // SQLite would take a file of one byte for an empty one, and overwrite it.
+    if path
+        .metadata()
+        .is_ok_and(|found| !found.is_file() || found.len() == 1)
+    {
+        return Err(FOREIGN.into());
+    }
+    // An absolute path is never one of SQLite's special names, such as `:memory:`.
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
+    let mut connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
+    connection.busy_timeout(Duration::from_secs(60))?;
+    match identify(&connection) {
+        Ok(identity) if identity == Identity::default() => lay_out(&mut connection)?,
+        Ok(_) => {}
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => {
+            return Err(FOREIGN.into());
+        }
+        Err(error) => return Err(error.into()),
+    }
+    let Identity {
+        application_id,
+        version,
+        ..
+    } = identify(&connection)?;
+    if application_id != APPLICATION_ID {
+        return Err(FOREIGN.into());
+    }
+    if version != FORMAT_VERSION {
+        return Err(file::other_version(version, FORMAT_VERSION).into());
+    }
+    Ok(connection)
+}
+
+/// Makes the tables of an empty database, unless another run does so first.
+fn lay_out(connection: &mut Connection) -> rusqlite::Result<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    if identify(&transaction)? == Identity::default() {
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        transaction.pragma_update(None, "user_version", FORMAT_VERSION)?;
+        transaction.execute_batch(SCHEMA)?;
+    }
+    transaction.commit()
+}
