@@ -8,8 +8,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::Result;
 use ferromars_asm::text::counted;
 use ferromars_engine::Contest;
+use ferromars_engine::sampling::Helpers;
 use ferromars_engine::tournament::{Monitor, Schedule};
-use ferromars_league::Store;
+use ferromars_league::{Store, StoreUse};
 use signal_hook::consts::SIGINT;
 
 use crate::output::{Progress, messages};
@@ -27,12 +28,48 @@ pub fn follow<T>(
     };
     let (result, used) = Store::during(path, |store| play(&schedule.cached(store)))?;
     progress.clear();
+    note_store_use(used, "match");
+    Ok(result)
+}
+
+/// The same for a sampled run, which Ctrl-C ends with what it has so far.
+pub fn follow_sampling<T>(
+    store: Option<&Path>,
+    sample: impl FnOnce(Helpers) -> ferromars_league::Result<T>,
+) -> Result<T> {
+    let progress = Progress::for_sampling();
+    let interrupt = Interrupt::listen()?;
+    let monitor: (&dyn Monitor, &dyn Monitor) = (&progress, &interrupt);
+    let mut helpers = Helpers::default();
+    helpers.monitor = &monitor;
+
+    let (result, used) = match store {
+        None => (sample(helpers)?, None),
+        Some(path) => {
+            let (result, used) = Store::during(path, |store| {
+                let mut helpers = helpers;
+                helpers.cache = Some(store);
+                sample(helpers)
+            })?;
+            (result, Some(used))
+        }
+    };
+    progress.clear();
+    if let Some(used) = used {
+        note_store_use(used, "batch");
+    }
+    if interrupt.is_cancelled() {
+        messages::note("interrupted: these are the scores so far");
+    }
+    Ok(result)
+}
+
+fn note_store_use(used: StoreUse, noun: &str) {
+    let played = counted(used.played, noun);
     messages::note(format_args!(
-        "played {}, and found {} in the store",
-        counted(used.played, "match"),
+        "played {played}, and found {} in the store",
         used.recalled
     ));
-    Ok(result)
 }
 
 /// A monitor that cancels its run at the first Ctrl-C. A second one ends the program.

@@ -8,7 +8,7 @@ use ferromars_asm::{Loader, Warrior};
 use crate::mars::{Mars, Placement};
 use crate::rvm::DCoreWars;
 use crate::tournament::Schedule;
-use crate::{Engine, Error, Machine, Rules, ScorerPool};
+use crate::{Engine, Error, Machine, Rules, ScorerPool, Sharing};
 
 /// How many rounds a match has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -102,7 +102,8 @@ pub struct Contest {
     arena: Arena,
     rounds: u32,
     seed: Seed,
-    scorers: Arc<ScorerPool>,
+    sharing: Sharing,
+    pub(crate) scorers: Arc<ScorerPool>,
 }
 
 impl Contest {
@@ -120,6 +121,7 @@ impl Contest {
             arena,
             rounds: rounds.count(placements)?,
             seed,
+            sharing: Sharing::Shared,
             scorers: Arc::default(),
         })
     }
@@ -132,6 +134,45 @@ impl Contest {
             Arena::Rvm(rvm) => Arena::Rvm(rvm.with_engine(engine)),
         };
         self
+    }
+
+    /// Chooses which matches are dealt the same placements.
+    ///
+    /// # Errors
+    /// If a pMARS seed is to give matches their own, since pMARS could not repeat those.
+    pub fn with_sharing(self, sharing: Sharing) -> Result<Self, Error> {
+        if sharing != Sharing::Shared && matches!(self.seed, Seed::Pmars(_)) {
+            return Err(Error::Rules(
+                "a pMARS seed gives every match the same placements, so they cannot have their own"
+                    .into(),
+            ));
+        }
+        Ok(Self { sharing, ..self })
+    }
+
+    /// Which matches are dealt the same placements.
+    pub fn sharing(&self) -> Sharing {
+        self.sharing
+    }
+
+    /// The seed of the match between warriors with these [digests](Warrior::digest), if it has its
+    /// own. A plain contest with that seed replays the match.
+    pub fn match_seed(&self, digests: &[[u8; 32]]) -> Option<u64> {
+        (self.sharing != Sharing::Shared).then(|| self.sharing.seed(self.seed.number(), digests))
+    }
+
+    /// The machine, with the seed that deals this match.
+    pub(crate) fn arena_for(&self, warriors: &[&Warrior]) -> Result<Arena, Error> {
+        let digests: Vec<_> = warriors.iter().map(|warrior| warrior.digest()).collect();
+        match self.match_seed(&digests) {
+            Some(seed) => Arena::new(
+                self.rules(),
+                Rounds::Usual,
+                Seed::Native(seed),
+                warriors.len(),
+            ),
+            None => Ok(self.arena.clone()),
+        }
     }
 
     /// Takes its scorers from a pool that outlives it, so that its first match finds a core ready.
@@ -189,7 +230,11 @@ impl Contest {
 
     /// What plays its matches, on every thread.
     pub fn schedule(&self) -> Schedule<'_> {
-        Schedule::with_scorers(self.machine(), 0..self.rounds, self.scorers.clone())
+        let mut schedule = Schedule::new(self.machine(), 0..self.rounds);
+        schedule.scorers = self.scorers.clone();
+        schedule.sharing = self.sharing;
+        schedule.seed = self.seed.number();
+        schedule
     }
 
     /// Every pair of `warriors`, as indices. They are seated by digest, so that neither file names

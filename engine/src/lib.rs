@@ -16,6 +16,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Play many matches on all cores, and rank them | [`Contest::schedule`] |
+//! | Get scores to a chosen margin, for the least work | [`sampling`] |
 //! | Play on one thread, at placements of your choice | [`Scorer`] |
 //! | Learn what happened in each round | [`Contest::records`] |
 //! | Go through a round one instruction at a time | [`Contest::stepper`] |
@@ -33,9 +34,12 @@ mod parallel;
 mod random;
 mod record;
 pub mod rvm;
+pub mod sampling;
 mod scorer;
 mod settings;
+mod sharing;
 mod simulator;
+mod spread;
 mod stepper;
 pub mod tournament;
 
@@ -46,4 +50,5 @@ pub use outcomes::{Outcomes, Tally};
 pub use record::{RoundRecord, SeatRecord};
 pub use scorer::{Checkpoint, Match, Observer, Placements, Scorer, ScorerPool};
 pub use settings::{PerRvm, Rules, Settings, SettingsError};
+pub use sharing::Sharing;
 pub use stepper::{Cause, Event, Place, Stepper};

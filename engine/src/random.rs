@@ -22,6 +22,17 @@ impl Random {
     }
 }
 
+/// A seed of its own for each `key` under a `seed`. It has 53 bits, so that JSON keeps it exact.
+pub(crate) fn derive(seed: u64, key: u64) -> u64 {
+    let scramble = |bits: u64| SplitMix64::from_seed(bits.to_le_bytes()).next_u64();
+    scramble(scramble(seed) ^ key) >> 11
+}
+
+/// A number in `0..1` that depends only on a seed and a key.
+pub(crate) fn fraction(seed: u64, key: u64) -> f64 {
+    derive(seed, key) as f64 / (1u64 << 53) as f64
+}
+
 #[test]
 fn seed_zero_gives_the_documented_draws() {
     let mut random = Random::new(0);

@@ -93,6 +93,22 @@ impl fmt::Debug for Scorer {
 pub enum Placements<'a> {
     /// These rounds, from 0, as the machine's own seed deals them.
     Rounds(Range<u32>),
+    /// These rounds as the same machine would deal them under another [native](crate::Seed::Native)
+    /// seed.
+    Reseeded {
+        /// That seed.
+        seed: u64,
+        /// The rounds, from 0.
+        rounds: Range<u32>,
+    },
+    /// These rounds of a duel, from a series that covers the core more evenly than chance would.
+    /// [Sampling](crate::sampling) plays these.
+    Spread {
+        /// Which series.
+        seed: u64,
+        /// The rounds' numbers in it.
+        rounds: &'a [u32],
+    },
     /// One round for each deal, in order. Programs must not overlap, but may be nearer than the
     /// rules' distance.
     Given(&'a [Deal]),

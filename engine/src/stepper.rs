@@ -172,7 +172,7 @@ impl Contest {
     /// # Errors
     /// If these warriors cannot meet, or one finds no room.
     pub fn stepper(&self, warriors: &[&Warrior], round: u32) -> Result<Stepper, Error> {
-        match self.arena() {
+        match self.arena_for(warriors)? {
             Arena::Mars(mars) => Ok(Stepper::Mars(mars.battle(warriors, round)?.into())),
             Arena::Rvm(rvm) => rvm.game(warriors, round).map(Stepper::Rvm),
         }

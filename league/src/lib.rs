@@ -26,10 +26,12 @@ pub mod file;
 pub mod hill;
 pub mod html;
 pub mod report;
+mod sampling;
 mod setup;
 mod store;
 
 pub use entrants::{Entrant, Entry, Field, Skipped};
 pub use error::{Error, Result};
+pub use sampling::{Sampled, Sampling};
 pub use setup::{Options, Setup, preferred_engine, random_seed};
 pub use store::{Store, StoreUse};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ferromars_asm::{Language, Loader, text};
-use ferromars_engine::{Contest, Engine, Rounds, Rules, Seed, Settings, SettingsError};
+use ferromars_engine::{Contest, Engine, Rounds, Rules, Seed, Settings, SettingsError, Sharing};
 
 use crate::{Entry, Error, Result};
 
@@ -23,6 +23,8 @@ pub struct Options {
     pub rounds: Rounds,
     /// What decides the placements.
     pub seed: Option<Seed>,
+    /// Which matches are dealt the same placements.
+    pub sharing: Sharing,
 }
 
 impl Options {
@@ -95,6 +97,9 @@ impl Setup {
         let rules = options.rules(options.language(entries)?)?;
         let seed = options.seed.unwrap_or(Seed::Native(1));
         let contest = Contest::new(rules, options.rounds, seed, seats).map_err(Error::usage)?;
+        let contest = contest
+            .with_sharing(options.sharing)
+            .map_err(Error::usage)?;
         Self::new(contest)?.defining(&options.definitions)
     }
 

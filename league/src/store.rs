@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use ferromars_engine::Outcomes;
-use ferromars_engine::tournament::{Cache, MatchKey};
+use ferromars_engine::tournament::{BatchKey, Cache, MatchKey};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
 use crate::{Error, Result, file};
@@ -25,6 +25,18 @@ const SCHEMA: &str = "
         PRIMARY KEY (settings, first, second)
     ) WITHOUT ROWID;";
 
+/// This table is added by the first run that samples. Earlier releases pass it over, so they can
+/// still share the store. Each description has the version of its rows' bytes.
+const SAMPLES: &str = "
+    CREATE TABLE IF NOT EXISTS samples (
+        settings INTEGER NOT NULL REFERENCES settings,
+        first BLOB NOT NULL,
+        second BLOB NOT NULL,
+        batch INTEGER NOT NULL,
+        traces BLOB NOT NULL,
+        PRIMARY KEY (settings, first, second, batch)
+    ) WITHOUT ROWID;";
+
 /// Results are committed this often, which is the most that a killed run loses.
 const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -35,9 +47,9 @@ pub struct Store(Mutex<State>);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StoreUse {
-    /// The matches that were played, and added.
+    /// The matches, or batches of sampled rounds, that were played and added.
     pub played: usize,
-    /// The matches that were found there instead.
+    /// Those that were found there.
     pub recalled: usize,
 }
 
@@ -45,6 +57,7 @@ struct State {
     connection: Connection,
     unsaved: Vec<Row>,
     used: StoreUse,
+    has_samples_table: bool,
     /// After one failure, nothing more is tried.
     failure: Option<rusqlite::Error>,
 }
@@ -52,7 +65,9 @@ struct State {
 struct Row {
     settings: String,
     digests: [[u8; 32]; 2],
-    outcomes: Vec<u8>,
+    /// For sampled rounds, the number of the first.
+    batch: Option<u32>,
+    bytes: Vec<u8>,
 }
 
 impl Store {
@@ -69,6 +84,7 @@ impl Store {
             connection,
             unsaved: Vec::new(),
             used: StoreUse::default(),
+            has_samples_table: false,
             failure: None,
         }));
 
@@ -100,6 +116,15 @@ impl Store {
 
     fn lock(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Adds a row to those that the next commit saves.
+    fn queue(&self, row: Row) -> Result<(), ferromars_engine::Error> {
+        self.attempt(|state| {
+            state.unsaved.push(row);
+            state.used.played += 1;
+            Ok(())
+        })
     }
 
     /// Does `work`, unless something has already failed. A failure is kept to be reported.
@@ -136,24 +161,54 @@ impl Cache for Store {
     }
 
     fn keep(&self, key: &MatchKey, outcomes: &Outcomes) -> Result<(), ferromars_engine::Error> {
-        let row = Row {
+        self.queue(Row {
             settings: key.settings.into(),
             digests: key.digests,
-            outcomes: outcomes.as_bytes().into(),
-        };
+            batch: None,
+            bytes: outcomes.as_bytes().into(),
+        })
+    }
+
+    fn recall_batch(&self, key: &BatchKey) -> Result<Option<Vec<u8>>, ferromars_engine::Error> {
+        const QUERY: &str = "SELECT traces FROM samples JOIN settings ON settings = id
+            WHERE description = ? AND first = ? AND second = ? AND batch = ?";
         self.attempt(|state| {
-            state.unsaved.push(row);
-            state.used.played += 1;
-            Ok(())
+            state.make_samples_table()?;
+            let [first, second] = key.digests;
+            let mut query = state.connection.prepare_cached(QUERY)?;
+            let values = params![key.settings, first, second, key.first];
+            let bytes = query.query_row(values, |row| row.get(0)).optional()?;
+            state.used.recalled += usize::from(bytes.is_some());
+            Ok(bytes)
+        })
+    }
+
+    fn keep_batch(&self, key: &BatchKey, bytes: &[u8]) -> Result<(), ferromars_engine::Error> {
+        self.attempt(State::make_samples_table)?;
+        self.queue(Row {
+            settings: key.settings.into(),
+            digests: key.digests,
+            batch: Some(key.first),
+            bytes: bytes.into(),
         })
     }
 }
 
 impl State {
+    fn make_samples_table(&mut self) -> rusqlite::Result<()> {
+        if !self.has_samples_table {
+            self.connection.execute_batch(SAMPLES)?;
+            self.has_samples_table = true;
+        }
+        Ok(())
+    }
+
     fn commit(&mut self) -> rusqlite::Result<()> {
         const DESCRIBE: &str = "INSERT OR IGNORE INTO settings (description) VALUES (?)";
-        const INSERT: &str =
-            "INSERT OR REPLACE INTO matches SELECT id, ?, ?, ? FROM settings WHERE description = ?";
+        const ADD_MATCH: &str = "INSERT OR REPLACE INTO matches
+            SELECT id, ?, ?, ? FROM settings WHERE description = ?";
+        const ADD_BATCH: &str = "INSERT OR REPLACE INTO samples
+            SELECT id, ?, ?, ?, ? FROM settings WHERE description = ?";
         if self.unsaved.is_empty() {
             return Ok(());
         }
@@ -164,14 +219,21 @@ impl State {
             transaction
                 .prepare_cached(DESCRIBE)?
                 .execute([&rows[0].settings])?;
-            let mut insert = transaction.prepare_cached(INSERT)?;
             for Row {
                 settings,
                 digests: [first, second],
-                outcomes,
+                batch,
+                bytes,
             } in rows
             {
-                insert.execute(params![first, second, outcomes, settings])?;
+                match batch {
+                    None => transaction
+                        .prepare_cached(ADD_MATCH)?
+                        .execute(params![first, second, bytes, settings])?,
+                    Some(batch) => transaction
+                        .prepare_cached(ADD_BATCH)?
+                        .execute(params![first, second, batch, bytes, settings])?,
+                };
             }
         }
         self.unsaved.clear();

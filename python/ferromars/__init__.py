@@ -10,7 +10,7 @@ from ._cluster import VersionError
 from ._loading import AssemblyError, AssemblyWarning, assemble, corpus, load, load_all
 from ._matches import battle, score, score_batch, tournament
 from ._native import VERSION
-from ._results import Batch, Battle, Score, Statistics, Tournament
+from ._results import Batch, Battle, Place, Score, Statistics, Tournament
 from ._rules import Rules
 from ._warrior import Instruction, Warrior
 
@@ -21,6 +21,7 @@ __all__ = [
     "Batch",
     "Battle",
     "Instruction",
+    "Place",
     "Rules",
     "Score",
     "Statistics",

@@ -16,6 +16,7 @@ BLOCK_SECONDS = 3.0
 # With fewer blocks than this for each thread, the last ones leave the others idle.
 BLOCKS_PER_THREAD = 16
 PROBE_MATCHES = 4
+POLL_SECONDS = 0.02
 
 
 class VersionError(RuntimeError):
@@ -23,10 +24,8 @@ class VersionError(RuntimeError):
 
 
 def play(client: Any, job: Job, lineups: Lineups) -> Played:
-    _check_workers(client)
-    threads = max(1, sum(client.nthreads().values()))
-    # As a task rather than scattered data, the job survives the loss of every worker that has it.
-    shared = client.submit(_receive, VERSION, pickle.dumps(job), pure=False)
+    shared = _share(client, job)
+    threads = _count_threads(client)
     blocks: list[Any] = []
     futures: list[Any] = []
 
@@ -48,6 +47,43 @@ def play(client: Any, job: Job, lineups: Lineups) -> Played:
     places = np.argsort(np.concatenate(blocks))
     outcomes, statistics = (np.concatenate(part)[places] for part in zip(*played, strict=True))
     return outcomes, statistics
+
+
+class Parcels:
+    """Plays a sampled run's stages, which the native half has cut into parcels."""
+
+    def __init__(self, client: Any, job: Job) -> None:
+        self.client = client
+        self.job = _share(client, job)
+        self.threads = _count_threads(client)
+        self.futures: list[Any] = []
+
+    def start(self, common: bytes, parcels: list[bytes]) -> None:
+        shared = self.client.submit(bytes, common, pure=False)
+        self.futures = [
+            self.client.submit(_play_parcel, VERSION, self.job, shared, parcel, pure=False)
+            for parcel in parcels
+        ]
+
+    def collect(self) -> list[bytes] | None:
+        """The results if they are all in, or else nothing, soon enough for Ctrl-C to be heard."""
+        if all(future.done() for future in self.futures):
+            return list(self.client.gather(self.futures))
+        time.sleep(POLL_SECONDS)
+        return None
+
+    def close(self) -> None:
+        self.client.cancel([self.job, *self.futures])
+
+
+def _share(client: Any, job: Job) -> Any:
+    _check_workers(client)
+    # As a task rather than scattered data, the job survives the loss of every worker that has it.
+    return client.submit(_receive, VERSION, pickle.dumps(job), pure=False)
+
+
+def _count_threads(client: Any) -> int:
+    return max(1, sum(client.nthreads().values()))
 
 
 def _check_workers(client: Any) -> None:
@@ -79,3 +115,8 @@ def _play(version: str, job: Job, lineups: Lineups) -> tuple[Played, float]:
     start = time.perf_counter()
     # Dask gives each task one thread.
     return job.play(lineups, jobs=1), time.perf_counter() - start
+
+
+def _play_parcel(version: str, job: Job, common: bytes, parcel: bytes) -> bytes:
+    _check(version)
+    return job.play_parcel(common, parcel, jobs=1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,8 @@ from ._warrior import Warrior, unwrap
 
 Lineups = NDArray[np.uint32]
 """For each match, the index of the warrior in each seat."""
+
+Placements = Literal["shared", "own"] | None
 
 Played = tuple[NDArray[np.uint8], NDArray[np.uint8]]
 """A row of packed outcomes for each match, and one of packed statistics."""
@@ -29,13 +32,23 @@ class Job:
     pmars_seed: int | None
     seats: int
     wants_statistics: bool = False
+    placements: Placements = None
+    is_round_robin: bool = False
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "contest"}
 
     @cached_property
     def contest(self) -> _native.Contest:
-        return contest(self.rules, self.rounds, self.seed, self.pmars_seed, self.seats)
+        if self.placements not in (None, "shared", "own"):
+            raise ValueError(f"placements must be 'shared' or 'own', not {self.placements!r}")
+        shared = contest(self.rules, self.rounds, self.seed, self.pmars_seed, self.seats)
+        if self.placements == "own":
+            return shared.with_own_placements(per_match=self.is_round_robin)
+        return shared
+
+    def play_parcel(self, common: bytes, parcel: bytes, jobs: int | None) -> bytes:
+        return self.contest.play_parcel(unwrap(self.warriors), common, parcel, threads(jobs))
 
     def play(self, lineups: Lineups, jobs: int | None) -> Played:
         outcomes, statistics = self.contest.play(

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from . import _cluster
-from ._job import Job, Lineups, pack, unpack_pairs
+from ._job import Job, Lineups, Placements, pack, unpack_pairs
 from ._loading import corpus
 from ._results import Batch, Battle, Counts, Floats, Score, Statistics, Tournament
 from ._rules import Rounds, Rules, as_rules
+from ._sampling import Goal, Sample, Store
 from ._threads import threads
 from ._warrior import Warrior, unwrap
 
@@ -76,6 +77,7 @@ def battle(
     pmars_seed: int | None = None,
     statistics: bool = False,
     jobs: int | None = None,
+    placements: Placements = None,
 ) -> Battle:
     """Plays one match, seated in the order given: a solo run, a duel or a melee.
 
@@ -84,11 +86,13 @@ def battle(
     - `rules`: by default, the first preset that has the warriors' machine and core size.
     - `rounds`: a number, or `"all"`; by default 200, or all where there are fewer.
     - `seed`, or `pmars_seed` to place warriors as `pmars -F` does.
+    - `placements`: `"own"` gives each opponent its own, so that luck averages out.
     - `statistics`: play every round on the stepping machine, to see what each warrior did.
     - `jobs`: threads; by default, one for each core. The GIL is released, and Ctrl-C stops them.
     """
     seated = list(warriors)
-    job = Job(seated, _rules_for(rules, seated), rounds, seed, pmars_seed, len(seated), statistics)
+    rules = _rules_for(rules, seated)
+    job = Job(seated, rules, rounds, seed, pmars_seed, len(seated), statistics, placements)
     run = _Run(job, np.arange(len(seated), dtype=np.uint32)[np.newaxis], jobs, None)
     bits = np.unpackbits(run.outcomes[0], count=run.rounds * job.seats, bitorder="little")
     wins, ties, losses, points = run.tallies()[:, 0]
@@ -105,14 +109,48 @@ def score(
     seed: int = 1,
     pmars_seed: int | None = None,
     jobs: int | None = None,
+    client: Any = None,
+    placements: Placements = None,
+    margin: float | None = None,
+    time: float | None = None,
+    db: Store = None,
+    rank: bool = False,
 ) -> Score:
-    """Scores a warrior against a benchmark, by default the built-in corpus. See `battle`."""
+    """Scores a warrior against a benchmark, by default the built-in corpus. See `battle`.
+
+    Any of these samples the score, in place of playing a fixed number of rounds:
+
+    - `margin`: play until the score is within that many points.
+    - `time`: play for that many seconds, or with a margin for at most that long.
+    - `rank`: also find its `place` among the opponents.
+
+    `db` is the path of a store, which keeps sampled rounds for later runs.
+    """
     batch = score_batch(
-        [warrior], against, rules, rounds=rounds, seed=seed, pmars_seed=pmars_seed, jobs=jobs
+        [warrior],
+        against,
+        rules,
+        rounds=rounds,
+        seed=seed,
+        pmars_seed=pmars_seed,
+        jobs=jobs,
+        client=client,
+        placements=placements,
+        margin=margin,
+        time=time,
+        db=db,
+        rank=rank,
     )
-    value = float(batch.scores[0])
-    margin = float(batch.margins[0])
-    return Score(batch.rounds, value, margin, batch.wins[0], batch.ties[0], batch.losses[0])
+    return Score(
+        batch.rounds,
+        float(batch.scores[0]),
+        float(batch.margins[0]),
+        batch.wins[0],
+        batch.ties[0],
+        batch.losses[0],
+        batch.sampled,
+        batch.places[0] if batch.places else None,
+    )
 
 
 def score_batch(
@@ -127,11 +165,18 @@ def score_batch(
     statistics: bool = False,
     jobs: int | None = None,
     client: Any = None,
+    placements: Placements = None,
+    margin: float | None = None,
+    time: float | None = None,
+    db: Store = None,
+    rank: bool = False,
+    until_decided: bool = False,
 ) -> Batch:
-    """Scores many candidates at once, all on the same placements. See `battle`.
+    """Scores many candidates at once, all on the same placements. See `battle` and `score`.
 
     With `melee`, each fights all the opponents in one match. With a `dask.distributed` `client`,
-    the matches are played on its cluster, with the same result.
+    the matches are played on its cluster, with the same result. `until_decided` samples until one
+    candidate is really better, or the best are within the margin, and gives a `verdict`.
     """
     own = list(candidates)
     theirs = None if against is None else list(against)
@@ -141,7 +186,13 @@ def score_batch(
     if not theirs:
         raise ValueError("there is no opponent")
     seats = 1 + len(theirs) if melee else 2
-    job = Job(own + theirs, rules, rounds, seed, pmars_seed, seats, statistics)
+    job = Job(own + theirs, rules, rounds, seed, pmars_seed, seats, statistics, placements)
+    goal = Goal(margin, time, db, until_decided, rank)
+    if goal.applies_to(job) and own:
+        if melee:
+            raise ValueError("only duels can be sampled, not a melee")
+        return _sampled_batch(Sample(job, len(own), goal, jobs, client))
+
     if melee:
         lineups = np.empty((len(own), seats), np.uint32)
         lineups[:, 0] = np.arange(len(own))
@@ -160,6 +211,22 @@ def score_batch(
     return Batch(run.rounds, scores, margins, wins, ties, losses, run.statistics(*shape))
 
 
+def _sampled_batch(sample: Sample) -> Batch:
+    wins, ties, losses = sample.counts.reshape(3, len(sample.scores), -1)
+    return Batch(
+        sample.rounds,
+        sample.scores,
+        sample.margins,
+        wins,
+        ties,
+        losses,
+        statistics=None,
+        sampled=sample.is_estimate,
+        places=sample.places,
+        verdict=sample.verdict,
+    )
+
+
 def tournament(
     warriors: Iterable[Warrior] | None = None,
     rules: Rules | str | None = None,
@@ -169,13 +236,30 @@ def tournament(
     pmars_seed: int | None = None,
     jobs: int | None = None,
     client: Any = None,
+    placements: Placements = None,
+    margin: float | None = None,
+    time: float | None = None,
+    db: Store = None,
 ) -> Tournament:
     """Plays a round robin, by default of the built-in corpus. See `battle` and `score_batch`."""
     field = corpus(rules or "94", rounds=rounds) if warriors is None else list(warriors)
     count = len(field)
     if count < 2:
         raise ValueError("a tournament needs two warriors")
-    job = Job(field, _rules_for(rules, field), rounds, seed, pmars_seed, 2)
+    job = Job(
+        field,
+        _rules_for(rules, field),
+        rounds,
+        seed,
+        pmars_seed,
+        2,
+        placements=placements,
+        is_round_robin=True,
+    )
+    goal = Goal(margin, time, db)
+    if goal.applies_to(job):
+        return _sampled_tournament(field, Sample(job, 0, goal, jobs, client))
+
     pairs = unpack_pairs(job.contest.round_robin(unwrap(field)))
     run = _Run(job, pairs, jobs, client)
     matrices = np.zeros((4, count, count), np.int64)
@@ -183,3 +267,15 @@ def tournament(
     wins, ties, losses, _ = matrices
     scores, margins = run.scores(count)
     return Tournament(run.rounds, field, scores, margins, wins, ties, losses)
+
+
+def _sampled_tournament(field: list[Warrior], sample: Sample) -> Tournament:
+    first, second = sample.pairs.T
+    matrices = np.zeros((3, len(field), len(field)), np.int64)
+    matrices[:, first, second] = sample.counts
+    # One's wins are the other's losses.
+    matrices[:, second, first] = sample.counts[::-1]
+    wins, ties, losses = matrices
+    return Tournament(
+        sample.rounds, field, sample.scores, sample.margins, wins, ties, losses, sample.is_estimate
+    )

@@ -1,11 +1,24 @@
 import os
 from pathlib import Path
+from typing import Literal, TypedDict
+
+from ._cluster import Parcels
+from ._sampling import Goal
 
 VERSION: str
 PRESETS: list[str]
 
 _Parts = tuple[str, str, str, int, str, int]
 _Note = tuple[bool, int | None, int | None, str, str]
+
+class _Findings(TypedDict):
+    scores: list[float]
+    margins: list[float]
+    pairs: bytes
+    counts: bytes
+    places: list[tuple[int, int, int, int]] | None
+    verdict: Literal["better", "level", "undecided"] | None
+    is_exact: bool
 
 def resolve_rules(preset: str, settings: str) -> str: ...
 def find_files(path: str | os.PathLike[str]) -> list[tuple[Path, str | None]]: ...
@@ -40,6 +53,7 @@ class Contest:
         pmars_seed: int | None,
         seats: int,
     ) -> None: ...
+    def with_own_placements(self, per_match: bool) -> Contest: ...
     def rounds(self) -> int: ...
     def load(
         self,
@@ -55,6 +69,17 @@ class Contest:
     def play(
         self, programs: list[Program], lineups: bytes, wants_statistics: bool, threads: Threads
     ) -> tuple[bytes, bytes]: ...
+    def sample(
+        self,
+        programs: list[Program],
+        candidates: int,
+        goal: Goal,
+        parcels: Parcels | None,
+        threads: Threads,
+    ) -> _Findings: ...
+    def play_parcel(
+        self, programs: list[Program], common: bytes, parcel: bytes, threads: Threads
+    ) -> bytes: ...
     def tallies(self, outcomes: bytes) -> bytes: ...
     def scores(
         self, programs: list[Program], pairs: bytes, outcomes: bytes, count: int, threads: Threads

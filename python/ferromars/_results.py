@@ -2,11 +2,15 @@
 
 A margin is half the width of a score's 95% confidence interval. It is 0 only if the score is
 exact, and NaN after a single round.
+
+A result that is `sampled` is an estimate. Its counts are the rounds that were begun, shared out in
+the estimated proportions, and its `rounds` is only the length of a match with p-space.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +19,17 @@ from ._warrior import Warrior
 
 Counts = NDArray[np.int64]
 Floats = NDArray[np.float64]
+
+
+class Place(NamedTuple):
+    """Where a candidate would rank in a tournament with its opponents, from 1."""
+
+    rank: int
+    best: int
+    """If every opponent that it cannot be told from were worse."""
+    worst: int
+    """If all of those were better."""
+    last: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +70,8 @@ class Score:
     wins: Counts
     ties: Counts
     losses: Counts
+    sampled: bool = False
+    place: Place | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +90,10 @@ class Batch:
     ties: Counts
     losses: Counts
     statistics: Statistics | None
+    sampled: bool = False
+    places: list[Place] | None = None
+    verdict: Literal["better", "level", "undecided"] | None = None
+    """With `until_decided`, how the best candidate stands against the others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +107,7 @@ class Tournament:
     wins: Counts
     ties: Counts
     losses: Counts
+    sampled: bool = False
 
     @property
     def ranking(self) -> NDArray[np.intp]:

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use ferromars_asm::{Diagnostic, Severity, Warrior, text};
 use ferromars_engine::tournament::{Duel, Monitor};
-use ferromars_engine::{Error, Outcomes, Rounds, Seed};
+use ferromars_engine::{Error, Outcomes, Rounds, Seed, Sharing};
 use ferromars_league::Setup;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
 use crate::program::Program;
+use crate::sampling::{Findings, Goal, Run};
 use crate::work::Threads;
 use crate::{packing, rules, value_error};
 
@@ -28,7 +29,7 @@ fn warriors<'a>(programs: &'a [Bound<'_, Program>]) -> Vec<&'a Warrior> {
 }
 
 /// Names the warrior that an error is about.
-fn explain(error: Error, warriors: &[&Warrior]) -> PyErr {
+pub fn explain(error: Error, warriors: &[&Warrior]) -> PyErr {
     match error {
         Error::Warrior { index, reason } => value_error(format!(
             "{}: {reason}",
@@ -61,6 +62,21 @@ impl Contest {
             ferromars_engine::Contest::new(rules, rounds, seed, seats).map_err(value_error)?;
         let setup = Setup::new(contest).map_err(value_error)?;
         Ok(Self { setup, seats })
+    }
+
+    /// The same, with placements of their own for each match or else for each opponent.
+    fn with_own_placements(&self, per_match: bool) -> PyResult<Self> {
+        let sharing = if per_match {
+            Sharing::PerMatch
+        } else {
+            Sharing::PerOpponent
+        };
+        let contest = self.setup.contest().clone().with_sharing(sharing);
+        let setup = Setup::new(contest.map_err(value_error)?).map_err(value_error)?;
+        Ok(Self {
+            setup,
+            seats: self.seats,
+        })
     }
 
     fn rounds(&self) -> u32 {
@@ -183,6 +199,44 @@ impl Contest {
             .copied()
             .collect();
         Ok((outcomes, statistics.concat()))
+    }
+
+    /// Samples the first `candidates` against the rest, or with none a round robin.
+    fn sample(
+        &self,
+        py: Python<'_>,
+        programs: Vec<Bound<'_, Program>>,
+        candidates: usize,
+        goal: Goal,
+        parcels: Option<Py<PyAny>>,
+        threads: &Threads,
+    ) -> PyResult<Findings> {
+        let warriors = &warriors(&programs);
+        let run = Run {
+            warriors,
+            candidates: candidates.min(warriors.len()),
+            goal,
+            parcels,
+        };
+        threads.run(py, self.setup.contest(), |contest, monitor| {
+            run.play(contest, monitor)
+        })?
+    }
+
+    /// A worker's part in a sampled run.
+    fn play_parcel(
+        &self,
+        py: Python<'_>,
+        programs: Vec<Bound<'_, Program>>,
+        common: &[u8],
+        parcel: &[u8],
+        threads: &Threads,
+    ) -> PyResult<Vec<u8>> {
+        let warriors = warriors(&programs);
+        let played = threads.run(py, self.setup.contest(), |contest, monitor| {
+            contest.play_parcel(&warriors, common, parcel, monitor)
+        })?;
+        played.map_err(|error| explain(error, &warriors))
     }
 
     /// For each match and seat: its wins, ties, losses and points.

@@ -5,7 +5,7 @@ mod contest;
 mod packing;
 mod program;
 mod rules;
-
+mod sampling;
 mod work;
 
 use std::fmt::Display;

@@ -1,6 +1,6 @@
 //! Lists of numbers as the little-endian bytes that NumPy reads and writes.
 
-use ferromars_engine::{Outcomes, RoundRecord};
+use ferromars_engine::{Outcomes, RoundRecord, Tally};
 use pyo3::prelude::*;
 
 use crate::value_error;
@@ -39,13 +39,16 @@ pub fn unpack_outcomes(packed: &[u8], seats: usize, rounds: u32) -> PyResult<Vec
 
 /// For each match and seat: its wins, ties, losses and points.
 pub fn pack_tallies(matches: &[Outcomes]) -> Vec<u8> {
+    let tallies = |outcomes| (0..Outcomes::seats(outcomes)).map(move |seat| outcomes.tally(seat));
+    pack_counts(matches.iter().flat_map(tallies))
+}
+
+/// For each tally: its wins, ties, losses and points.
+pub fn pack_counts(tallies: impl IntoIterator<Item = Tally>) -> Vec<u8> {
     let mut packed = Vec::new();
-    for outcomes in matches {
-        for seat in 0..outcomes.seats() {
-            let tally = outcomes.tally(seat);
-            let numbers = [tally.wins, tally.ties, tally.losses, tally.points];
-            packed.extend(numbers.into_iter().flat_map(u64::to_le_bytes));
-        }
+    for tally in tallies {
+        let numbers = [tally.wins, tally.ties, tally.losses, tally.points];
+        packed.extend(numbers.into_iter().flat_map(u64::to_le_bytes));
     }
     packed
 }

@@ -80,3 +80,24 @@ def test_a_worker_with_another_version_is_refused(cluster):
     # One that joins after the first check is caught by each task.
     with pytest.raises(fm.VersionError):
         client.submit(fm._cluster._play, fm.__version__, None, None).result()
+
+
+def test_a_sampled_run_is_the_local_one(cluster):
+    client, start_worker = cluster
+    start_worker(), start_worker()
+    client.wait_for_workers(2, timeout=120)
+    field = fm.corpus("tiny")
+    for play, arguments in [
+        (fm.tournament, {"margin": 10}),
+        (fm.tournament, {"placements": "own", "rounds": 10}),
+        (fm.score_batch, {"margin": 10, "rank": True}),
+    ]:
+        assert_same(play(field, client=client, **arguments), play(field, **arguments))
+
+
+def test_a_workers_failure_ends_a_sampled_run(cluster):
+    client, start_worker = cluster
+    start_worker("import ferromars as fm; fm._job.Job.play_parcel = lambda *_, **__: 1 / 0")
+    client.wait_for_workers(1, timeout=120)
+    with pytest.raises(ZeroDivisionError):
+        fm.tournament(rules="tiny", margin=10, client=client)

@@ -108,3 +108,42 @@ def test_a_forked_child_can_play():
         children = [pool.apply_async(nano_scores) for _ in range(4)]
         assert [child.get(timeout=60) for child in children] == [expected] * 4
     assert nano_scores() == expected
+
+
+def counts(row):
+    return [row["wins"], row["ties"], row["losses"]]
+
+
+@pytest.mark.parametrize("preset", ["tiny", "rvm"])
+@pytest.mark.parametrize("how", [{"margin": 12}, {"placements": "own", "rounds": 6}])
+def test_sampling_and_own_placements_are_the_same(preset, how, tmp_path):
+    rules = fm.Rules(preset, cycles=900)
+    words = [*options(preset, {"cycles": 900, **how}), "--seed", 3]
+    theirs = cli("tournament", *words)
+    ours = fm.tournament(rules=rules, seed=3, **how)
+    assert ours.sampled == ("sampling" in theirs) == ("margin" in how)
+    assert [(ours.warriors[i].name, ours.scores[i], ours.margins[i]) for i in ours.ranking] == [
+        (row["name"], row["score"], row["margin"]) for row in theirs["standings"]
+    ]
+    assert (ours.wins == ours.losses.T).all()
+    assert ours.ties.sum() == 2 * sum(row["ties"] for row in theirs["matches"])
+
+    path = tmp_path / ("mine.war" if preset == "rvm" else "mine.red")
+    path.write_text(str(ours.warriors[0]))
+    (row,) = cli("score", path, *words)["warriors"]
+    score = fm.score(fm.load(path, rules), rules=rules, seed=3, **how)
+    assert (score.score, score.margin) == (row["score"], row["margin"])
+    by_opponent = np.transpose([score.wins, score.ties, score.losses]).tolist()
+    assert by_opponent == [counts(opponent) for opponent in row["opponents"]]
+
+
+def test_a_rank_and_its_store_are_shared_with_the_command_line(tmp_path):
+    path = tmp_path / "imp.red"
+    path.write_text("mov 0, 1")
+    store = tmp_path / "results.db"
+    ours = fm.score(fm.load(path, "tiny"), rank=True, margin=10, db=store)
+    kept = store.read_bytes()
+    words = ["--rules", "tiny", "--rank", "--margin", 10, "--seed", 1, "--db", store]
+    (row,) = cli("score", path, *words)["warriors"]
+    assert ours.place == (row["rank"], row["best_rank"], row["worst_rank"], row["last_rank"])
+    assert store.read_bytes() == kept

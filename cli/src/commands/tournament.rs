@@ -1,11 +1,12 @@
 //! `ferromars tournament`
 
 use anyhow::Result;
+use ferromars_engine::Sharing;
 use ferromars_league::html::Page;
 use ferromars_league::report::RoundRobin;
 use ferromars_league::{Setup, entrants};
 
-use crate::options::{KeepOptions, MatchOptions, RunOptions, Seats};
+use crate::options::{KeepOptions, MatchOptions, RunOptions, SamplingOptions, Seats};
 use crate::output::Report;
 use crate::{loading, running};
 
@@ -22,6 +23,8 @@ pub struct Arguments {
     keep: KeepOptions,
     #[command(flatten)]
     matches: MatchOptions,
+    #[command(flatten)]
+    sampling: SamplingOptions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -30,8 +33,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         run,
         keep,
         matches,
+        ..
     } = arguments;
-    let options = matches.to_options()?;
+    let sampling = arguments.sampling.to_sampling();
+    arguments.sampling.check(&sampling, matches.pmars_seed)?;
+    let mut options = matches.to_options()?;
+    arguments
+        .sampling
+        .placements
+        .apply(&mut options, Sharing::PerMatch);
     let entries = entrants::search(&paths.0, options.machine)?;
     let setup = Setup::from_options(&options, &entries, 2)?;
     keep.check(&entries)?;
@@ -40,9 +50,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let field = loading::load_field(&setup, &entries);
     field.check_has_a_pair("a tournament")?;
     let contest = setup.contest();
-    let report = running::follow(contest, keep.db.as_deref(), |schedule| {
-        RoundRobin::play(contest, schedule, field)
-    })?;
+    let store = keep.db.as_deref();
+    let report = if sampling.is_wanted() {
+        running::follow_sampling(store, |helpers| {
+            RoundRobin::sample(contest, &sampling, helpers, field)
+        })?
+    } else {
+        running::follow(contest, store, |schedule| {
+            RoundRobin::play(contest, schedule, field)
+        })?
+    };
     report.print_with_page(run.format, keep.html.as_deref(), |report| {
         Page::of_round_robin("Tournament", report)
     })

@@ -4,11 +4,12 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
+use ferromars_engine::Sharing;
 use ferromars_league::{Entry, Setup};
 
 use crate::failure::usage;
 use crate::loading;
-use crate::options::{MatchOptions, Seats};
+use crate::options::{MatchOptions, PlacementOptions, Seats};
 use crate::viewer::{self, Viewer};
 
 #[derive(clap::Args)]
@@ -24,12 +25,18 @@ pub struct Arguments {
     breakpoints: Vec<String>,
     #[command(flatten)]
     matches: MatchOptions,
+    #[command(flatten)]
+    placements: PlacementOptions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut seats = arguments.seats.0.clone();
     let count = if seats.is_empty() { 2 } else { seats.len() };
-    let setup = Setup::from_options(&arguments.matches.to_options()?, &seats, count)?;
+    let mut options = arguments.matches.to_options()?;
+    arguments
+        .placements
+        .apply(&mut options, Sharing::PerOpponent);
+    let setup = Setup::from_options(&options, &seats, count)?;
     if seats.is_empty() {
         seats = ferromars_corpus::showpieces(&setup.contest().rules())
             .map(Entry::in_corpus)

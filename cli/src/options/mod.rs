@@ -1,6 +1,7 @@
 //! The options that several commands share, as they are typed.
 
 mod rules;
+mod sampling;
 mod seats;
 
 use std::num::NonZeroU16;
@@ -12,6 +13,7 @@ use clap::{Args, ValueEnum};
 use ferromars_engine::{Rounds, Seed};
 use ferromars_league::{Entry, Options, file, random_seed};
 pub use rules::RuleOptions;
+pub use sampling::{PlacementOptions, SamplingOptions};
 pub use seats::Seats;
 
 #[derive(Clone, Copy)]

@@ -1,6 +1,7 @@
 //! The progress bar, which shows only on a terminal.
 
 use ferromars_engine::tournament::Monitor;
+use ferromars_league::report::rounded_margin;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Follows a run, and clears itself when dropped.
@@ -17,6 +18,17 @@ impl Progress {
             bar: bar(
                 0,
                 "{wide_bar} {percent:>3}% of {human_len} rounds, {eta} left",
+            ),
+        }
+    }
+
+    /// For a sampled run. The bar is that of the present stage.
+    pub fn for_sampling() -> Self {
+        Self {
+            follows_plan: true,
+            bar: bar(
+                0,
+                "{msg}  {wide_bar} {percent:>3}% of {human_len} rounds, {elapsed}",
             ),
         }
     }
@@ -57,6 +69,15 @@ impl Monitor for Progress {
         if self.follows_plan {
             self.bar.inc_length(rounds);
         }
+    }
+
+    fn narrowing(&self, from: Option<f64>, to: f64) {
+        self.bar.set_length(0);
+        self.bar.set_position(0);
+        self.show(match from {
+            Some(from) => format!("± {:.1}, narrowing to ± {to:.1}", rounded_margin(from)),
+            None => "a first look".into(),
+        });
     }
 
     fn advanced(&self, rounds: u64, _instructions: u64) {

@@ -7,6 +7,7 @@ mod hill;
 mod manual;
 mod pmars;
 mod released;
+mod sampling;
 mod sandbox;
 mod score;
 mod store;

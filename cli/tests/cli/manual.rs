@@ -90,6 +90,7 @@ fn the_examples_print_what_the_pages_show() {
         "docs/tutorial.md",
         "docs/commands.md",
         "docs/output.md",
+        "docs/sampling.md",
         "docs/dcorewars.md",
     ] {
         assert!(follow(name) >= 3, "{name}");
@@ -116,7 +117,9 @@ fn the_manual_lists_every_json_key() {
     for arguments in [
         "battle loop.red dud.red --rounds 1 --detail --pmars-seed 500",
         "battle rvm/radar.war rvm/worm.war --rounds 1 --rvms 2 --cycles 9 --detail",
-        "tournament nano tiny --rules nano",
+        "tournament nano tiny --rules nano --placements own",
+        "score loop.red --rules tiny --margin 30 --rank",
+        "score loop.red dud.red --rules tiny --until-decided",
         "score loop.red dud.red --against 94 --against dud.red --rounds 2 --cycles 9",
         "tune tiny/tack.red --vary step=8..16:8 --rules tiny --rounds 2",
         "hill create hill dud.red --size 1 --rules nano",

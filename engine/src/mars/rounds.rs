@@ -1,14 +1,16 @@
 //! Playing the rounds of one match, on whichever engine suits it.
 
+use std::ops::Range;
+
 use ferromars_asm::mars::{Opcode, Program};
 
 use super::fast::{self, Workspace};
-use super::placement::Dealer;
+use super::placement::{Dealer, deck_size};
 use super::repeats::Repeats;
-use super::{Battle, Mars, any_has};
+use super::{Battle, Mars, Placement, Rules, any_has};
 use crate::cancel::CancelCheck;
 use crate::simulator::Simulator;
-use crate::{Deal, Engine, Error, Match, Observer, Placements, Round};
+use crate::{Deal, Engine, Error, Match, Observer, Placements, Round, spread};
 
 /// A MARS that has been given the programs of a match.
 pub(super) trait Referee: Simulator {
@@ -25,10 +27,13 @@ pub(super) trait Referee: Simulator {
 enum Deals<'a> {
     Dealt(Dealer),
     Given(&'a [Deal]),
+    /// The seed, the rounds, and the last deal.
+    Spread(u64, &'a [u32], Deal),
 }
 
 /// The rounds that one call plays.
 struct Rounds<'a> {
+    rules: Rules,
     deals: Deals<'a>,
     count: usize,
     /// How many of the first are played only to fill p-space.
@@ -63,25 +68,36 @@ impl Mars {
         let remembers = any_has(programs, Opcode::Ldp);
         let is_plain_duel = programs.len() == 2 && !remembers;
         let checkpoints = if is_plain_duel { game.checkpoints } else { &[] };
+        let listed = |deals: Deals<'a>, count: usize| Rounds {
+            rules: self.rules,
+            deals,
+            count,
+            unreported: 0,
+            checkpoints,
+            repeats: Repeats::default(),
+        };
+        let dealt = |placement: Placement, wanted: &Range<u32>| {
+            let first = if remembers { 0 } else { wanted.start };
+            let mut dealer = Dealer::new(placement, &self.rules, programs);
+            dealer.skip(first);
+            let mut rounds = listed(Deals::Dealt(dealer), (first..wanted.end).len());
+            rounds.unreported = (first..wanted.start).len();
+            if is_plain_duel && checkpoints.is_empty() && self.engine != Engine::Stepping {
+                rounds.repeats = Repeats::new(&self.rules, rounds.count);
+            }
+            rounds
+        };
         match game.placements {
-            Placements::Rounds(ref rounds) => {
-                let first = if remembers { 0 } else { rounds.start };
-                let count = (first..rounds.end).len();
-                let mut dealer = Dealer::new(self.placement, &self.rules, programs);
-                dealer.skip(first);
-                let may_repeat =
-                    is_plain_duel && checkpoints.is_empty() && self.engine != Engine::Stepping;
-                Ok(Rounds {
-                    deals: Deals::Dealt(dealer),
-                    count,
-                    unreported: (first..rounds.start).len(),
-                    checkpoints,
-                    repeats: if may_repeat {
-                        Repeats::new(&self.rules, count)
-                    } else {
-                        Repeats::default()
-                    },
-                })
+            Placements::Rounds(ref rounds) => Ok(dealt(self.placement, rounds)),
+            Placements::Reseeded { seed, ref rounds } => {
+                Ok(dealt(Placement::Shuffled(seed), rounds))
+            }
+            Placements::Spread { seed, rounds } => {
+                spread::check_is_duel(programs.len())?;
+                Ok(listed(
+                    Deals::Spread(seed, rounds, Deal::new(vec![0, 0], 0)),
+                    rounds.len(),
+                ))
             }
             Placements::Given(deals) => {
                 let lengths: Vec<_> = programs
@@ -91,13 +107,7 @@ impl Mars {
                 for deal in deals {
                     deal.check(&lengths, &[self.rules.core_size], true)?;
                 }
-                Ok(Rounds {
-                    deals: Deals::Given(deals),
-                    count: deals.len(),
-                    unreported: 0,
-                    checkpoints,
-                    repeats: Repeats::default(),
-                })
+                Ok(listed(Deals::Given(deals), deals.len()))
             }
         }
     }
@@ -116,6 +126,13 @@ impl Rounds<'_> {
             let deal = match &mut self.deals {
                 Deals::Dealt(dealer) => dealer.deal(),
                 Deals::Given(deals) => &deals[number],
+                Deals::Spread(seed, rounds, deal) => {
+                    let positions = deck_size(&self.rules) / 2;
+                    deal.positions[1] =
+                        self.rules.distance + spread::position(*seed, rounds[number], positions);
+                    deal.first_mover = rounds[number] as usize % 2;
+                    &*deal
+                }
             };
             let mut instructions = 0;
             let steps = if let Some(known) = self.repeats.recall(deal) {

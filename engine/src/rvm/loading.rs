@@ -6,7 +6,7 @@ use ferromars_asm::rvm::{Program, Word};
 
 use super::{LoadMode, Rules};
 use crate::random::Random;
-use crate::{Deal, Error};
+use crate::{Deal, Error, spread};
 
 /// One player's program image and its place.
 pub(super) struct Load<'a> {
@@ -32,6 +32,33 @@ impl<'a> Setup<'a> {
         seed: u64,
         round: u32,
     ) -> Result<Self, Error> {
+        Self::load(rules, programs, seed, round, |_, _, drawn| drawn)
+    }
+
+    /// As [`Self::drawn`], with the first seat's addresses [spread] evenly from game to game.
+    pub fn spread(
+        rules: &Rules,
+        programs: &[&'a Program],
+        seed: u64,
+        round: u32,
+    ) -> Result<Self, Error> {
+        spread::check_is_duel(programs.len())?;
+        let choose = |seat, count, drawn| match seat {
+            0 => spread::position(seed, round, count),
+            _ => drawn,
+        };
+        Self::load(rules, programs, seed, round, choose)
+    }
+
+    /// `choose` is given a seat, the number of its free addresses and a random choice among them,
+    /// and makes the choice that is used.
+    fn load(
+        rules: &Rules,
+        programs: &[&'a Program],
+        seed: u64,
+        round: u32,
+        choose: impl Fn(usize, u32, u32) -> u32,
+    ) -> Result<Self, Error> {
         let mut random = stream(seed, round);
         let mut loads: Vec<Load> = Vec::with_capacity(programs.len());
         for (player, seat) in seats_from(round as usize, programs.len()).enumerate() {
@@ -43,7 +70,7 @@ impl<'a> Setup<'a> {
             };
             let starts = free_starts(&loads, rvm, rules.rvms[rvm].memory, words.len() as u32);
             let count: u32 = starts.iter().map(|run| run.end - run.start).sum();
-            let choice = random.below(count) as usize;
+            let choice = choose(seat, count, random.below(count)) as usize;
             let Some(address) = starts.into_iter().flatten().nth(choice) else {
                 let game = u64::from(round) + 1;
                 let reason = format!(

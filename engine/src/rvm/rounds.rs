@@ -36,6 +36,30 @@ impl DCoreWars {
         self.play_on(fast.as_mut(), &programs, game, observer)
     }
 
+    /// The start of the game with this index among the `placements`.
+    fn setup<'a>(
+        &self,
+        programs: &[&'a Program],
+        placements: &Placements,
+        index: usize,
+    ) -> Result<Setup<'a>, Error> {
+        let rules = &self.rules;
+        match *placements {
+            Placements::Rounds(ref rounds) => {
+                Setup::drawn(rules, programs, self.seed, rounds.start + index as u32)
+            }
+            Placements::Reseeded { seed, ref rounds } => {
+                Setup::drawn(rules, programs, seed, rounds.start + index as u32)
+            }
+            Placements::Spread { seed, rounds } => {
+                Setup::spread(rules, programs, seed, rounds[index])
+            }
+            Placements::Given(deals) => {
+                Setup::given(rules, programs, self.seed, index as u32, &deals[index])
+            }
+        }
+    }
+
     fn play_on(
         &self,
         referee: &mut impl Referee,
@@ -49,21 +73,15 @@ impl DCoreWars {
             &[]
         };
         let cancel = &mut CancelCheck::new(game.is_cancelled);
-        let rounds = match game.placements {
-            Placements::Rounds(ref rounds) => rounds.clone(),
-            Placements::Given(deals) => 0..deals.len() as u32,
+        let count = match game.placements {
+            Placements::Rounds(ref rounds) | Placements::Reseeded { ref rounds, .. } => {
+                rounds.len()
+            }
+            Placements::Spread { rounds, .. } => rounds.len(),
+            Placements::Given(deals) => deals.len(),
         };
-        for round in rounds {
-            referee.start(match game.placements {
-                Placements::Rounds(_) => Setup::drawn(&self.rules, programs, self.seed, round)?,
-                Placements::Given(deals) => Setup::given(
-                    &self.rules,
-                    programs,
-                    self.seed,
-                    round,
-                    &deals[round as usize],
-                )?,
-            });
+        for index in 0..count {
+            referee.start(self.setup(programs, &game.placements, index)?);
             if !referee.play(checkpoints, observer, cancel)? {
                 continue;
             }

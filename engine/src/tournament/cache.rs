@@ -25,6 +25,29 @@ pub trait Cache: Sync {
 
     /// Takes the result of a duel that has been played to its end.
     fn keep(&self, key: &MatchKey, outcomes: &Outcomes) -> Result<(), Error>;
+
+    /// The bytes that were last kept for a batch of [sampled](crate::sampling) rounds.
+    fn recall_batch(&self, _key: &BatchKey) -> Result<Option<Vec<u8>>, Error> {
+        Ok(None)
+    }
+
+    /// Takes what is known of a batch, which replaces anything kept for it before.
+    fn keep_batch(&self, _key: &BatchKey, _bytes: &[u8]) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// All that decides a batch of [sampled](crate::sampling) rounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct BatchKey<'a> {
+    /// The machine's [fingerprint](crate::Machine::fingerprint), the version of the batch's bytes,
+    /// and how its rounds are dealt.
+    pub settings: &'a str,
+    /// The [digests](ferromars_asm::Warrior::digest) of the warriors, as they are seated.
+    pub digests: [[u8; 32]; 2],
+    /// The number of the batch's first round.
+    pub first: u32,
 }
 
 /// The text of [`MatchKey::settings`]. Stores hold it, so it must never change.

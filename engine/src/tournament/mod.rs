@@ -3,13 +3,13 @@
 //! Work is spread over the current rayon pool. Results never depend on its size.
 
 mod cache;
-mod monitor;
+pub(crate) mod monitor;
 mod schedule;
 mod standings;
-mod statistics;
+pub(crate) mod statistics;
 mod tuning;
 
-pub use cache::{Cache, MatchKey};
+pub use cache::{BatchKey, Cache, MatchKey};
 pub use monitor::Monitor;
 pub use schedule::{Duel, Schedule};
 pub use standings::{Score, Standings};

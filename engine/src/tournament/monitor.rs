@@ -13,6 +13,10 @@ pub trait Monitor: Sync {
     /// This many more rounds are about to be played.
     fn planned(&self, _rounds: u64) {}
 
+    /// A stage of [sampling](crate::sampling) begins. It should narrow the widest margin that matters
+    /// `from` what it is, if there is one yet, `to` about this.
+    fn narrowing(&self, _from: Option<f64>, _to: f64) {}
+
     /// Some more rounds are done, which took this many instructions.
     fn advanced(&self, _rounds: u64, _instructions: u64) {}
 
@@ -42,6 +46,11 @@ impl Monitor for (&dyn Monitor, &dyn Monitor) {
     fn planned(&self, rounds: u64) {
         self.0.planned(rounds);
         self.1.planned(rounds);
+    }
+
+    fn narrowing(&self, from: Option<f64>, to: f64) {
+        self.0.narrowing(from, to);
+        self.1.narrowing(from, to);
     }
 
     fn advanced(&self, rounds: u64, instructions: u64) {

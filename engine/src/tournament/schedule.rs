@@ -7,7 +7,9 @@ use ferromars_asm::Warrior;
 
 use super::cache::{self, Cache, MatchKey};
 use super::monitor::{BatchedProgress, Monitor};
-use crate::{Error, Machine, Match, Outcomes, Placements, Round, Scorer, ScorerPool, parallel};
+use crate::{
+    Error, Machine, Match, Outcomes, Placements, Round, Scorer, ScorerPool, Sharing, parallel,
+};
 
 /// A finished match between two of a list of warriors.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,26 +28,23 @@ pub struct Schedule<'a> {
     pub(super) monitor: &'a dyn Monitor,
     /// The cache, and the text of [`MatchKey::settings`].
     cache: Option<(&'a dyn Cache, String)>,
-    scorers: Arc<ScorerPool>,
+    pub(crate) scorers: Arc<ScorerPool>,
+    pub(crate) sharing: Sharing,
+    /// What matches that have their own placements derive their seeds from.
+    pub(crate) seed: u64,
 }
 
 impl<'a> Schedule<'a> {
     /// Each match will have these rounds, which count from 0.
     pub fn new(machine: &'a dyn Machine, rounds: Range<u32>) -> Self {
-        Self::with_scorers(machine, rounds, Arc::default())
-    }
-
-    pub(crate) fn with_scorers(
-        machine: &'a dyn Machine,
-        rounds: Range<u32>,
-        scorers: Arc<ScorerPool>,
-    ) -> Self {
         Self {
             machine,
             rounds,
             monitor: &(),
             cache: None,
-            scorers,
+            scorers: Arc::default(),
+            sharing: Sharing::Shared,
+            seed: 0,
         }
     }
 
@@ -58,7 +57,8 @@ impl<'a> Schedule<'a> {
     /// Looks for each duel in `cache` before playing it, and keeps there those that it plays.
     #[must_use]
     pub fn cached(self, cache: &'a dyn Cache) -> Self {
-        let settings = cache::describe(&self.machine.fingerprint(), &self.rounds);
+        let fingerprint = self.machine.fingerprint() + self.sharing.fingerprint();
+        let settings = cache::describe(&fingerprint, &self.rounds);
         Self {
             cache: Some((cache, settings)),
             ..self
@@ -260,6 +260,17 @@ impl<'a> Schedule<'a> {
             .collect()
     }
 
+    fn placements(&self, warriors: &[&Warrior], rounds: Range<u32>) -> Placements<'static> {
+        if self.sharing == Sharing::Shared {
+            return Placements::Rounds(rounds);
+        }
+        let digests: Vec<_> = warriors.iter().map(|warrior| warrior.digest()).collect();
+        Placements::Reseeded {
+            seed: self.sharing.seed(self.seed, &digests),
+            rounds,
+        }
+    }
+
     fn play_piece(
         &self,
         scorer: &mut Scorer,
@@ -270,7 +281,7 @@ impl<'a> Schedule<'a> {
         if is_cancelled() {
             return Err(Error::Cancelled);
         }
-        let mut game = Match::new(warriors, Placements::Rounds(rounds.clone()));
+        let mut game = Match::new(warriors, self.placements(warriors, rounds.clone()));
         game.is_cancelled = &is_cancelled;
 
         let mut outcomes = Outcomes::new(warriors.len());

@@ -2,25 +2,28 @@
 
 use ferromars_asm::Warrior;
 
-use super::statistics::Sample;
+use super::statistics::{Luck, Sample};
 use super::{Duel, Schedule};
-use crate::{Tally, parallel};
+use crate::{Sharing, Tally, parallel};
 
 /// How one warrior did against all its opponents.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Score {
-    /// Its wins, ties, losses and points, over all its matches.
+    /// Its wins, ties, losses and points, over all its matches. For a [sampled](crate::sampling)
+    /// score, the rounds that were begun are shared out in the estimated proportions.
     pub tally: Tally,
     /// Half the width of the 95% confidence interval of [`Self::value`]. It is 0 only if the
     /// score is exact, and absent after a single round.
     pub margin: Option<f64>,
+    /// The value of a sampled score, which whole numbers of rounds cannot hold.
+    pub(crate) estimate: Option<f64>,
 }
 
 impl Score {
     /// Points per 100 rounds, averaged over the opponents.
     pub fn value(&self) -> f64 {
-        self.tally.score()
+        self.estimate.unwrap_or_else(|| self.tally.score())
     }
 }
 
@@ -32,6 +35,9 @@ pub struct Standings<'a> {
     remembers: Vec<bool>,
     rounds: usize,
     deck_size: Option<u32>,
+    sharing: Sharing,
+    /// Which warriors have the same code, and so as opponents the same placements.
+    digests: Vec<[u8; 32]>,
 }
 
 impl Schedule<'_> {
@@ -56,6 +62,11 @@ impl Schedule<'_> {
             remembers,
             rounds: self.rounds.len(),
             deck_size: self.machine.deck_size().filter(within_one_deck),
+            sharing: self.sharing,
+            digests: match self.sharing {
+                Sharing::Shared => Vec::new(),
+                _ => warriors.iter().map(|warrior| warrior.digest()).collect(),
+            },
         }
     }
 }
@@ -69,9 +80,25 @@ impl Standings<'_> {
         duels.map(move |duel| (duel, usize::from(duel.seats[0] != warrior)))
     }
 
-    fn add_to(&self, sample: &mut Sample, duel: &Duel, seat: usize, weight: f64) {
-        let remembers = duel.seats.iter().any(|&index| self.remembers[index]);
-        sample.add(duel.outcomes.duel_points(seat), weight, remembers);
+    /// The margin of the sum of some duels' points, each for one seat and with a weight, as a mean over
+    /// this many `opponents`.
+    fn margin(&self, mut terms: Vec<(&Duel, usize, f64)>, opponents: usize) -> Option<f64> {
+        // Duels with the same seed have the same luck, so they make one sample.
+        let seed = |duel: &Duel| match self.sharing {
+            Sharing::Shared => 0,
+            sharing => sharing.seed(0, &duel.seats.map(|index| self.digests[index])),
+        };
+        terms.sort_by_cached_key(|&(duel, ..)| seed(duel));
+        let mut luck = Luck::new(self.rounds, self.deck_size);
+        for sharers in terms.chunk_by(|a, b| seed(a.0) == seed(b.0)) {
+            let mut sample = Sample::new(self.rounds);
+            for &(duel, seat, weight) in sharers {
+                let remembers = duel.seats.iter().any(|&index| self.remembers[index]);
+                sample.add(duel.outcomes.duel_points(seat), weight, remembers);
+            }
+            luck.add(&sample);
+        }
+        luck.margin(opponents)
     }
 
     /// The score of the warrior at an index.
@@ -82,29 +109,32 @@ impl Standings<'_> {
     /// Its score against those opponents whose indices are `wanted`.
     pub fn score_against(&self, warrior: usize, wanted: impl Fn(usize) -> bool) -> Score {
         let mut tally = Tally::default();
-        let mut sample = Sample::new(self.rounds);
-        let mut opponents = 0;
+        let mut terms = Vec::new();
         for (duel, seat) in self.duels_of(warrior) {
             if wanted(duel.seats[1 - seat]) {
                 tally += duel.outcomes.tally(seat);
-                self.add_to(&mut sample, duel, seat, 1.0);
-                opponents += 1;
+                terms.push((duel, seat, 1.0));
             }
         }
-        let margin = sample.margin(opponents, self.deck_size);
-        Score { tally, margin }
+        let opponents = terms.len();
+        Score {
+            tally,
+            margin: self.margin(terms, opponents),
+            estimate: None,
+        }
     }
 
     /// The margin of the difference between two warriors' scores against the same opponents.
     /// Pairing their results on each placement takes out the luck that they share.
     pub fn margin_between(&self, first: usize, second: usize) -> Option<f64> {
-        let mut sample = Sample::new(self.rounds);
+        let mut terms = Vec::new();
         for (warrior, weight) in [(first, 1.0), (second, -1.0)] {
-            for (duel, seat) in self.duels_of(warrior) {
-                self.add_to(&mut sample, duel, seat, weight);
-            }
+            terms.extend(
+                self.duels_of(warrior)
+                    .map(|(duel, seat)| (duel, seat, weight)),
+            );
         }
-        sample.margin(self.played[first].len(), self.deck_size)
+        self.margin(terms, self.played[first].len())
     }
 
     /// Every warrior's index and score, best first. Equals keep their order.

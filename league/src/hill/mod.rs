@@ -11,7 +11,7 @@ use std::path::Path;
 pub use challenge::Challenge;
 use ferromars_asm::{Assembly, Language, text};
 use ferromars_engine::tournament::Schedule;
-use ferromars_engine::{Contest, Seed};
+use ferromars_engine::{Contest, Seed, Sharing};
 pub use folder::Folder;
 
 use crate::report::RoundRobin;
@@ -58,10 +58,12 @@ impl Hill {
     /// An empty hill that holds `size` warriors.
     ///
     /// # Errors
-    /// If the contest has a pMARS seed, which a hill cannot keep.
+    /// If the contest has a pMARS seed or gives matches their own placements, which a hill cannot keep.
     pub fn new(contest: Contest, size: usize) -> Result<Self> {
-        if let Seed::Pmars(_) = contest.seed() {
-            return Err(Error::usage("a hill takes no pMARS seed"));
+        if matches!(contest.seed(), Seed::Pmars(_)) || contest.sharing() != Sharing::Shared {
+            return Err(Error::usage(
+                "a hill's matches share their placements, from a seed of its own",
+            ));
         }
         Ok(Self {
             setup: Setup::new(contest)?,

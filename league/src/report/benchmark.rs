@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use ferromars_asm::text::counted;
 use ferromars_engine::Contest;
+use ferromars_engine::sampling::{Helpers, Sampler, Verdict};
 use ferromars_engine::tournament::{Duel, Schedule, Standings};
 use serde::Serialize;
 
-use super::{Header, Identity, Results, Scored, Standing, rank};
+use super::{Header, Identity, MatchSeeds, Results, Scored, Standing, rank};
 use crate::entrants::warriors;
-use crate::{Entrant, Error, Field, Result, Skipped, file};
+use crate::{Entrant, Error, Field, Result, Sampled, Sampling, Skipped, file};
 
 /// Candidates' scores against a benchmark.
 #[derive(Clone, Debug, Serialize)]
@@ -41,10 +42,27 @@ pub struct Candidate {
     /// Against all opponents.
     #[serde(flatten)]
     pub scored: Scored,
+    /// Where it would rank among them, if that was asked.
+    #[serde(flatten)]
+    pub place: Option<Place>,
     /// Against each subfolder of opponents, if there are several.
     pub groups: Vec<Group>,
     /// Against each opponent.
     pub opponents: Vec<Opponent>,
+}
+
+/// Where a candidate would rank in a tournament with its opponents.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// From 1, by the scores as they were estimated.
+    pub rank: usize,
+    /// If every opponent that it cannot be told from were worse.
+    pub best_rank: usize,
+    /// If all of those were better.
+    pub worst_rank: usize,
+    /// The last place, which is one more than its opponents.
+    pub last_rank: usize,
 }
 
 /// A candidate's results against one subfolder of opponents.
@@ -74,6 +92,9 @@ pub struct Opponent {
     /// The candidate's wins, ties and losses.
     #[serde(flatten)]
     pub results: Results,
+    /// The match's seed, if it has its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
 }
 
 /// Whether the best candidate is really better than the next.
@@ -90,6 +111,9 @@ pub struct Comparison {
     pub margin: Option<f64>,
     /// Whether the difference is too large to be chance.
     pub significant: bool,
+    /// The [name](Verdict::name) of the sequential test's verdict, if there was one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<&'static str>,
 }
 
 impl Benchmark {
@@ -105,34 +129,58 @@ impl Benchmark {
         opponents: Field,
         roots: &[PathBuf],
     ) -> Result<Self> {
-        opponents.check_has_an_opponent()?;
-        let Field {
-            entrants: opponents,
-            skipped,
-        } = opponents;
-        let everyone = [candidates, &opponents].concat();
-        let played = schedule.gauntlet(&warriors(candidates), &warriors(&opponents));
-        let (warriors, duels) = played.map_err(|error| Error::blaming(error, &everyone))?;
-
-        let results = Gauntlet {
-            everyone: &everyone,
-            first_opponent: candidates.len(),
-            groups: groups(&opponents, roots),
+        let lineup = Lineup::new(candidates, opponents, roots)?;
+        let (own, theirs) = lineup.everyone.split_at(candidates.len());
+        let played = schedule.gauntlet(&warriors(own), &warriors(theirs));
+        let (warriors, duels) = played.map_err(|error| Error::blaming(error, &lineup.everyone))?;
+        let scores = Played {
+            duels: duels.chunks(theirs.len()).collect(),
             standings: schedule.standings(&warriors, &duels),
+            seeds: MatchSeeds::new(contest, &lineup.everyone),
         };
-        let mut rows = Vec::new();
-        for (index, duels) in duels.chunks(opponents.len()).enumerate() {
-            rows.push(results.candidate(index, duels));
+        Ok(lineup.report(Header::new(contest), &scores))
+    }
+
+    /// As [`Self::play`], by sampling.
+    ///
+    /// # Errors
+    /// If there is no opponent, `sampling` does not suit the candidates, or as for [`Sampling::run`].
+    pub fn sample(
+        contest: &Contest,
+        sampling: &Sampling,
+        helpers: Helpers,
+        candidates: &[Entrant],
+        opponents: Field,
+        roots: &[PathBuf],
+    ) -> Result<Self> {
+        let lineup = Lineup::new(candidates, opponents, roots)?;
+        let (own, theirs) = lineup.everyone.split_at(candidates.len());
+        let blame = |error| Error::blaming(error, &lineup.everyone);
+        let sampler =
+            match Sampler::gauntlet(contest, &warriors(own), &warriors(theirs), sampling.aim()) {
+                Err(ferromars_engine::Error::Rules(reason)) => return Err(Error::Usage(reason)),
+                sampler => sampler.map_err(blame)?,
+            };
+        let run = sampling.run(sampler, helpers).map_err(blame)?;
+
+        let mut report = lineup.report(Header::of_sampled(contest, &run), &run);
+        if sampling.rank {
+            for (index, candidate) in report.warriors.iter_mut().enumerate() {
+                let place = run.estimates.place(index);
+                candidate.place = Some(Place {
+                    rank: place.rank,
+                    best_rank: place.best,
+                    worst_rank: place.worst,
+                    last_rank: place.of,
+                });
+            }
         }
-        let scores: Vec<_> = rows.iter().map(|row| row.scored).collect();
-        let ranking = rank(candidates, &scores);
-        Ok(Self {
-            header: Header::new(contest),
-            warriors: rows,
-            comparison: results.comparison(&ranking),
-            skipped,
-            ranking,
-        })
+        if let (Some(comparison), Some(verdict)) = (&mut report.comparison, run.verdict) {
+            // Looking after every stage would make the plain test cry wolf.
+            comparison.significant = verdict == Verdict::Better;
+            comparison.verdict = Some(verdict.name());
+        }
+        Ok(report)
     }
 
     /// The opponents, with the first candidate's results.
@@ -150,65 +198,155 @@ impl Benchmark {
     }
 }
 
-/// The duels that have been played, and who played them.
-struct Gauntlet<'a> {
+/// The scores of a benchmark, however they were got. Warriors are indices into a [`Lineup`].
+trait Scores {
+    fn total(&self, candidate: usize) -> Scored;
+
+    fn against(&self, candidate: usize, wanted: &dyn Fn(usize) -> bool) -> Scored;
+
+    /// Against each opponent in turn: the score, the results, and the match's own seed.
+    fn by_opponent(&self, candidate: usize) -> Vec<(f64, Results, Option<u64>)>;
+
+    fn margin_between(&self, first: usize, second: usize) -> Option<f64>;
+}
+
+/// Matches of a fixed number of rounds.
+struct Played<'a> {
+    /// By candidate.
+    duels: Vec<&'a [Duel]>,
+    standings: Standings<'a>,
+    seeds: MatchSeeds,
+}
+
+impl Scores for Played<'_> {
+    fn total(&self, candidate: usize) -> Scored {
+        self.standings.score(candidate).into()
+    }
+
+    fn against(&self, candidate: usize, wanted: &dyn Fn(usize) -> bool) -> Scored {
+        self.standings.score_against(candidate, wanted).into()
+    }
+
+    fn by_opponent(&self, candidate: usize) -> Vec<(f64, Results, Option<u64>)> {
+        let row = |duel: &Duel| {
+            let tally = duel.outcomes.tally(0);
+            (tally.score(), tally.into(), self.seeds.of(duel.seats))
+        };
+        self.duels[candidate].iter().map(row).collect()
+    }
+
+    fn margin_between(&self, first: usize, second: usize) -> Option<f64> {
+        self.standings.margin_between(first, second)
+    }
+}
+
+impl Scores for Sampled {
+    fn total(&self, candidate: usize) -> Scored {
+        Scored::of_sampled(self.estimates.score(candidate))
+    }
+
+    fn against(&self, candidate: usize, wanted: &dyn Fn(usize) -> bool) -> Scored {
+        Scored::of_sampled(self.estimates.score_against(candidate, wanted))
+    }
+
+    fn by_opponent(&self, candidate: usize) -> Vec<(f64, Results, Option<u64>)> {
+        let scores = self.estimates.scores_by_opponent(candidate);
+        scores
+            .map(|(_, score)| (score.value(), score.tally.into(), None))
+            .collect()
+    }
+
+    fn margin_between(&self, first: usize, second: usize) -> Option<f64> {
+        Some(self.estimates.margin_between(first, second))
+    }
+}
+
+/// Who takes part in a benchmark.
+struct Lineup {
     /// The candidates, and then the opponents.
-    everyone: &'a [Entrant],
+    everyone: Vec<Entrant>,
     first_opponent: usize,
     /// By opponent, or empty if there are no groups.
     groups: Vec<String>,
-    standings: Standings<'a>,
+    skipped: Vec<Skipped>,
 }
 
-impl Gauntlet<'_> {
+impl Lineup {
+    fn new(candidates: &[Entrant], opponents: Field, roots: &[PathBuf]) -> Result<Self> {
+        opponents.check_has_an_opponent()?;
+        Ok(Self {
+            everyone: [candidates, &opponents.entrants].concat(),
+            first_opponent: candidates.len(),
+            groups: groups(&opponents.entrants, roots),
+            skipped: opponents.skipped,
+        })
+    }
+
+    fn report(&self, header: Header, scores: &dyn Scores) -> Benchmark {
+        let warriors: Vec<_> = (0..self.first_opponent)
+            .map(|index| self.candidate(index, scores))
+            .collect();
+        let totals: Vec<_> = warriors.iter().map(|row| row.scored).collect();
+        let ranking = rank(&self.everyone, &totals);
+        Benchmark {
+            header,
+            warriors,
+            comparison: comparison(&ranking, scores),
+            skipped: self.skipped.clone(),
+            ranking,
+        }
+    }
+
     fn group_of(&self, entrant: usize) -> Option<&String> {
         self.groups.get(entrant - self.first_opponent)
     }
 
-    fn candidate(&self, index: usize, duels: &[Duel]) -> Candidate {
+    fn candidate(&self, index: usize, scores: &dyn Scores) -> Candidate {
         let mut groups = Vec::new();
         for name in BTreeSet::from_iter(&self.groups) {
-            let score = self
-                .standings
-                .score_against(index, |other| self.group_of(other) == Some(name));
+            let scored = scores.against(index, &|other| self.group_of(other) == Some(name));
             groups.push(Group {
                 group: name.clone(),
-                scored: score.into(),
+                scored,
             });
         }
         let mut opponents = Vec::new();
-        for duel in duels {
-            let Identity { file, name, .. } = (&self.everyone[duel.seats[1]]).into();
-            let group = self.group_of(duel.seats[1]).cloned();
-            let tally = duel.outcomes.tally(0);
+        for (opponent, (score, results, seed)) in
+            (self.first_opponent..).zip(scores.by_opponent(index))
+        {
+            let Identity { file, name, .. } = (&self.everyone[opponent]).into();
+            let group = self.group_of(opponent).cloned();
             opponents.push(Opponent {
                 file,
                 name,
                 group,
-                score: tally.score(),
-                results: tally.into(),
+                score,
+                results,
+                seed,
             });
         }
         Candidate {
             identity: (&self.everyone[index]).into(),
-            scored: self.standings.score(index).into(),
+            scored: scores.total(index),
+            place: None,
             groups,
             opponents,
         }
     }
+}
 
-    fn comparison(&self, ranking: &[Standing]) -> Option<Comparison> {
-        let [best, next] = ranking.first_chunk()?;
-        let difference = best.scored.score - next.scored.score;
-        let margin = self.standings.margin_between(best.entrant, next.entrant);
-        Some(Comparison {
-            best: best.identity.file.clone(),
-            next: next.identity.file.clone(),
-            difference,
-            margin,
-            significant: margin.is_some_and(|margin| difference > margin),
-        })
-    }
+fn comparison(ranking: &[Standing], scores: &dyn Scores) -> Option<Comparison> {
+    let [best, next] = ranking.first_chunk()?;
+    let difference = best.scored.score - next.scored.score;
+    let margin = scores.margin_between(best.entrant, next.entrant);
+    Some(Comparison {
+        best: best.identity.file.clone(),
+        next: next.identity.file.clone(),
+        difference,
+        margin,
+        significant: margin.is_some_and(|margin| difference > margin),
+        verdict: None,
+    })
 }
 
 /// Each opponent's subfolder, unless that would make only one group.

@@ -8,14 +8,14 @@ mod round_robin;
 use std::fmt;
 
 pub use battle::{Battle, BattleRow, Game, Halts, WinsBy};
-pub use benchmark::{Benchmark, Candidate, Comparison, Group, Opponent};
+pub use benchmark::{Benchmark, Candidate, Comparison, Group, Opponent, Place};
 use ferromars_asm::text::{self, counted};
 use ferromars_engine::tournament::Score;
-use ferromars_engine::{Contest, Seed, Settings, Tally};
+use ferromars_engine::{Contest, Seed, Settings, Sharing, Tally};
 pub use round_robin::{Matches, RoundRobin};
 use serde::Serialize;
 
-use crate::Entrant;
+use crate::{Entrant, Sampled};
 
 /// The settings of a run, which open every report. It displays as a line for people.
 #[derive(Clone, Debug, Serialize)]
@@ -25,7 +25,7 @@ pub struct Header {
     pub machine: String,
     /// Every setting in force.
     pub rules: Settings,
-    /// The rounds of each match.
+    /// The rounds of each match. In a sampled run, only matches with p-space have just this many.
     pub rounds: u32,
     /// The seed, unless it is pMARS's or a secret.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -33,8 +33,28 @@ pub struct Header {
     /// The seed, if warriors were placed as pMARS places them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pmars_seed: Option<u32>,
+    /// `own`, if matches do not all share their placements.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub placements: Option<&'static str>,
+    /// How a sampled run went.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sampling: Option<SamplingSummary>,
     #[serde(skip)]
     rules_in_words: String,
+}
+
+/// How a sampled run went.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SamplingSummary {
+    /// The margin that it aimed for.
+    pub margin: Option<f64>,
+    /// The rounds that it began, in all matches together.
+    pub rounds_played: u64,
+    /// Whether it found it cheaper to play every placement.
+    pub exact: bool,
+    /// Whether it was cut short, as by Ctrl-C.
+    pub interrupted: bool,
 }
 
 impl Header {
@@ -47,6 +67,8 @@ impl Header {
             rounds: contest.rounds(),
             seed: None,
             pmars_seed: None,
+            placements: (contest.sharing() != Sharing::Shared).then_some("own"),
+            sampling: None,
             rules_in_words: rules.to_string(),
         };
         match contest.seed() {
@@ -55,16 +77,33 @@ impl Header {
         }
         header
     }
+
+    fn of_sampled(contest: &Contest, run: &Sampled) -> Self {
+        let summary = SamplingSummary {
+            margin: run.margin,
+            rounds_played: run.estimates.rounds(),
+            exact: run.estimates.is_exact(),
+            interrupted: run.is_interrupted,
+        };
+        Self {
+            placements: None,
+            sampling: Some(summary),
+            ..Self::new(contest)
+        }
+    }
 }
 
 impl fmt::Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}, {}",
-            self.rules_in_words,
-            counted(self.rounds as usize, "round")
-        )?;
+        write!(f, "{}, ", self.rules_in_words)?;
+        match self.sampling {
+            None => write!(f, "{}", counted(self.rounds as usize, "round"))?,
+            Some(sampling) if sampling.exact => write!(f, "exact, from every placement")?,
+            Some(sampling) => write!(f, "sampled from {} rounds", sampling.rounds_played)?,
+        }
+        if self.placements.is_some() {
+            write!(f, ", own placements")?;
+        }
         if let Some(seed) = self.seed {
             write!(f, ", seed {seed}")?;
         }
@@ -148,6 +187,10 @@ pub struct Scored {
     /// Against all those opponents together.
     #[serde(flatten)]
     pub results: Results,
+    /// In a sampled run, whether this score is an estimate. If so, its results are the rounds that
+    /// were begun, shared out in the estimated proportions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sampled: Option<bool>,
 }
 
 impl From<Score> for Scored {
@@ -156,6 +199,16 @@ impl From<Score> for Scored {
             score: score.value(),
             margin: score.margin,
             results: score.tally.into(),
+            sampled: None,
+        }
+    }
+}
+
+impl Scored {
+    fn of_sampled(score: Score) -> Self {
+        Self {
+            sampled: Some(score.margin != Some(0.0)),
+            ..score.into()
         }
     }
 }
@@ -201,4 +254,27 @@ fn rank(entrants: &[Entrant], scores: &[Scored]) -> Vec<Standing> {
         });
     }
     standings
+}
+
+/// Gives each match's seed, where matches have their own.
+#[derive(Clone, Debug)]
+struct MatchSeeds {
+    contest: Contest,
+    /// By entrant.
+    digests: Vec<[u8; 32]>,
+}
+
+impl MatchSeeds {
+    fn new(contest: &Contest, entrants: &[Entrant]) -> Self {
+        let digests = entrants.iter().map(|entrant| entrant.warrior.digest());
+        Self {
+            contest: contest.clone(),
+            digests: digests.collect(),
+        }
+    }
+
+    fn of(&self, seats: [usize; 2]) -> Option<u64> {
+        self.contest
+            .match_seed(&seats.map(|entrant| self.digests[entrant]))
+    }
 }

@@ -1,13 +1,14 @@
 //! The report of a tournament, in which every warrior meets every other.
 
-use ferromars_engine::Contest;
+use ferromars_engine::sampling::{Helpers, Sampler};
 use ferromars_engine::tournament::Schedule;
+use ferromars_engine::{Contest, Tally};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::{Header, Results, Scored, Standing, rank};
+use super::{Header, MatchSeeds, Results, Scored, Standing, rank};
 use crate::entrants::warriors;
-use crate::{Error, Field, Result, Skipped};
+use crate::{Entrant, Error, Field, Result, Sampling, Skipped};
 
 /// A finished round robin.
 #[derive(Clone, Debug, Serialize)]
@@ -40,16 +41,14 @@ impl RoundRobin {
         let standings = schedule.standings(&warriors, &duels);
         let score = |index: usize| Scored::from(standings.score(index));
         let scores: Vec<_> = (0..entrants.len()).into_par_iter().map(score).collect();
-        let matches = Matches {
-            files: entrants
-                .iter()
-                .map(|entrant| entrant.file.clone())
-                .collect(),
-            results: duels
-                .iter()
-                .map(|duel| (duel.seats, duel.outcomes.tally(0).into()))
-                .collect(),
-        };
+        let tallies = duels
+            .iter()
+            .map(|duel| (duel.seats, duel.outcomes.tally(0)));
+        let matches = Matches::new(
+            &entrants,
+            tallies,
+            Some(MatchSeeds::new(contest, &entrants)),
+        );
         Ok(Self {
             header: Header::new(contest),
             standings: rank(&entrants, &scores),
@@ -57,17 +56,62 @@ impl RoundRobin {
             skipped,
         })
     }
+
+    /// Scores a field by sampling. In a large one, a pair may never come to play.
+    ///
+    /// # Errors
+    /// If `sampling` does not suit a round robin, or as for [`Sampling::run`].
+    pub fn sample(
+        contest: &Contest,
+        sampling: &Sampling,
+        helpers: Helpers,
+        field: Field,
+    ) -> Result<Self> {
+        let Field { entrants, skipped } = field;
+        let sampler = Sampler::round_robin(contest, &warriors(&entrants), sampling.aim())
+            .map_err(Error::usage)?;
+        let run = sampling
+            .run(sampler, helpers)
+            .map_err(|error| Error::blaming(error, &entrants))?;
+
+        let score = |index: usize| Scored::of_sampled(run.estimates.score(index));
+        let scores: Vec<_> = (0..entrants.len()).into_par_iter().map(score).collect();
+        Ok(Self {
+            header: Header::of_sampled(contest, &run),
+            standings: rank(&entrants, &scores),
+            matches: Matches::new(&entrants, run.estimates.matches(), None),
+            skipped,
+        })
+    }
 }
 
-/// The matches of a round robin. In JSON each has the files `a` and `b`, and the results of `a`.
+/// The matches of a round robin. In JSON each has the files `a` and `b`, the results of `a`, and
+/// its `seed` if it has its own.
 #[derive(Clone, Debug)]
 pub struct Matches {
     /// By entrant. There may be millions of matches, so none has a copy of its own.
     files: Vec<String>,
     results: Vec<([usize; 2], Results)>,
+    seeds: Option<MatchSeeds>,
 }
 
 impl Matches {
+    fn new(
+        entrants: &[Entrant],
+        tallies: impl Iterator<Item = ([usize; 2], Tally)>,
+        seeds: Option<MatchSeeds>,
+    ) -> Self {
+        Self {
+            files: entrants
+                .iter()
+                .map(|entrant| entrant.file.clone())
+                .collect(),
+            results: tallies
+                .map(|(seats, tally)| (seats, tally.into()))
+                .collect(),
+            seeds,
+        }
+    }
     /// For each match, its [entrants](Standing::entrant) as they were seated, and the first one's
     /// results.
     pub fn as_slice(&self) -> &[([usize; 2], Results)] {
@@ -90,11 +134,14 @@ impl Serialize for Matches {
             b: &'a str,
             #[serde(flatten)]
             results: Results,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            seed: Option<u64>,
         }
         let row = |&([a, b], results): &([usize; 2], Results)| Row {
             a: &self.files[a],
             b: &self.files[b],
             results,
+            seed: self.seeds.as_ref().and_then(|seeds| seeds.of([a, b])),
         };
         serializer.collect_seq(self.results.iter().map(row))
     }

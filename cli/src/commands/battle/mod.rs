@@ -4,12 +4,13 @@ mod report;
 mod trace;
 
 use anyhow::Result;
+use ferromars_engine::Sharing;
 use ferromars_league::Setup;
 use ferromars_league::report::Battle;
 
 use crate::failure::usage;
 use crate::loading;
-use crate::options::{MatchOptions, RunOptions, Seats};
+use crate::options::{MatchOptions, PlacementOptions, RunOptions, Seats};
 use crate::output::{Progress, Report};
 
 #[derive(clap::Args)]
@@ -26,6 +27,8 @@ pub struct Arguments {
     run: RunOptions,
     #[command(flatten)]
     matches: MatchOptions,
+    #[command(flatten)]
+    placements: PlacementOptions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -33,7 +36,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if seats.is_empty() {
         return Err(usage("a battle needs at least one file"));
     }
-    let setup = Setup::from_options(&arguments.matches.to_options()?, seats, seats.len())?;
+    let mut options = arguments.matches.to_options()?;
+    arguments
+        .placements
+        .apply(&mut options, Sharing::PerOpponent);
+    let setup = Setup::from_options(&options, seats, seats.len())?;
     let entrants = loading::load_seats(&setup, seats)?;
     if arguments.trace {
         return trace::print(setup.contest(), &entrants, arguments.run.format);

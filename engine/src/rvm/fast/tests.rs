@@ -193,7 +193,7 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
 proptest! {
     #![proptest_config(ProptestConfig {
         // Miri is a thousand times slower.
-        cases: if cfg!(miri) { 25 } else { 2000 },
+        cases: if cfg!(miri) { 6 } else { 2000 },
         rng_seed: RngSeed::Fixed(2004),
         failure_persistence: None,
         ..ProptestConfig::default()

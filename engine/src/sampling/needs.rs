@@ -1,0 +1,148 @@
+//! How much more precise each score must become, and how much of that the next stage should do.
+
+use super::verdict::ERRORS_PER_MARGIN;
+use super::{Aim, Estimates, Verdict};
+use crate::parallel;
+use crate::tournament::statistics::TOP_SCORE;
+
+/// The precision of the first stage, in one over points a round squared: about 50 couples.
+const FIRST_PRECISION: f64 = 64.0;
+/// How many times as precise a stage makes a score. Small stages learn sooner, but each costs a visit
+/// to every pairing.
+const GROWTH: f64 = 3.0;
+/// The same, where each stage is a chance to stop with a verdict.
+const GROWTH_WHILE_DECIDING: f64 = 1.7;
+/// A last stage aims this much past its goal, to spare most runs another.
+const OVERSHOOT: f64 = 1.02;
+
+/// What the scores still need.
+pub(super) struct Needs {
+    /// By warrior, the precision that the next stage should give it.
+    pub next: Vec<f64>,
+    /// How many times the next stage all the rest would be, if that is known.
+    pub stages_to_go: Option<f64>,
+    /// The widest margin that matters, now and after the next stage.
+    pub margins: (Option<f64>, f64),
+}
+
+impl Needs {
+    /// Before anything has been played.
+    pub fn at_first(aim: &Aim, estimates: &Estimates) -> Self {
+        let mut next = vec![0.0; estimates.field.warriors()];
+        next[..wanted(aim, estimates)].fill(FIRST_PRECISION);
+        let margin = 100.0 * ERRORS_PER_MARGIN / FIRST_PRECISION.sqrt();
+        Self {
+            next,
+            stages_to_go: None,
+            margins: (None, margin),
+        }
+    }
+
+    /// Gives nothing if the aim has been reached.
+    pub fn after(aim: &Aim, estimates: &Estimates) -> Option<Self> {
+        let mut goal = aim.margin;
+        let mut growth = GROWTH;
+        if aim.until_decided {
+            if estimates.verdict(goal.take()?) != Verdict::Undecided {
+                return None;
+            }
+            growth = GROWTH_WHILE_DECIDING;
+        }
+
+        let scores = Progress::of_all(aim, estimates, goal.unwrap_or(0.0));
+        let short = || {
+            scores
+                .iter()
+                .filter(|score| score.margin > score.good_enough)
+        };
+        let widest = short().map(|score| score.margin).reduce(f64::max)?;
+        // Among many scores, a few look wide by bad luck. Those must not set the pace.
+        let mut stage_goal = median(short().map(|score| score.margin)) / growth.sqrt();
+        let usual_excess = median(scores.iter().map(Progress::excess));
+        // A stage that would leave only a little to do is stretched to do that too.
+        if let Some(goal) = goal.filter(|goal| stage_goal < 1.2 * goal) {
+            stage_goal = goal;
+        }
+
+        let mut next = vec![0.0; estimates.field.warriors()];
+        let mut all_the_rest = 0.0;
+        for score in short() {
+            next[score.warrior] =
+                score.precision_to_reach(stage_goal.max(score.good_enough), usual_excess);
+            all_the_rest += score.precision_to_reach(score.good_enough, usual_excess);
+        }
+        let stages_to_go = goal.map(|_| all_the_rest / next.iter().sum::<f64>());
+        Some(Self {
+            next,
+            stages_to_go,
+            margins: (Some(widest), stage_goal),
+        })
+    }
+}
+
+/// The warriors whose scores are wanted are the first this many.
+fn wanted(aim: &Aim, estimates: &Estimates) -> usize {
+    match estimates.field.candidates {
+        candidates if candidates > 0 && !aim.rank => candidates,
+        _ => estimates.field.warriors(),
+    }
+}
+
+/// How far one score has come.
+struct Progress {
+    warrior: usize,
+    margin: f64,
+    /// The margin at which it needs no more.
+    good_enough: f64,
+    /// What its stages were planned to give it.
+    precision: f64,
+}
+
+impl Progress {
+    fn of_all(aim: &Aim, estimates: &Estimates, goal: f64) -> Vec<Self> {
+        let scores = parallel::map(wanted(aim, estimates), |warrior| estimates.score(warrior));
+        let candidates = &scores[..estimates.field.candidates];
+        let mut all = Vec::with_capacity(scores.len());
+        for (warrior, score) in scores.iter().enumerate() {
+            // An opponent's score need only be good enough to tell it from the candidates'.
+            let gaps = candidates
+                .iter()
+                .map(|candidate| (score.value() - candidate.value()).abs());
+            let apart = gaps.reduce(f64::min).unwrap_or(0.0) / 1.5;
+            all.push(Self {
+                warrior,
+                margin: score.margin.unwrap_or(TOP_SCORE),
+                good_enough: apart.max(goal),
+                precision: estimates.precisions[warrior],
+            });
+        }
+        all
+    }
+
+    /// How many times the planned variance it seems to have.
+    fn excess(&self) -> f64 {
+        variance_at(self.margin) * self.precision
+    }
+
+    /// The precision that a stage must add to bring it within `margin`. If it has been unluckier than
+    /// is usual, that is not expected to go on.
+    fn precision_to_reach(&self, margin: f64, usual_excess: f64) -> f64 {
+        let target = variance_at(margin) / OVERSHOOT;
+        let coming = usual_excess.min(self.excess());
+        // With a total precision of x, its variance will be (coming * x + bad_luck) / x².
+        let bad_luck = (self.excess() - coming) * self.precision;
+        let total = (coming + (coming * coming + 4.0 * target * bad_luck).sqrt()) / (2.0 * target);
+        (total - self.precision).max(0.0)
+    }
+}
+
+/// The variance of a round's mean points that gives a score this margin.
+fn variance_at(margin: f64) -> f64 {
+    (margin / (100.0 * ERRORS_PER_MARGIN)).powi(2)
+}
+
+fn median(numbers: impl Iterator<Item = f64>) -> f64 {
+    let mut numbers: Vec<_> = numbers.filter(|number| *number > 0.0).collect();
+    numbers.sort_by(f64::total_cmp);
+    numbers.get(numbers.len() / 2).copied().unwrap_or(1.0)
+}

@@ -1,0 +1,231 @@
+//! Giving up on rounds whose result is easy to foresee, as path tracers give up on dim rays.
+//!
+//! At each checkpoint a round's result is predicted, and the round is played on only with some
+//! chance. If it is given up, it counts as its prediction. If it goes on, its surprise is counted
+//! 1 / chance times, which stands in for those that were given up. That is unbiased however poor the
+//! predictions are: they decide only how much is saved.
+
+use serde::{Deserialize, Serialize};
+
+use super::cutoff::Cutoff;
+use super::trace::{CHECKPOINTS, Count, Pause, STATES, Shares, Trace};
+
+/// How many rounds the pool of all warriors counts for, beside one warrior's own.
+const POOL_WEIGHT: f64 = 6.0;
+const CELLS: usize = CHECKPOINTS * STATES;
+
+/// What has become of rounds that stood in one state at one checkpoint: sums over them.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Cell {
+    rounds: f32,
+    wins: [f32; 2],
+    steps_left: f32,
+}
+
+/// What to expect of a round from here.
+#[derive(Clone, Copy)]
+struct Prediction {
+    shares: Shares,
+    steps_left: f64,
+}
+
+impl Cell {
+    /// Its mean, as if it had also seen `weight` rounds that went as `prior` says.
+    fn shrunk(&self, prior: Prediction, weight: f64) -> Prediction {
+        let rounds = f64::from(self.rounds) + weight;
+        Prediction {
+            shares: (Shares(self.wins.map(f64::from)) + prior.shares * weight) * rounds.recip(),
+            steps_left: (f64::from(self.steps_left) + prior.steps_left * weight) / rounds,
+        }
+    }
+
+    fn add(&mut self, seen: Prediction) {
+        // Past this, single precision would stop counting. The mean is settled long before.
+        if self.rounds < 1e6 {
+            self.rounds += 1.0;
+            self.wins[0] += seen.shares.0[0] as f32;
+            self.wins[1] += seen.shares.0[1] as f32;
+            self.steps_left += seen.steps_left as f32;
+        }
+    }
+}
+
+/// Predicts rounds from how they stand at a checkpoint, and from who is playing.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Predictor {
+    /// The steps of a round that reaches the cycle limit.
+    longest_round: f64,
+    /// By checkpoint and state.
+    pool: Vec<Cell>,
+    /// The same, by warrior and by the seat that it had.
+    own: Vec<Cell>,
+}
+
+impl Predictor {
+    pub fn new(warriors: usize, cycles: u64) -> Self {
+        Self {
+            longest_round: 2.0 * cycles as f64,
+            pool: vec![Cell::default(); CELLS],
+            own: vec![Cell::default(); warriors * 2 * CELLS],
+        }
+    }
+
+    /// Whether it has a place for this many warriors, which one that was sent here may not.
+    pub fn suits(&self, warriors: usize) -> bool {
+        self.pool.len() == CELLS && self.own.len() == warriors * 2 * CELLS
+    }
+
+    /// The indices of a pause's cell in the pool, and in each seat's own cells.
+    fn locate(seats: [u32; 2], checkpoint: usize, pause: Pause) -> (usize, [usize; 2]) {
+        let cell = checkpoint * STATES + usize::from(pause.state) % STATES;
+        (
+            cell,
+            [0, 1].map(|seat| (seats[seat] as usize * 2 + seat) * CELLS + cell),
+        )
+    }
+
+    fn predict(&self, seats: [u32; 2], checkpoint: usize, pause: Pause) -> Prediction {
+        let (pooled, own) = Self::locate(seats, checkpoint, pause);
+        let blind = Prediction {
+            shares: Shares([0.3, 0.3]),
+            steps_left: self.longest_round / 2.0,
+        };
+        let pool = self.pool[pooled].shrunk(blind, 1.0);
+        let [first, second] = own.map(|index| self.own[index].shrunk(pool, POOL_WEIGHT));
+
+        // Each warrior makes a result so many times likelier than it is in the pool.
+        let odds = |share: fn(Shares) -> f64| {
+            let [first, second, pool] =
+                [first, second, pool].map(|from| share(from.shares).max(1e-6));
+            first * second / pool
+        };
+        let wins = Shares([odds(|shares| shares.0[0]), odds(|shares| shares.0[1])]);
+        let total = wins.0[0] + wins.0[1] + odds(Shares::ties);
+        Prediction {
+            shares: wins * total.recip(),
+            steps_left: first.steps_left * second.steps_left / pool.steps_left,
+        }
+    }
+
+    /// Takes account of a round that has been [judged](Roulette::judge).
+    pub fn learn(&mut self, seats: [u32; 2], trace: &Trace, judged: &Judged) {
+        for (checkpoint, pause) in trace
+            .pauses
+            .iter()
+            .flatten()
+            .enumerate()
+            .take(judged.passed)
+        {
+            let seen = Prediction {
+                shares: judged.last_seen,
+                steps_left: (judged.full_steps - f64::from(pause.so_far.steps)).max(1.0),
+            };
+            let (pooled, own) = Self::locate(seats, checkpoint, *pause);
+            self.pool[pooled].add(seen);
+            for index in own {
+                self.own[index].add(seen);
+            }
+        }
+    }
+}
+
+/// The chances of playing on, for one pairing in one stage.
+#[derive(Clone, Copy)]
+pub(super) struct Roulette<'a> {
+    pub predictor: &'a Predictor,
+    pub seats: [u32; 2],
+    /// By seat, the steps that it is worth to be rid of a variance of 1 in its points.
+    pub prices: [f64; 2],
+    /// See [`least_chance`].
+    pub least_chance: f64,
+    /// With p-space, this takes the place of all the above.
+    pub cutoff: Option<Cutoff>,
+}
+
+/// No round is less likely than this to be played to its end, in a stage that aims for `margin`. A
+/// rough score rests on few rounds, so one surprise that counted many times would swamp it.
+pub(super) fn least_chance(margin: f64) -> f64 {
+    (margin / 30.0).clamp(0.05, 1.0)
+}
+
+/// What a round counts for, under one roulette.
+pub(super) struct Judged {
+    /// On average this is the round's result.
+    pub value: Shares,
+    /// What it takes to play that far.
+    pub played: Count,
+
+    /// The checkpoints at which it was played on.
+    passed: usize,
+    /// Its result, or else its last prediction.
+    last_seen: Shares,
+    /// Its steps, with those predicted for the rest if it was given up.
+    pub full_steps: f64,
+}
+
+impl Roulette<'_> {
+    /// The chance that a round is played past a checkpoint, were there none before. A round's `ticket`
+    /// is drawn from `0..1`, and it goes on for as long as that is below every chance that it meets.
+    pub fn chance(&self, checkpoint: usize, pause: Pause) -> f64 {
+        self.foresee(checkpoint, pause).1
+    }
+
+    /// A prediction, and the chance of playing on.
+    fn foresee(&self, checkpoint: usize, pause: Pause) -> (Prediction, f64) {
+        if let Some(cutoff) = &self.cutoff {
+            let shares = cutoff.predict(pause.so_far);
+            return (
+                Prediction {
+                    shares,
+                    steps_left: 0.0,
+                },
+                cutoff.chances[checkpoint],
+            );
+        }
+        let prediction = self.predictor.predict(self.seats, checkpoint, pause);
+        (prediction, self.chance_for(prediction))
+    }
+
+    fn chance_for(&self, prediction: Prediction) -> f64 {
+        let worth = |seat: usize| self.prices[seat] * prediction.shares.variance(seat).max(0.0);
+        ((worth(0) + worth(1)) / prediction.steps_left)
+            .sqrt()
+            .max(self.least_chance)
+            .min(1.0)
+    }
+
+    /// What a round counts for. Gives nothing if its ticket takes it farther than the trace goes, as
+    /// may happen with one that was stored by another run.
+    pub fn judge(&self, trace: &Trace, ticket: f64) -> Option<Judged> {
+        let mut value = Shares::default();
+        let mut last_seen = Shares::default();
+        let mut chance_so_far = 1.0f64;
+        let mut passed = 0;
+        for &pause in trace.pauses.iter().flatten() {
+            let (prediction, chance) = self.foresee(passed, pause);
+            value = value + (prediction.shares - last_seen) * chance_so_far.recip();
+            last_seen = prediction.shares;
+            chance_so_far = chance_so_far.min(chance);
+            if ticket >= chance_so_far {
+                let full_steps = f64::from(pause.so_far.steps) + prediction.steps_left;
+                return Some(Judged {
+                    value,
+                    played: pause.so_far,
+
+                    passed,
+                    last_seen,
+                    full_steps,
+                });
+            }
+            passed += 1;
+        }
+        let end = trace.end.filter(|end| end.rounds() > 0)?;
+        Some(Judged {
+            value: value + (end.shares() - last_seen) * chance_so_far.recip(),
+            played: end,
+            passed,
+            last_seen: end.shares(),
+            full_steps: end.steps.into(),
+        })
+    }
+}

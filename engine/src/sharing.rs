@@ -1,0 +1,46 @@
+//! Which matches of a run are dealt the same placements.
+
+use crate::random::derive;
+
+/// Which matches of a run are dealt the same placements.
+///
+/// A placement that suits a warrior suits it against most opponents. So where all matches share
+/// their placements, that luck never averages out, and a score needs many times the rounds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sharing {
+    /// Round k is the same in every match.
+    #[default]
+    Shared,
+    /// Each opponent has its own, whoever is in the first seat. Use it to compare candidates.
+    PerOpponent,
+    /// Each match has its own. Use it where every warrior's score matters, as in a tournament.
+    PerMatch,
+}
+
+impl Sharing {
+    /// The seed that deals a match its placements, given the run's and the warriors' digests by seat.
+    /// Stored results depend on it, so it must never change.
+    pub(crate) fn seed(self, run_seed: u64, digests: &[[u8; 32]]) -> u64 {
+        let keys = match self {
+            Self::Shared => return run_seed,
+            Self::PerOpponent => digests.get(1..).unwrap_or_default(),
+            Self::PerMatch => digests,
+        };
+        let mut seed = run_seed;
+        for digest in keys {
+            let (words, _) = digest.as_chunks();
+            seed = derive(seed, u64::from_le_bytes(words[0]));
+        }
+        seed
+    }
+
+    /// What this adds to the description of a stored result.
+    pub(crate) fn fingerprint(self) -> &'static str {
+        match self {
+            Self::Shared => "",
+            Self::PerOpponent => " own=opponent",
+            Self::PerMatch => " own=match",
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Sampled scores against exact ones, and against long runs where none is exact.
+
+use ferromars_asm::Warrior;
+use ferromars_engine::sampling::{Aim, Estimates, Helpers, Sampler, Verdict};
+use ferromars_engine::{Contest, Rounds, Rules, Seed, Sharing, mars, rvm};
+
+const STONE: &str = "add #364, 3\nmov 2, @2\njmp -2";
+const PAPER: &str = "spl 1\nspl 1\nspl @0, 213\nmov }-1, >-1\nmov 2, >-97\njmp -3, <51\ndat 1, 1";
+const SCANNER: &str = "add #28, 1\njmz.f -1, 14\nmov 2, >-1\njmp -1\ndat 1, 1";
+const IMP: &str = "mov 0, 1";
+/// It is an imp after a loss, and otherwise a stone.
+const SWITCHER: &str = "ldp #0, 1\njmz 5, #0\nadd #364, 3\nmov 2, @2\njmp -2\ndat 0, 0\nmov 0, 1";
+
+fn tiny() -> Rules {
+    let mut rules = mars::Rules::preset("tiny").unwrap();
+    rules.cycles = 1600;
+    Rules::Mars(rules)
+}
+
+fn contest(rules: &Rules, rounds: Rounds, seed: u64) -> Contest {
+    Contest::new(rules.clone(), rounds, Seed::Native(seed), 2).unwrap()
+}
+
+fn assemble(rules: &Rules, sources: &[&str]) -> Vec<Warrior> {
+    let loader = contest(rules, Rounds::Usual, 1).loader();
+    sources
+        .iter()
+        .map(|source| loader.assemble(source.as_bytes()).unwrap().warrior)
+        .collect()
+}
+
+fn finish(mut sampler: Sampler) -> Estimates {
+    while let Some(stage) = sampler.plan(None) {
+        sampler.play(stage, Helpers::default()).unwrap();
+    }
+    sampler.into_estimates()
+}
+
+/// Each warrior's score in a plain round robin.
+fn plain_scores(contest: &Contest, warriors: &[&Warrior]) -> Vec<f64> {
+    let schedule = contest.schedule();
+    let duels = schedule
+        .duels(warriors, &contest.round_robin(warriors).unwrap())
+        .unwrap();
+    let standings = schedule.standings(warriors, &duels);
+    (0..warriors.len())
+        .map(|index| standings.score(index).value())
+        .collect()
+}
+
+/// The means of many plain round robins, in which every match has its own placements.
+fn long_run(rules: &Rules, rounds: Rounds, warriors: &[&Warrior], runs: u64) -> Vec<Mean> {
+    let mut scores = vec![Vec::new(); warriors.len()];
+    for seed in 1_000_000..1_000_000 + runs {
+        let contest = contest(rules, rounds, seed)
+            .with_sharing(Sharing::PerMatch)
+            .unwrap();
+        for (own, score) in scores.iter_mut().zip(plain_scores(&contest, warriors)) {
+            own.push(score);
+        }
+    }
+    scores.iter().map(|own| Mean::of(own)).collect()
+}
+
+/// A mean, and its standard error.
+struct Mean {
+    value: f64,
+    error: f64,
+}
+
+impl Mean {
+    fn of(numbers: &[f64]) -> Self {
+        let count = numbers.len() as f64;
+        let value = numbers.iter().sum::<f64>() / count;
+        let squares: f64 = numbers.iter().map(|number| (number - value).powi(2)).sum();
+        Self {
+            value,
+            error: squares.sqrt() / count,
+        }
+    }
+}
+
+/// Samples a round robin under many seeds. The intervals must hold the `truth` about as often as
+/// they claim, and no warrior's errors may lean one way.
+fn assert_honest(rules: &Rules, rounds: Rounds, warriors: &[&Warrior], truth: &[Mean]) {
+    const SEEDS: u64 = 200;
+    const MARGIN: f64 = 9.0;
+    let mut held = 0;
+    let mut scores = vec![Vec::new(); warriors.len()];
+    for seed in 1..=SEEDS {
+        let contest = contest(rules, rounds, seed);
+        let estimates =
+            finish(Sampler::round_robin(&contest, warriors, Aim::margin(MARGIN)).unwrap());
+        for (warrior, truth) in truth.iter().enumerate() {
+            let score = estimates.score(warrior);
+            let margin = score.margin.unwrap();
+            assert!(margin > 0.0 && margin <= MARGIN, "{margin}");
+            held += usize::from((score.value() - truth.value).abs() <= margin);
+            scores[warrior].push(score.value());
+        }
+    }
+    let percent = 100.0 * held as f64 / (SEEDS as usize * warriors.len()) as f64;
+    assert!((93.0..=98.0).contains(&percent), "{percent}%");
+    for (scores, truth) in scores.iter().zip(truth) {
+        let mean = Mean::of(scores);
+        let errors = (mean.value - truth.value) / mean.error.hypot(truth.error);
+        assert!(errors.abs() < 3.0, "{errors} standard errors");
+    }
+}
+
+#[test]
+fn intervals_hold_the_exact_score() {
+    let owned = assemble(&tiny(), &[STONE, PAPER, SCANNER, IMP]);
+    let warriors: Vec<_> = owned.iter().collect();
+    let exact = plain_scores(&contest(&tiny(), Rounds::All, 1), &warriors);
+    let exact: Vec<_> = exact.iter().map(|&score| Mean::of(&[score])).collect();
+    assert_honest(&tiny(), Rounds::Usual, &warriors, &exact);
+}
+
+#[test]
+fn intervals_hold_the_score_of_a_warrior_with_p_space() {
+    let rounds = Rounds::Count(40);
+    let owned = assemble(&tiny(), &[SWITCHER, STONE, SCANNER, PAPER]);
+    let warriors: Vec<_> = owned.iter().collect();
+    assert_honest(
+        &tiny(),
+        rounds,
+        &warriors,
+        &long_run(&tiny(), rounds, &warriors, 1500),
+    );
+}
+
+#[test]
+fn intervals_hold_the_score_on_the_rvm() {
+    let bomber = |step: i32| {
+        format!("mfpc $1\nagain: addi $1 $1 {step}\nandi $1 $1 255\nsw $0 0($1)\nj again")
+    };
+    let sources = [bomber(7), bomber(23), bomber(-12)];
+    let mut builder = rvm::RulesBuilder::default();
+    builder.memory = vec![256];
+    builder.ticks = Some(640);
+    let rules = Rules::Rvm(builder.build().unwrap());
+    let owned = assemble(&rules, &sources.each_ref().map(String::as_str));
+    let warriors: Vec<_> = owned.iter().collect();
+    assert_honest(
+        &rules,
+        Rounds::Usual,
+        &warriors,
+        &long_run(&rules, Rounds::Usual, &warriors, 500),
+    );
+}
+
+#[test]
+fn equal_warriors_are_seldom_told_apart_and_unequal_ones_are() {
+    // Empty cells before it move every opponent along, so its luck differs but its score hardly does.
+    let shifted = format!("org 9\n{}{STONE}", "dat 0, 0\n".repeat(9));
+    let owned = assemble(&tiny(), &[STONE, &shifted, SCANNER, PAPER, SCANNER, IMP]);
+    let [stone, shifted, scanner, opponents @ ..] = &owned.iter().collect::<Vec<_>>()[..] else {
+        unreachable!()
+    };
+    let mut aim = Aim::margin(15.0);
+    aim.until_decided = true;
+    let winners = |rival: &Warrior| {
+        let has_winner = |&seed: &u64| {
+            let contest = contest(&tiny(), Rounds::Usual, seed);
+            let estimates =
+                finish(Sampler::gauntlet(&contest, &[stone, rival], opponents, aim).unwrap());
+            estimates.verdict(15.0) == Verdict::Better
+        };
+        (1..=200).filter(has_winner).count()
+    };
+    assert!(winners(shifted) <= 10);
+    assert!(winners(scanner) >= 190);
+}
