@@ -101,8 +101,9 @@ impl Map {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let bytes = ferromars_text::normalize(bytes);
         let text = ferromars_text::decode(&bytes);
-        // Spaces at the end of a row are floor, so only line ends may be trimmed.
-        let mut lines = text.trim_end_matches(['\r', '\n']).lines();
+        let mut lines: Vec<_> = text.lines().collect();
+        drop_blank_tail(&mut lines);
+        let mut lines = lines.into_iter();
         let Ok(gold @ 1..=MAX_GOLD) = lines.next().unwrap_or_default().trim().parse() else {
             bail!("line 1: expected the number of pieces of gold, from 1 to {MAX_GOLD}");
         };
@@ -133,6 +134,19 @@ impl Map {
         );
         check_floor(&walls, gold)?;
         Ok(Self { gold, walls })
+    }
+}
+
+/// Drops the blank lines that editors leave at the end. One as wide as the first row stays, since
+/// spaces are floor.
+fn drop_blank_tail(lines: &mut Vec<&str>) {
+    let width = |line: &str| parse_row(line).map(|row| row.len()).ok();
+    let columns = lines.get(1).and_then(|row| width(row));
+    while let Some(last) = lines.last()
+        && last.trim().is_empty()
+        && (columns.is_none() || width(last) != columns)
+    {
+        lines.pop();
     }
 }
 

@@ -75,6 +75,7 @@ fn a_map_is_the_same_however_it_was_saved() {
         ROOM.replace(' ', "\u{a0}"),
         format!("\u{feff}0{ROOM}\n\x1a"),
         ROOM.trim_end().into(),
+        format!("{ROOM}   \n\n \n"),
     ];
     for bytes in texts
         .map(String::into_bytes)
