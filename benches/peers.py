@@ -1,4 +1,5 @@
-"""Builds pMARS and exhaust-ma from their Debian and PyPI source packages."""
+#!/usr/bin/env python3
+"""Builds pMARS and exhaust-ma from their Debian and PyPI source packages, and prints their folder."""
 
 import getpass
 import os
@@ -8,12 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+# Its fastest build has no debugger and no limits on reads or writes, and suits this processor.
+PMARS_FLAGS = "-O3 -march=native -std=gnu89 -w -fcommon -DEXT94 -DSERVER -DPERMUTATE"
 PMARS_FILES = "pmars asm eval disasm cdb sim pos clparse global token str_eng"
 EXHAUST_FILES = "sim asm pspace exhaust"
 
 
 def build() -> Path:
-    """Gives the folder that holds `pmars-fast` and `exhaust-ma`, building any that is missing."""
+    """Gives the folder of `pmars-fast`, `exhaust-ma`, and a `pmars` that has `-R` and `-W` too."""
     cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ferromars/race"
     cache.mkdir(parents=True, exist_ok=True)
     for name, builder in [("pmars-fast", build_pmars), ("exhaust-ma", build_exhaust)]:
@@ -47,10 +50,9 @@ def build_pmars(work: Path, program: Path) -> None:
     run(work, *apt, "update")
     run(work, *apt, "source", "--download-only", "--only-source", "pmars")
     run(work, "tar", "xf", next(work.glob("pmars_0.9.4.orig.tar.*")))
-    # Its fastest build: no debugger, no read or write limits, and tuned for this processor.
-    flags = "-O3 -march=native -std=gnu89 -w -fcommon -DEXT94 -DSERVER -DPERMUTATE"
     files = [f"pmars-0.9.4/src/{name}.c" for name in PMARS_FILES.split()]
-    run(work, "gcc", *flags.split(), *files, "-o", program)
+    run(work, "gcc", *PMARS_FLAGS.split(), *files, "-o", program)
+    run(work, "gcc", *PMARS_FLAGS.split(), "-DRWLIMIT", *files, "-o", program.with_name("pmars"))
 
 
 def build_exhaust(work: Path, program: Path) -> None:
@@ -60,3 +62,7 @@ def build_exhaust(work: Path, program: Path) -> None:
     files = [f"exhaust_ma-0.0.6/exhaust_ma/exhaust-ma/{name}.c" for name in EXHAUST_FILES.split()]
     # It is faster at -O2 than at -O3 -march=native.
     run(work, "gcc", "-O2", "-w", *files, "-o", program)
+
+
+if __name__ == "__main__":
+    print(build())

@@ -7,6 +7,7 @@ Options that are not listed here, such as `--rules`, are passed on to `ferromars
 import argparse
 import json
 import math
+import os
 import random
 import statistics
 import subprocess
@@ -16,18 +17,25 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from race import build_ferromars, timed
-
 import peers
 
 ERRORS_PER_MARGIN = 1.96
 PILOT_ROUNDS = 50
 
 
+def timed(command: list[str]) -> tuple[float, bytes]:
+    """The CPU time of a command, and what it printed."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        assert child.stdout
+        printed = child.stdout.read()
+        usage = os.wait4(child.pid, 0)[2]
+    return usage.ru_utime + usage.ru_stime, printed
+
+
 class Trial:
     def __init__(self, options: argparse.Namespace, passed_on: list[str]) -> None:
         self.options = options
-        self.command = [str(options.ferromars or build_ferromars()), "score", "--format", "json"]
+        self.command = [options.ferromars, "score", "--format", "json"]
         self.command += ["--against", str(options.against), *passed_on]
 
     def score(self, *arguments: object) -> Any:
@@ -129,7 +137,7 @@ def main() -> None:
     parser.add_argument(
         "--long-runs", type=int, help="plain runs to average, where no score is exact"
     )
-    parser.add_argument("--ferromars", type=Path, help="a binary to use instead of building one")
+    parser.add_argument("--ferromars", default="target/release/ferromars", help="the binary")
     options, passed_on = parser.parse_known_args()
     getattr(Trial(options, passed_on), options.measure)()
 

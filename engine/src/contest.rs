@@ -7,7 +7,7 @@ use ferromars_asm::{Loader, Warrior};
 
 use crate::mars::{Mars, Placement};
 use crate::rvm::DCoreWars;
-use crate::tournament::Schedule;
+use crate::tournament::{Schedule, Seating};
 use crate::{Engine, Error, Machine, Rules, ScorerPool, Sharing};
 
 /// How many rounds a match has.
@@ -234,24 +234,15 @@ impl Contest {
         schedule.scorers = self.scorers.clone();
         schedule.sharing = self.sharing;
         schedule.seed = self.seed.number();
+        schedule.keeps_order = matches!(self.seed, Seed::Pmars(_));
         schedule
     }
 
     /// Every pair of `warriors`, as indices. They are seated by digest, so that neither file names
     /// nor other entrants change a match; under a pMARS seed, in the order given.
     pub fn round_robin(&self, warriors: &[&Warrior]) -> Result<Vec<[usize; 2]>, Error> {
-        let count = warriors.len();
-        let matches = count * count.saturating_sub(1) / 2;
-        self.schedule().check_room(matches)?;
-        let digests: Vec<_> = warriors.iter().map(|warrior| warrior.digest()).collect();
-        let keeps_order = matches!(self.seed, Seed::Pmars(_));
-        let mut pairs = Vec::with_capacity(matches);
-        for a in 0..count {
-            for b in a + 1..count {
-                let is_in_order = keeps_order || digests[a] <= digests[b];
-                pairs.push(if is_in_order { [a, b] } else { [b, a] });
-            }
-        }
-        Ok(pairs)
+        let schedule = self.schedule();
+        schedule.check_room(Seating::matches_of(warriors.len()))?;
+        Ok(schedule.seating(warriors).pairs().collect())
     }
 }

@@ -25,6 +25,13 @@ impl Deal {
         }
     }
 
+    /// The deal of a round that goes through `deals` again and again.
+    pub(crate) fn of_round(deals: &[Self], round: u32) -> Result<&Self, Error> {
+        let index = (round as usize).checked_rem(deals.len());
+        let index = index.ok_or_else(|| Error::Rules("the list of deals is empty".into()))?;
+        Ok(&deals[index])
+    }
+
     pub(crate) fn rvm(&self, seat: usize) -> usize {
         self.rvms.get(seat).copied().unwrap_or(0)
     }

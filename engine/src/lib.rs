@@ -18,7 +18,7 @@
 //! | Play many matches on all cores, and rank them | [`Contest::schedule`] |
 //! | Get scores to a chosen margin, for the least work | [`sampling`] |
 //! | Play on one thread, at placements of your choice | [`Scorer`] |
-//! | Learn what happened in each round | [`Contest::records`] |
+//! | Learn what happened in each round | [`Schedule::records`](tournament::Schedule::records) |
 //! | Go through a round one instruction at a time | [`Contest::stepper`] |
 //! | Read or write rules as JSON | [`Settings`] |
 #![deny(missing_docs)]
@@ -33,6 +33,7 @@ mod outcomes;
 mod parallel;
 mod random;
 mod record;
+mod recorder;
 pub mod rvm;
 pub mod sampling;
 mod scorer;
@@ -47,7 +48,7 @@ pub use contest::{Arena, Contest, Rounds, Seed};
 pub use deal::Deal;
 pub use machine::{Engine, Error, Machine, Round};
 pub use outcomes::{Outcomes, Tally};
-pub use record::{RoundRecord, SeatRecord};
+pub use record::{Recording, RoundRecord, SeatRecord};
 pub use scorer::{Checkpoint, Match, Observer, Placements, Scorer, ScorerPool};
 pub use settings::{PerRvm, Rules, Settings, SettingsError};
 pub use sharing::Sharing;

@@ -55,21 +55,40 @@ pub enum Engine {
     /// Code made for the duel, even if the duel is too short to repay that. On the RVM, its fast
     /// form.
     Native,
+    /// Native handlers that every duel under the same rules shares. On the RVM, its fast form.
+    Threaded,
+}
+
+impl Engine {
+    /// Every engine, from the slowest, and last the choice between them.
+    pub const ALL: &[Self] = &[
+        Self::Stepping,
+        Self::Table,
+        Self::Threaded,
+        Self::Native,
+        Self::Auto,
+    ];
+
+    /// Its name, such as `table`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Stepping => "stepping",
+            Self::Table => "table",
+            Self::Native => "native",
+            Self::Threaded => "threaded",
+        }
+    }
 }
 
 impl FromStr for Engine {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        match name {
-            "auto" => Ok(Self::Auto),
-            "stepping" => Ok(Self::Stepping),
-            "table" => Ok(Self::Table),
-            "native" => Ok(Self::Native),
-            _ => Err(Error::Rules(
-                "must be auto, stepping, table or native".into(),
-            )),
-        }
+        let found = Self::ALL.iter().find(|engine| engine.name() == name);
+        found
+            .copied()
+            .ok_or_else(|| Error::Rules("must be auto, stepping, table, threaded or native".into()))
     }
 }
 
@@ -108,8 +127,8 @@ pub trait Machine: Sync {
 
     /// What [`Scorer::play`] calls, so that a machine can use the memory that the scorer keeps.
     ///
-    /// By default it hands [`Placements::Rounds`] to [`Self::play`], passes no checkpoint, and
-    /// refuses any other placements.
+    /// By default it hands [`Placements::Rounds`] to [`Self::play`], passes no checkpoint, records
+    /// nothing, and refuses any other placements.
     fn play_in(
         &self,
         _scorer: &mut Scorer,

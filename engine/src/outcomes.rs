@@ -125,45 +125,19 @@ impl Outcomes {
             .count()
     }
 
-    /// A duellist's points in each round.
-    pub(crate) fn duel_points(&self, seat: usize) -> impl Iterator<Item = u32> {
-        let points_by_bits = if seat == 0 {
-            [0, 3, 0, 1]
-        } else {
-            [0, 0, 3, 1]
-        };
-        (0..self.rounds as usize).map(move |round| {
-            let both_bits = self.bits[round / 4] >> (round % 4 * 2) & 0b11;
-            points_by_bits[usize::from(both_bits)]
-        })
+    /// The same bits, which must be a duel's.
+    pub(crate) fn as_duel(&self) -> DuelBits<'_> {
+        DuelBits {
+            bytes: &self.bits,
+            rounds: self.rounds,
+        }
     }
 
     /// One seat's wins, ties, losses and points.
     pub fn tally(&self, seat: usize) -> Tally {
-        let mut tally = if self.seats == 2 {
-            self.scored_in_duel(seat)
-        } else {
-            self.scored_in_melee(seat)
-        };
-        tally.losses = u64::from(self.rounds) - tally.wins - tally.ties;
-        tally
-    }
-
-    /// A tournament tallies hundreds of millions of rounds, so this takes four at a time.
-    fn scored_in_duel(&self, seat: usize) -> Tally {
-        const FIRST_SEAT: u8 = 0b0101_0101;
-        let mut tally = Tally::default();
-        for byte in &self.bits {
-            let own = byte >> seat & FIRST_SEAT;
-            let other = byte >> (1 - seat) & FIRST_SEAT;
-            tally.wins += u64::from((own & !other).count_ones());
-            tally.ties += u64::from((own & other).count_ones());
+        if self.seats == 2 {
+            return self.as_duel().tally(seat);
         }
-        tally.points = 3 * tally.wins + tally.ties;
-        tally
-    }
-
-    fn scored_in_melee(&self, seat: usize) -> Tally {
         let mut tally = Tally::default();
         for round in (0..self.rounds).filter(|&round| self.scored(round, seat)) {
             let sharers = self.scorers(round) as u64;
@@ -174,6 +148,54 @@ impl Outcomes {
             }
             tally.points += (u64::from(self.seats).pow(2) - 1) / sharers;
         }
+        tally.losses = u64::from(self.rounds) - tally.wins - tally.ties;
+        tally
+    }
+}
+
+/// The [outcomes](Outcomes::as_bytes) of a duel, wherever they are kept.
+#[derive(Clone, Copy)]
+pub(crate) struct DuelBits<'a> {
+    pub bytes: &'a [u8],
+    pub rounds: u32,
+}
+
+impl From<DuelBits<'_>> for Outcomes {
+    fn from(duel: DuelBits) -> Self {
+        Self {
+            seats: 2,
+            rounds: duel.rounds,
+            bits: duel.bytes.into(),
+        }
+    }
+}
+
+impl DuelBits<'_> {
+    /// A duellist's points in each round.
+    pub fn points(self, seat: usize) -> impl Iterator<Item = u32> {
+        let points_by_bits = if seat == 0 {
+            [0, 3, 0, 1]
+        } else {
+            [0, 0, 3, 1]
+        };
+        (0..self.rounds as usize).map(move |round| {
+            let both_bits = self.bytes[round / 4] >> (round % 4 * 2) & 0b11;
+            points_by_bits[usize::from(both_bits)]
+        })
+    }
+
+    /// A tournament tallies hundreds of millions of rounds, so this takes four at a time.
+    pub fn tally(self, seat: usize) -> Tally {
+        const FIRST_SEAT: u8 = 0b0101_0101;
+        let mut tally = Tally::default();
+        for byte in self.bytes {
+            let own = byte >> seat & FIRST_SEAT;
+            let other = byte >> (1 - seat) & FIRST_SEAT;
+            tally.wins += u64::from((own & !other).count_ones());
+            tally.ties += u64::from((own & other).count_ones());
+        }
+        tally.losses = u64::from(self.rounds) - tally.wins - tally.ties;
+        tally.points = 3 * tally.wins + tally.ties;
         tally
     }
 }

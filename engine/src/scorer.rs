@@ -6,7 +6,7 @@ use std::{fmt, mem};
 
 use ferromars_asm::Warrior;
 
-use crate::{Deal, Error, Machine, Outcomes, Round, mars, rvm};
+use crate::{Deal, Error, Machine, Outcomes, Recording, Round, RoundRecord, mars, rvm};
 
 /// Plays any warriors at any placements, on any machine. It keeps its cores, queues and tables
 /// from call to call, so make one for each thread and use it for every match.
@@ -21,7 +21,7 @@ use crate::{Deal, Error, Machine, Outcomes, Round, mars, rvm};
 ///
 /// let deals = [Deal::new(vec![0, 500], 0), Deal::new(vec![0, 501], 0)];
 /// let mut scorer = Scorer::default();
-/// let outcomes = scorer.outcomes(contest.machine(), &[&sniper, &duck], Placements::Given(&deals))?;
+/// let outcomes = scorer.outcomes(contest.machine(), &[&sniper, &duck], Placements::given(&deals))?;
 /// assert_eq!((outcomes.tally(0).wins, outcomes.tally(0).ties), (1, 1));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -109,9 +109,24 @@ pub enum Placements<'a> {
         /// The rounds' numbers in it.
         rounds: &'a [u32],
     },
-    /// One round for each deal, in order. Programs must not overlap, but may be nearer than the
-    /// rules' distance.
-    Given(&'a [Deal]),
+    /// Rounds that go through a list of deals, again and again if it is short. Programs must not
+    /// overlap, but may be nearer than the rules' distance.
+    Given {
+        /// That list.
+        deals: &'a [Deal],
+        /// The rounds, from 0.
+        rounds: Range<u32>,
+    },
+}
+
+impl<'a> Placements<'a> {
+    /// One round for each deal.
+    pub fn given(deals: &'a [Deal]) -> Self {
+        Self::Given {
+            deals,
+            rounds: 0..deals.len() as u32,
+        }
+    }
 }
 
 /// A match for a [`Scorer`] to play.
@@ -125,17 +140,20 @@ pub struct Match<'a> {
     /// The cycles, ascending, after which [`Observer::plays_on`] is asked. Only a duel in which no
     /// warrior [remembers](Machine::remembers) has checkpoints.
     pub checkpoints: &'a [u64],
+    /// What to tell [`Observer::recorded`], if anything. A recorded match has no checkpoints.
+    pub recording: Option<Recording>,
     /// Asked every million steps or so. If it says yes, the match fails with [`Error::Cancelled`].
     pub is_cancelled: &'a dyn Fn() -> bool,
 }
 
 impl<'a> Match<'a> {
-    /// A match with no checkpoints, which nothing cancels.
+    /// A match with no checkpoints and no records, which nothing cancels.
     pub fn new(warriors: &'a [&'a Warrior], placements: Placements<'a>) -> Self {
         Self {
             warriors,
             placements,
             checkpoints: &[],
+            recording: None,
             is_cancelled: &|| false,
         }
     }
@@ -157,6 +175,9 @@ pub struct Checkpoint {
 pub trait Observer {
     /// A round has ended. Breaking ends the match early, which is no error.
     fn round_ended(&mut self, round: Round) -> ControlFlow<()>;
+
+    /// The facts of the round that is about to end, if the match has a [recording](Match::recording).
+    fn recorded(&mut self, _record: RoundRecord) {}
 
     /// Whether to play this round on. If not, it has no result, and the next one starts.
     fn plays_on(&mut self, _checkpoint: Checkpoint) -> bool {

@@ -224,6 +224,14 @@ impl Stepper {
         }
     }
 
+    /// Lets the winner of a round that is over have the rest of its cycles.
+    pub(crate) fn play_on(&mut self, observer: &mut impl FnMut(Event)) {
+        match self {
+            Self::Mars(battle) => battle.play_on(),
+            Self::Rvm(game) => game.play_on(&mut for_rvm(observer)),
+        }
+    }
+
     /// See [`Game::extra_cycle`]. On the MARS it does nothing.
     pub fn extra_cycle(&mut self, space: usize, observer: &mut impl FnMut(Event)) {
         if let Self::Rvm(game) = self {

@@ -5,15 +5,16 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use ferromars_asm::{Language, Warrior};
-use ferromars_engine::tournament::{Cache, MatchKey};
+use ferromars_engine::tournament::{Cache, MatchKeys};
 use ferromars_engine::{
-    Checkpoint, Contest, Deal, Engine, Error, Match, Observer, Outcomes, Placements, Round, Rounds,
-    Scorer, Seed, Settings,
+    Checkpoint, Contest, Deal, Engine, Error, Match, Observer, Outcomes, Placements, Recording,
+    Round, RoundRecord, Rounds, Rules, Scorer, Seed, Settings, mars,
 };
 
-const ENGINES: [Engine; 4] = [
+const ENGINES: [Engine; 5] = [
     Engine::Stepping,
     Engine::Table,
+    Engine::Threaded,
     Engine::Native,
     Engine::Auto,
 ];
@@ -69,13 +70,22 @@ fn contests() -> Vec<(Contest, Vec<Warrior>)> {
     contests
 }
 
+/// The rounds of one match on the stepping machine.
+fn stepped(contest: &Contest, seated: &[&Warrior]) -> Vec<RoundRecord> {
+    let contest = contest.clone().with_engine(Engine::Stepping);
+    let lineup: Vec<_> = (0..seated.len()).collect();
+    let records = contest
+        .schedule()
+        .records(seated, &[&lineup], Recording::default());
+    records.unwrap().remove(0)
+}
 #[test]
 fn a_used_scorer_gives_the_stepping_machine_s_results() {
     let mut scorer = Scorer::default();
     for lineup in [&[0, 1][..], &[2, 1, 0], &[1, 2], &[0]] {
         for (contest, warriors) in contests() {
             let seated: Vec<_> = lineup.iter().map(|&index| &warriors[index]).collect();
-            let records = contest.records(&seated, &()).unwrap();
+            let records = stepped(&contest, &seated);
             for engine in ENGINES {
                 let contest = contest.clone().with_engine(engine);
                 let outcomes =
@@ -95,7 +105,7 @@ fn given_deals_replay_dealt_rounds_even_across_the_end_of_the_core() {
     let mut scorer = Scorer::default();
     for (contest, warriors) in contests() {
         let seated = [&warriors[0], &warriors[1]];
-        let records = contest.records(&seated, &()).unwrap();
+        let records = stepped(&contest, &seated);
         let size = contest.stepper(&seated, 0).unwrap().sizes()[0] as u32;
         // The core is a ring, so turning every deal changes nothing.
         let turn = if contest.rules().language() == Language::Mars {
@@ -115,7 +125,7 @@ fn given_deals_replay_dealt_rounds_even_across_the_end_of_the_core() {
         }
         for engine in ENGINES {
             let contest = contest.clone().with_engine(engine);
-            let outcomes = scorer.outcomes(contest.machine(), &seated, Placements::Given(&deals));
+            let outcomes = scorer.outcomes(contest.machine(), &seated, Placements::given(&deals));
             assert_eq!(
                 outcomes.unwrap(),
                 Outcomes::of_records(2, &records),
@@ -129,7 +139,7 @@ fn given_deals_replay_dealt_rounds_even_across_the_end_of_the_core() {
             (Deal::new(vec![0], 0), "as many positions"),
             (Deal::new(vec![0, 50], 2), "move first"),
         ] {
-            let error = scorer.outcomes(contest.machine(), &seated, Placements::Given(&[deal]));
+            let error = scorer.outcomes(contest.machine(), &seated, Placements::given(&[deal]));
             assert!(error.unwrap_err().to_string().contains(cause));
         }
     }
@@ -179,15 +189,19 @@ fn every_engine_sees_the_same_at_checkpoints() {
 struct Memo(Mutex<HashMap<String, Outcomes>>);
 
 impl Cache for Memo {
-    fn recall(&self, key: &MatchKey) -> Result<Option<Outcomes>, Error> {
-        Ok(self.0.lock().unwrap().get(&format!("{key:?}")).cloned())
+    fn recall(&self, keys: &MatchKeys) -> Result<Vec<Option<Outcomes>>, Error> {
+        let kept = self.0.lock().unwrap();
+        let recall = |digests| kept.get(&format!("{} {digests:?}", keys.settings)).cloned();
+        Ok(keys.digests.iter().map(recall).collect())
     }
 
-    fn keep(&self, key: &MatchKey, outcomes: &Outcomes) -> Result<(), Error> {
-        self.0
-            .lock()
-            .unwrap()
-            .insert(format!("{key:?}"), outcomes.clone());
+    fn keep(&self, keys: &MatchKeys, outcomes: &[u8]) -> Result<(), Error> {
+        let mut kept = self.0.lock().unwrap();
+        let each = outcomes.chunks(outcomes.len() / keys.digests.len());
+        for (digests, bytes) in keys.digests.iter().zip(each) {
+            let outcomes = Outcomes::from_bytes(2, keys.rounds, bytes).unwrap();
+            kept.insert(format!("{} {digests:?}", keys.settings), outcomes);
+        }
         Ok(())
     }
 }
@@ -203,4 +217,44 @@ fn a_cache_keeps_different_ranges_of_rounds_apart() {
         assert_eq!(cached.battle(&seated), plain.battle(&seated));
     }
     assert_eq!(memo.0.lock().unwrap().len(), 3);
+}
+
+#[test]
+fn a_crosstable_holds_what_a_list_of_duels_does() {
+    let rules = Rules::Mars(mars::Rules::preset("nano").unwrap());
+    for rounds in [1, 7] {
+        let contest =
+            Contest::new(rules.clone(), Rounds::Count(rounds), Seed::Native(3), 2).unwrap();
+        let bomber = |step: u32| {
+            let source = format!("add #{step}, 3\nmov 2, @2\njmp -2\ndat 0, {}", step / 7);
+            contest
+                .loader()
+                .assemble(source.as_bytes())
+                .unwrap()
+                .warrior
+        };
+        // There are enough for batches of several matches.
+        let warriors: Vec<_> = (0..100).map(bomber).collect();
+        let warriors: Vec<_> = warriors.iter().collect();
+        let pairs = contest.round_robin(&warriors).unwrap();
+        let duels = contest.schedule().duels(&warriors, &pairs).unwrap();
+        let listed = contest.schedule().standings(&warriors, &duels).ranking();
+
+        // The cache is empty, then has some of each batch, and then has all.
+        let memo = Memo::default();
+        let schedule = contest.schedule().cached(&memo);
+        schedule.round_robin(&warriors[..60]).unwrap();
+        for _ in 0..2 {
+            let crosstable = schedule.round_robin(&warriors).unwrap();
+            assert!(
+                crosstable
+                    .all_outcomes()
+                    .eq(duels.iter().map(|duel| duel.outcomes.clone()))
+            );
+            assert_eq!(
+                schedule.final_standings(&warriors, &crosstable).ranking(),
+                listed
+            );
+        }
+    }
 }

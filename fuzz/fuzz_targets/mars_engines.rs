@@ -2,6 +2,7 @@
 
 use ferromars_asm::Warrior;
 use ferromars_asm::mars::{Instruction, Mode, Modifier, Opcode, Program};
+use ferromars_engine::Recording;
 use ferromars_engine::mars::{Engine, Mars, Placement, Rules, RulesBuilder};
 use ferromars_engine::tournament::Schedule;
 
@@ -34,28 +35,45 @@ fn warrior(bytes: &[u8], size: u32) -> Warrior {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Some((&[size, cycles, processes, seed], code)) = bytes.split_first_chunk() else {
+    let Some((&[size, cycles, processes, seed, limits], code)) = bytes.split_first_chunk() else {
         return;
     };
     let mut rules = RulesBuilder::default();
-    // Native code is made differently from 500 cells up, and again past 21,845.
-    let smallest = [24, 24, 400, 7900, 21_720, 65_280][usize::from(seed) % 6];
-    rules.core_size = Some(smallest + u32::from(size));
+    // Native code is made differently from 500 cells up, and past 21,845. Cells widen past 65,535.
+    let smallest = [24, 24, 400, 7900, 21_720, 65_400][usize::from(seed) % 6];
+    let size = smallest + u32::from(size);
+    rules.core_size = Some(size);
     rules.length = Some(LENGTH as u32);
     rules.cycles = Some(1 + 5 * u64::from(cycles));
     rules.processes = Some(1 + u32::from(processes));
+    let mut parts = 2 + u32::from(limits % 32)..;
+    let limit = size
+        / parts
+            .find(|parts| size % parts == 0 || *parts > size)
+            .unwrap()
+            .min(size);
+    rules.read_limit = (limits & 0xa0 == 0xa0).then_some(limit);
+    rules.write_limit = (limits & 0xc0 == 0xc0).then_some(limit);
     let rules = rules.build(Rules::default()).unwrap();
     let warriors: Vec<_> = code
         .chunks(4 * LENGTH)
         .take(4)
         .map(|bytes| warrior(bytes, rules.core_size))
         .collect();
-    let [stepping, table, native] =
-        [Engine::Stepping, Engine::Table, Engine::Native].map(|engine| {
-            let mars = Mars::new(rules, Placement::Shuffled(seed.into()))
-                .unwrap()
-                .with_engine(engine);
-            Schedule::new(&mars, 0..4).battle(&warriors.iter().collect::<Vec<_>>())
-        });
-    assert!(stepping == table && stepping == native);
+    let warriors: Vec<_> = warriors.iter().collect();
+    let lineup: Vec<_> = (0..warriors.len()).collect();
+    let mut recording = Recording::default();
+    recording.counts_activity = limits & 3 == 3;
+    recording.plays_on = limits & 12 == 12;
+    let play = |engine| {
+        let mars = Mars::new(rules, Placement::Shuffled(seed.into())).unwrap();
+        let mars = mars.with_engine(engine);
+        let schedule = Schedule::new(&mars, 0..4);
+        let records = schedule.records(&warriors, &[&lineup], recording);
+        (schedule.battle(&warriors), records)
+    };
+    let stepping = play(Engine::Stepping);
+    for engine in [Engine::Table, Engine::Threaded, Engine::Native] {
+        assert_eq!(play(engine), stepping, "{engine:?}");
+    }
 });

@@ -3,8 +3,9 @@
 use std::ops::ControlFlow;
 
 use ferromars_asm::{Loader, Warrior};
-use ferromars_engine::Machine;
 use ferromars_engine::rvm::{DCoreWars, LoadMode, RulesBuilder};
+use ferromars_engine::tournament::Schedule;
+use ferromars_engine::{Engine, Machine, Recording};
 
 const WORDS: usize = 16;
 
@@ -44,4 +45,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         round += 1;
         ControlFlow::Continue(())
     });
+
+    let lineup: Vec<_> = (0..warriors.len()).collect();
+    let mut recording = Recording::default();
+    recording.counts_activity = processes & 16 == 0;
+    recording.plays_on = processes & 32 == 0;
+    let [stepping, fast] = [Engine::Stepping, Engine::Auto].map(|engine| {
+        let machine = machine.clone().with_engine(engine);
+        Schedule::new(&machine, 0..3).records(&warriors, &[&lineup], recording)
+    });
+    assert_eq!(fast, stepping);
 });

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use ferromars_engine::Outcomes;
-use ferromars_engine::tournament::{BatchKey, Cache, MatchKey};
+use ferromars_engine::tournament::{BatchKey, Cache, MatchKeys};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
 use crate::{Error, Result, file};
@@ -55,18 +55,20 @@ pub struct StoreUse {
 
 struct State {
     connection: Connection,
-    unsaved: Vec<Row>,
+    unsaved: Vec<Unsaved>,
     used: StoreUse,
     has_samples_table: bool,
     /// After one failure, nothing more is tried.
     failure: Option<rusqlite::Error>,
 }
 
-struct Row {
+/// Rows that are waiting for the next commit.
+struct Unsaved {
     settings: String,
-    digests: [[u8; 32]; 2],
-    /// For sampled rounds, the number of the first.
+    digests: Vec<[[u8; 32]; 2]>,
+    /// For a row of sampled rounds, the number of the first.
     batch: Option<u32>,
+    /// Those of each row in turn, which are all of one length.
     bytes: Vec<u8>,
 }
 
@@ -118,11 +120,11 @@ impl Store {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Adds a row to those that the next commit saves.
-    fn queue(&self, row: Row) -> Result<(), ferromars_engine::Error> {
+    /// Adds rows to those that the next commit saves.
+    fn queue(&self, rows: Unsaved) -> Result<(), ferromars_engine::Error> {
         self.attempt(|state| {
-            state.unsaved.push(row);
-            state.used.played += 1;
+            state.used.played += rows.digests.len();
+            state.unsaved.push(rows);
             Ok(())
         })
     }
@@ -144,28 +146,30 @@ impl Store {
 }
 
 impl Cache for Store {
-    fn recall(&self, key: &MatchKey) -> Result<Option<Outcomes>, ferromars_engine::Error> {
-        const QUERY: &str = "SELECT outcomes FROM matches JOIN settings ON settings = id
-            WHERE description = ? AND first = ? AND second = ?";
+    fn recall(&self, keys: &MatchKeys) -> Result<Vec<Option<Outcomes>>, ferromars_engine::Error> {
         self.attempt(|state| {
-            let [first, second] = key.digests;
-            let mut query = state.connection.prepare_cached(QUERY)?;
-            let bytes: Option<Vec<u8>> = query
-                .query_row(params![key.settings, first, second], |row| row.get(0))
-                .optional()?;
-            // A row that makes no sense is played again, and replaced.
-            let outcomes = bytes.and_then(|bytes| Outcomes::from_bytes(2, key.rounds, &bytes));
-            state.used.recalled += usize::from(outcomes.is_some());
-            Ok(outcomes)
+            let mut results = Vec::with_capacity(keys.digests.len());
+            for duels in keys.digests.chunk_by(|a, b| a[0] == b[0]) {
+                let stored = state.matches_around(keys.settings, duels)?;
+                for [_, second] in duels {
+                    let found = stored.binary_search_by_key(&second, |(digest, _)| digest);
+                    // A row that makes no sense is played again, and replaced.
+                    let bytes = found.ok().map(|index| &stored[index].1);
+                    results
+                        .push(bytes.and_then(|bytes| Outcomes::from_bytes(2, keys.rounds, bytes)));
+                }
+            }
+            state.used.recalled += results.iter().flatten().count();
+            Ok(results)
         })
     }
 
-    fn keep(&self, key: &MatchKey, outcomes: &Outcomes) -> Result<(), ferromars_engine::Error> {
-        self.queue(Row {
-            settings: key.settings.into(),
-            digests: key.digests,
+    fn keep(&self, keys: &MatchKeys, outcomes: &[u8]) -> Result<(), ferromars_engine::Error> {
+        self.queue(Unsaved {
+            settings: keys.settings.into(),
+            digests: keys.digests.into(),
             batch: None,
-            bytes: outcomes.as_bytes().into(),
+            bytes: outcomes.into(),
         })
     }
 
@@ -185,9 +189,9 @@ impl Cache for Store {
 
     fn keep_batch(&self, key: &BatchKey, bytes: &[u8]) -> Result<(), ferromars_engine::Error> {
         self.attempt(State::make_samples_table)?;
-        self.queue(Row {
+        self.queue(Unsaved {
             settings: key.settings.into(),
-            digests: key.digests,
+            digests: vec![key.digests],
             batch: Some(key.first),
             bytes: bytes.into(),
         })
@@ -203,42 +207,78 @@ impl State {
         Ok(())
     }
 
+    /// For `duels` that all have the same first warrior: each second one and its outcomes, in order,
+    /// from the least that is asked for to the greatest. One pass costs less than a search for each.
+    fn matches_around(
+        &self,
+        settings: &str,
+        duels: &[[[u8; 32]; 2]],
+    ) -> rusqlite::Result<Vec<([u8; 32], Vec<u8>)>> {
+        const QUERY: &str = "SELECT second, outcomes FROM matches JOIN settings ON settings = id
+            WHERE description = ? AND first = ? AND second BETWEEN ? AND ? AND length(second) = 32
+            ORDER BY second";
+        let seconds = || duels.iter().map(|[_, second]| second);
+        let values = params![settings, duels[0][0], seconds().min(), seconds().max()];
+        let mut query = self.connection.prepare_cached(QUERY)?;
+        let rows = query.query_map(values, |row| Ok((row.get(0)?, row.get(1)?)))?;
+        rows.collect()
+    }
+
     fn commit(&mut self) -> rusqlite::Result<()> {
         const DESCRIBE: &str = "INSERT OR IGNORE INTO settings (description) VALUES (?)";
-        const ADD_MATCH: &str = "INSERT OR REPLACE INTO matches
-            SELECT id, ?, ?, ? FROM settings WHERE description = ?";
-        const ADD_BATCH: &str = "INSERT OR REPLACE INTO samples
-            SELECT id, ?, ?, ?, ? FROM settings WHERE description = ?";
+        const FIND: &str = "SELECT id FROM settings WHERE description = ?";
+        const ADD_BATCH: &str = "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?)";
         if self.unsaved.is_empty() {
             return Ok(());
         }
         let transaction = self
             .connection
             .transaction_with_behavior(TransactionBehavior::Immediate)?;
-        for rows in self.unsaved.chunk_by(|a, b| a.settings == b.settings) {
-            transaction
-                .prepare_cached(DESCRIBE)?
-                .execute([&rows[0].settings])?;
-            for Row {
-                settings,
-                digests: [first, second],
-                batch,
-                bytes,
-            } in rows
-            {
-                match batch {
-                    None => transaction
-                        .prepare_cached(ADD_MATCH)?
-                        .execute(params![first, second, bytes, settings])?,
-                    Some(batch) => transaction
-                        .prepare_cached(ADD_BATCH)?
-                        .execute(params![first, second, batch, bytes, settings])?,
+        for alike in self.unsaved.chunk_by(|a, b| a.settings == b.settings) {
+            let description = [&alike[0].settings];
+            transaction.prepare_cached(DESCRIBE)?.execute(description)?;
+            let id: i64 = transaction
+                .prepare_cached(FIND)?
+                .query_row(description, |row| row.get(0))?;
+            for rows in alike {
+                let Some(batch) = rows.batch else {
+                    add_matches(&transaction, id, rows)?;
+                    continue;
                 };
+                let [first, second] = rows.digests[0];
+                let values = params![id, first, second, batch, rows.bytes];
+                transaction.prepare_cached(ADD_BATCH)?.execute(values)?;
             }
         }
         self.unsaved.clear();
         transaction.commit()
     }
+}
+
+/// Inserts matches, as many to a statement as there is one for.
+fn add_matches(connection: &Connection, settings: i64, rows: &Unsaved) -> rusqlite::Result<()> {
+    const MOST_ROWS: usize = 64;
+    let length = rows.bytes.len() / rows.digests.len();
+    let mut bytes = rows.bytes.as_slice();
+    for mut duels in rows.digests.chunk_by(|a, b| a[0] == b[0]) {
+        while !duels.is_empty() {
+            // With only powers of two, a few prepared statements serve.
+            let count = 1 << duels.len().min(MOST_ROWS).ilog2();
+            let more_rows = ", (?1, ?2, ?, ?)".repeat(count - 1);
+            let text = format!("INSERT OR REPLACE INTO matches VALUES (?1, ?2, ?, ?){more_rows}");
+            let mut statement = connection.prepare_cached(&text)?;
+            statement.raw_bind_parameter(1, settings)?;
+            statement.raw_bind_parameter(2, duels[0][0])?;
+            for (row, [_, second]) in duels[..count].iter().enumerate() {
+                statement.raw_bind_parameter(3 + 2 * row, second)?;
+                statement.raw_bind_parameter(4 + 2 * row, &bytes[row * length..][..length])?;
+            }
+            statement.raw_execute()?;
+            duels = &duels[count..];
+            bytes = &bytes[count * length..];
+        }
+    }
+    Ok(())
 }
 
 /// What a database says that it is.
@@ -273,6 +313,8 @@ fn connect(path: &Path) -> Result<Connection, Box<dyn std::error::Error>> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
     let mut connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
     connection.busy_timeout(Duration::from_secs(60))?;
+    // Each row's settings are looked up in the transaction that adds it, so this would only cost.
+    connection.pragma_update(None, "foreign_keys", false)?;
     match identify(&connection) {
         Ok(identity) if identity == Identity::default() => lay_out(&mut connection)?,
         Ok(_) => {}

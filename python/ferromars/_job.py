@@ -13,6 +13,7 @@ from . import _native
 from ._rules import Rounds, Rules, contest
 from ._threads import threads
 from ._warrior import Warrior, unwrap
+from ._wishes import Wishes
 
 Lineups = NDArray[np.uint32]
 """For each match, the index of the warrior in each seat."""
@@ -31,7 +32,7 @@ class Job:
     seed: int
     pmars_seed: int | None
     seats: int
-    wants_statistics: bool = False
+    wishes: Wishes = Wishes()
     placements: Placements = None
     is_round_robin: bool = False
 
@@ -42,7 +43,10 @@ class Job:
     def contest(self) -> _native.Contest:
         if self.placements not in (None, "shared", "own"):
             raise ValueError(f"placements must be 'shared' or 'own', not {self.placements!r}")
-        shared = contest(self.rules, self.rounds, self.seed, self.pmars_seed, self.seats)
+        if self.wishes.deals and (self.pmars_seed is not None or self.placements is not None):
+            raise ValueError("positions place the warriors, so pmars_seed and placements cannot")
+        rounds = self.wishes.rows if self.rounds is None else self.rounds
+        shared = contest(self.rules, rounds, self.seed, self.pmars_seed, self.seats)
         if self.placements == "own":
             return shared.with_own_placements(per_match=self.is_round_robin)
         return shared
@@ -52,7 +56,7 @@ class Job:
 
     def play(self, lineups: Lineups, jobs: int | None) -> Played:
         outcomes, statistics = self.contest.play(
-            unwrap(self.warriors), pack(lineups), self.wants_statistics, threads(jobs)
+            unwrap(self.warriors), pack(lineups), self.wishes, threads(jobs)
         )
         return _rows(outcomes, len(lineups)), _rows(statistics, len(lineups))
 

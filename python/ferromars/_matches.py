@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _cluster
 from ._job import Job, Lineups, Placements, pack, unpack_pairs
@@ -15,6 +16,7 @@ from ._rules import Rounds, Rules, as_rules
 from ._sampling import Goal, Sample, Store
 from ._threads import threads
 from ._warrior import Warrior, unwrap
+from ._wishes import STATISTICS, Wanted, Wishes
 
 
 class _Run:
@@ -45,14 +47,21 @@ class _Run:
             count,
             threads(self.jobs),
         )
+        if self.job.wishes.deals:
+            # Chosen positions are no sample of all that there are.
+            return np.array(scores), np.full(count, np.nan)
         return np.array(scores), np.array(margins)
 
     def statistics(self, *shape: int) -> Statistics | None:
-        if not self.job.wants_statistics:
+        wanted = self.job.wishes.statistics
+        if not wanted:
             return None
         numbers = self.packed_statistics.reshape(-1).view("<i8")
         numbers = numbers.reshape(*shape, self.rounds, self.job.seats, 4)
-        return Statistics(*np.moveaxis(numbers, -1, 0).copy())
+        arrays: dict[str, Any] = dict.fromkeys(STATISTICS)
+        for name in wanted:
+            arrays[name] = numbers[..., STATISTICS.index(name)].copy()
+        return Statistics(**arrays)
 
 
 def _rules_for(rules: Rules | str | None, warriors: list[Warrior]) -> Rules:
@@ -75,9 +84,12 @@ def battle(
     rounds: Rounds = None,
     seed: int = 1,
     pmars_seed: int | None = None,
-    statistics: bool = False,
+    statistics: Wanted = False,
     jobs: int | None = None,
     placements: Placements = None,
+    positions: ArrayLike | None = None,
+    first_mover: int | None = None,
+    play_on: bool = False,
 ) -> Battle:
     """Plays one match, seated in the order given: a solo run, a duel or a melee.
 
@@ -87,12 +99,19 @@ def battle(
     - `rounds`: a number, or `"all"`; by default 200, or all where there are fewer.
     - `seed`, or `pmars_seed` to place warriors as `pmars -F` does.
     - `placements`: `"own"` gives each opponent its own, so that luck averages out.
-    - `statistics`: play every round on the stepping machine, to see what each warrior did.
+    - `positions`: each seat's address, or a row of them for each round, in place of a seed's. By
+      default there is then one round for each row. The seats take turns to move first, unless a
+      `first_mover` is named.
+    - `statistics`: True to see what each warrior did, or the names of the `Statistics` that are
+      wanted. `"death_cycle"` alone costs next to nothing.
+    - `play_on`: a winner plays on until the cycle limit or its own death. That adds to its
+      statistics, and changes no result.
     - `jobs`: threads; by default, one for each core. The GIL is released, and Ctrl-C stops them.
     """
     seated = list(warriors)
     rules = _rules_for(rules, seated)
-    job = Job(seated, rules, rounds, seed, pmars_seed, len(seated), statistics, placements)
+    wishes = Wishes.of(rules, len(seated), statistics, play_on, positions, first_mover)
+    job = Job(seated, rules, rounds, seed, pmars_seed, len(seated), wishes, placements)
     run = _Run(job, np.arange(len(seated), dtype=np.uint32)[np.newaxis], jobs, None)
     bits = np.unpackbits(run.outcomes[0], count=run.rounds * job.seats, bitorder="little")
     wins, ties, losses, points = run.tallies()[:, 0]
@@ -115,6 +134,8 @@ def score(
     time: float | None = None,
     db: Store = None,
     rank: bool = False,
+    positions: ArrayLike | None = None,
+    first_mover: int | None = None,
 ) -> Score:
     """Scores a warrior against a benchmark, by default the built-in corpus. See `battle`.
 
@@ -140,6 +161,8 @@ def score(
         time=time,
         db=db,
         rank=rank,
+        positions=positions,
+        first_mover=first_mover,
     )
     return Score(
         batch.rounds,
@@ -162,7 +185,7 @@ def score_batch(
     seed: int = 1,
     pmars_seed: int | None = None,
     melee: bool = False,
-    statistics: bool = False,
+    statistics: Wanted = False,
     jobs: int | None = None,
     client: Any = None,
     placements: Placements = None,
@@ -171,6 +194,9 @@ def score_batch(
     db: Store = None,
     rank: bool = False,
     until_decided: bool = False,
+    positions: ArrayLike | None = None,
+    first_mover: int | None = None,
+    play_on: bool = False,
 ) -> Batch:
     """Scores many candidates at once, all on the same placements. See `battle` and `score`.
 
@@ -186,7 +212,8 @@ def score_batch(
     if not theirs:
         raise ValueError("there is no opponent")
     seats = 1 + len(theirs) if melee else 2
-    job = Job(own + theirs, rules, rounds, seed, pmars_seed, seats, statistics, placements)
+    wishes = Wishes.of(rules, seats, statistics, play_on, positions, first_mover)
+    job = Job(own + theirs, rules, rounds, seed, pmars_seed, seats, wishes, placements)
     goal = Goal(margin, time, db, until_decided, rank)
     if goal.applies_to(job) and own:
         if melee:

@@ -4,6 +4,7 @@ from typing import Literal, TypedDict
 
 from ._cluster import Parcels
 from ._sampling import Goal
+from ._wishes import Wishes
 
 VERSION: str
 PRESETS: list[str]
@@ -67,7 +68,7 @@ class Contest:
     def gauntlet(self, candidates: int, opponents: int) -> bytes: ...
     def admit(self, programs: list[Program], matches: int) -> None: ...
     def play(
-        self, programs: list[Program], lineups: bytes, wants_statistics: bool, threads: Threads
+        self, programs: list[Program], lineups: bytes, wishes: Wishes, threads: Threads
     ) -> tuple[bytes, bytes]: ...
     def sample(
         self,

@@ -10,7 +10,7 @@ the estimated proportions, and its `rounds` is only the length of a match with p
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,15 +34,18 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
-    """What each warrior did in each round. Each array's last two axes are round and seat."""
+    """What each warrior did in each round. Each array's last two axes are round and seat.
 
-    death_cycle: Counts
+    If only some were asked for by name, the others are None.
+    """
+
+    death_cycle: Counts | Any
     """The cycle, or tick, in which it died; -1 if it survived."""
-    spawned: Counts
+    spawned: Counts | Any
     """The processes that it added."""
-    executed: Counts
+    executed: Counts | Any
     """The distinct cells that it executed."""
-    written: Counts
+    written: Counts | Any
     """The distinct cells that it wrote, incremented or decremented."""
 
 
@@ -85,7 +88,7 @@ class Batch:
     rounds: int
     scores: Floats
     margins: Floats
-    """NaN for melees."""
+    """NaN for melees, and for positions that were given."""
     wins: Counts
     ties: Counts
     losses: Counts

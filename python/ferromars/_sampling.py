@@ -37,7 +37,8 @@ class Goal:
         obstacles = {
             "pmars_seed": job.pmars_seed is not None,
             "placements='shared'": job.placements == "shared",
-            "statistics": job.wants_statistics,
+            "statistics": bool(job.wishes.statistics),
+            "positions": bool(job.wishes.deals),
         }
         for name, is_given in obstacles.items():
             if is_given:

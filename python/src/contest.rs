@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use ferromars_asm::{Diagnostic, Severity, Warrior, text};
-use ferromars_engine::tournament::{Duel, Monitor};
-use ferromars_engine::{Error, Outcomes, Rounds, Seed, Sharing};
+use ferromars_engine::tournament::{Duel, Schedule};
+use ferromars_engine::{Deal, Error, Outcomes, Recording, Rounds, Seed, Sharing};
 use ferromars_league::Setup;
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -16,6 +16,25 @@ use crate::{packing, rules, value_error};
 
 /// Whether it is an error, its line and column, its message, and all that laid out.
 type Note = (bool, Option<usize>, Option<usize>, String, String);
+
+/// What a caller wants of some matches, besides their outcomes.
+#[derive(FromPyObject)]
+pub struct Wishes {
+    /// The names of the statistics.
+    statistics: Vec<String>,
+    play_on: bool,
+    /// The positions and the first mover of each round, unless the seed deals them.
+    deals: Vec<(Vec<u32>, usize)>,
+}
+
+impl Wishes {
+    fn recording(&self) -> Option<Recording> {
+        let mut recording = Recording::default();
+        recording.counts_activity = self.statistics.iter().any(|name| name != "death_cycle");
+        recording.plays_on = self.play_on;
+        (!self.statistics.is_empty()).then_some(recording)
+    }
+}
 
 /// The setup for matches of a certain number of warriors.
 #[pyclass(frozen, module = "ferromars._native")]
@@ -173,32 +192,23 @@ impl Contest {
         py: Python<'_>,
         programs: Vec<Bound<'_, Program>>,
         lineups: &[u8],
-        wants_statistics: bool,
+        wishes: Wishes,
         threads: &Threads,
     ) -> PyResult<(Vec<u8>, Vec<u8>)> {
         let warriors = warriors(&programs);
         let indices = packing::unpack_indices(lineups, programs.len())?;
         let lineups: Vec<_> = indices.chunks(self.seats).collect();
-        let (matches, statistics) =
-            threads.run(py, self.setup.contest(), |contest, monitor| {
-                if wants_statistics {
-                    return record(contest, &warriors, &lineups, monitor);
-                }
-                let played = contest
-                    .schedule()
-                    .monitored(monitor)
-                    .matches(&warriors, &lineups);
-                Ok((
-                    played.map_err(|error| explain(error, &warriors))?,
-                    Vec::new(),
-                ))
-            })??;
-        let outcomes = matches
-            .iter()
-            .flat_map(Outcomes::as_bytes)
-            .copied()
-            .collect();
-        Ok((outcomes, statistics.concat()))
+        let recording = wishes.recording();
+        let deal = |(positions, first_mover)| Deal::new(positions, first_mover);
+        let deals: Vec<_> = wishes.deals.into_iter().map(deal).collect();
+        let played = threads.run(py, self.setup.contest(), |contest, monitor| {
+            let mut schedule = contest.schedule().monitored(monitor);
+            if !deals.is_empty() {
+                schedule = schedule.placed(&deals);
+            }
+            play_and_pack(&schedule, &warriors, &lineups, recording)
+        })?;
+        played.map_err(|error| explain(error, &warriors))
     }
 
     /// Samples the first `candidates` against the rest, or with none a round robin.
@@ -274,22 +284,28 @@ impl Contest {
     }
 }
 
-/// Plays each line-up on the stepping machine, and gives its outcomes and its packed statistics.
-fn record(
-    contest: &ferromars_engine::Contest,
+/// The packed outcomes of each line-up, and its packed statistics if there is a `recording`.
+fn play_and_pack(
+    schedule: &Schedule,
     warriors: &[&Warrior],
     lineups: &[&[usize]],
-    monitor: &dyn Monitor,
-) -> PyResult<(Vec<Outcomes>, Vec<Vec<u8>>)> {
-    let record_one = |lineup: &&[usize]| {
-        let seated: Vec<_> = lineup.iter().map(|&index| warriors[index]).collect();
-        let records = contest
-            .records(&seated, monitor)
-            .map_err(|error| explain(error, &seated))?;
-        Ok((
-            Outcomes::of_records(seated.len(), &records),
-            packing::pack_statistics(&records),
-        ))
+    recording: Option<Recording>,
+) -> Result<(Vec<u8>, Vec<u8>), Error> {
+    // Records are larger than what is packed from them, so only these many matches' are held.
+    const MATCHES_AT_ONCE: usize = 4096;
+    let mut outcomes = Vec::new();
+    let mut statistics = Vec::new();
+    let Some(recording) = recording else {
+        for played in schedule.matches(warriors, lineups)? {
+            outcomes.extend_from_slice(played.as_bytes());
+        }
+        return Ok((outcomes, statistics));
     };
-    lineups.par_iter().map(record_one).collect()
+    for batch in lineups.chunks(MATCHES_AT_ONCE) {
+        for records in schedule.records(warriors, batch, recording)? {
+            outcomes.extend_from_slice(Outcomes::of_records(batch[0].len(), &records).as_bytes());
+            statistics.extend(packing::pack_statistics(&records));
+        }
+    }
+    Ok((outcomes, statistics))
 }

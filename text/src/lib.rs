@@ -22,7 +22,8 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Reads a stream of at most [`LARGEST_FILE`] bytes.
 pub fn read_from(stream: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    // Most warriors fit in this, and are then read by one call.
+    let mut bytes = Vec::with_capacity(8192);
     stream
         .take(LARGEST_FILE as u64 + 1)
         .read_to_end(&mut bytes)?;

@@ -37,7 +37,7 @@ pub enum Command {
     Asm(asm::Arguments),
     /// Print source that assembles to the same image
     Disasm(disasm::Arguments),
-    /// Time fixed workloads, and print a signature of their results
+    /// Time the engine, or race it against another build or simulator
     Bench(bench::Arguments),
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },

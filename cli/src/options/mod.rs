@@ -16,13 +16,13 @@ pub use rules::RuleOptions;
 pub use sampling::{PlacementOptions, SamplingOptions};
 pub use seats::Seats;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum SeedChoice {
     Given(u64),
     Random,
 }
 
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Matches")]
 pub struct MatchOptions {
     /// Rounds in each match; `all` plays every placement [default: 200, or all if fewer]

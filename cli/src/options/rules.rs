@@ -12,7 +12,7 @@ use super::assignment;
 
 const DISTRIBUTED: &str = "The distributed game";
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum MachineName {
     /// ICWS'88 and '94 Redcode
     Mars,
@@ -20,7 +20,7 @@ enum MachineName {
     Rvm,
 }
 
-#[derive(Args, Clone, Default)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Rules")]
 pub struct RuleOptions {
     /// The rules of a well-known hill [default: 94]
@@ -42,7 +42,7 @@ fn presets() -> PossibleValuesParser {
 
 // The help for the engine's `Settings`, which give them their meaning. Each reaches the setting of
 // the same name through serde.
-#[derive(Args, Clone, Default, Serialize)]
+#[derive(Args, Clone, Default, PartialEq, Serialize)]
 struct SettingFlags {
     /// Cells in the core; on the RVM, one size for all RVMs or one for each
     #[arg(long, value_name = "N", value_delimiter = ',')]

@@ -48,6 +48,14 @@ impl Progress {
         }
     }
 
+    /// For work that only names what it is doing.
+    pub fn for_steps() -> Self {
+        Self {
+            follows_plan: false,
+            bar: bar(0, "{elapsed}  {wide_msg}"),
+        }
+    }
+
     pub fn clear(&self) {
         self.bar.finish_and_clear();
     }

@@ -16,7 +16,7 @@ impl Report for RoundRobin {
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
         let warriors = counted(self.standings.len(), "warrior");
-        let matches = counted(self.matches.as_slice().len(), "match");
+        let matches = counted(self.matches.count(), "match");
         writeln!(out, "{warriors}, {matches}: {}\n", self.header)?;
         writeln!(out, "{}", table(&self.standings))?;
         if self.header.placements.is_some() {

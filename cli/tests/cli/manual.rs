@@ -125,6 +125,7 @@ fn the_manual_lists_every_json_key() {
         "hill create hill dud.red --size 1 --rules nano",
         "hill submit hill loop.red",
         "bench nano --rules nano",
+        "bench nano --rules nano --engines --repeats 2",
     ] {
         collect_keys(&sandbox.json(arguments), &mut keys);
     }

@@ -132,6 +132,18 @@ impl Battle {
         }
     }
 
+    /// Lets the winner of a round that is over have the rest of its cycles.
+    pub(crate) fn play_on(&mut self) {
+        if self.alive() == 1 && !self.is_alive(self.turn) {
+            let last_cycle = self.cycle;
+            self.pass_the_turn();
+            self.budget = (self.rules.cycles + 1).saturating_sub(self.cycle);
+            if self.is_over() {
+                self.cycle = last_cycle;
+            }
+        }
+    }
+
     /// Moves on to the next warrior that is alive.
     fn pass_the_turn(&mut self) {
         loop {

@@ -4,6 +4,7 @@ mod battle;
 pub(crate) mod fast;
 mod placement;
 mod pspace;
+mod referee;
 mod repeats;
 mod rounds;
 mod step;

@@ -140,6 +140,13 @@ impl Dealer {
         }
     }
 
+    /// Whether the next `rounds` could hold some placement twice.
+    pub fn may_repeat_within(&self, rounds: usize) -> bool {
+        self.deck
+            .as_ref()
+            .is_none_or(|deck| rounds > deck.left as usize)
+    }
+
     pub fn deal(&mut self) -> &Deal {
         if let Some(deck) = &mut self.deck {
             let card = deck.draw(&mut self.generator);

@@ -58,13 +58,14 @@ impl Pspace {
         }
     }
 
-    /// The first two seats' banks, and their cells 0, for native code.
-    #[cfg(all(feature = "native", target_arch = "x86_64", unix))]
-    pub fn duel_pointers(&mut self) -> ([*mut u32; 2], [*mut u32; 2]) {
+    /// The banks of the first seat and the last, and their cells 0, for native code.
+    #[cfg(all(feature = "native", target_arch = "x86_64", any(unix, windows)))]
+    pub fn pointers(&mut self) -> ([*mut u32; 2], [*mut u32; 2]) {
         let cells = self.cells.as_mut_ptr();
         let results = self.results.as_mut_ptr();
         let bank = |seat: usize| cells.wrapping_add(self.bank_of_seat[seat] * self.size as usize);
-        ([bank(0), bank(1)], [results, results.wrapping_add(1)])
+        let last = self.results.len() - 1;
+        ([bank(0), bank(last)], [results, results.wrapping_add(last)])
     }
 
     /// Tells each warrior how the round ended: 0 if it died, and otherwise how many survived.

@@ -62,6 +62,6 @@ impl Ending {
 }
 
 /// Whether a game stops when `alive` of its `players` are left. A lone player plays on.
-pub(super) fn is_decided(alive: usize, players: usize) -> bool {
-    alive < players.min(2)
+pub(super) fn is_decided(alive: usize, players: usize, plays_on: bool) -> bool {
+    alive == 0 || alive == 1 && players > 1 && !plays_on
 }

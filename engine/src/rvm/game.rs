@@ -95,6 +95,8 @@ pub struct Game {
     next: (usize, usize),
     steps: u64,
     is_over: bool,
+    /// Whether the game goes on for as long as anybody is alive.
+    plays_on: bool,
 }
 
 impl Game {
@@ -123,6 +125,7 @@ impl Game {
             next: (rules.rvms.len(), 0),
             steps: 0,
             is_over: false,
+            plays_on: false,
         };
         for load in setup.loads {
             for (address, &word) in (load.address..).zip(load.words) {
@@ -153,6 +156,15 @@ impl Game {
             self.rules.ticks = ticks;
             self.is_over = false;
             self.find_next_turn(&mut |_| {});
+        }
+    }
+
+    /// Lets the winner of a game that is over have the rest of its ticks.
+    pub(crate) fn play_on(&mut self, observer: &mut impl FnMut(Event)) {
+        self.plays_on = true;
+        if !self.is_decided() {
+            self.is_over = false;
+            self.find_next_turn(observer);
         }
     }
 
@@ -247,7 +259,7 @@ impl Game {
 
     pub(super) fn is_decided(&self) -> bool {
         let alive = self.seats.iter().filter(|&&seat| self.is_alive(seat));
-        is_decided(alive.take(2).count(), self.seats.len())
+        is_decided(alive.take(2).count(), self.seats.len(), self.plays_on)
     }
 
     /// Whether the game has ended.

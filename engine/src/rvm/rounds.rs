@@ -6,12 +6,23 @@ use super::loading::Setup;
 use super::{DCoreWars, Ending, Game, Rules, fast};
 use crate::cancel::CancelCheck;
 use crate::simulator::Simulator;
-use crate::{Engine, Error, Match, Observer, Placements, Round};
+use crate::{
+    Deal, Engine, Error, Match, Observer, Placements, Recording, Round, RoundRecord, Stepper,
+    recorder,
+};
 
 /// An RVM that plays one game after another.
 trait Referee: Simulator {
     /// Loads a game, and drops any that is in progress.
     fn start(&mut self, setup: Setup);
+
+    /// Plays a whole game. Gives its facts, and the turns that it took to decide it.
+    fn record(
+        &mut self,
+        setup: Setup,
+        recording: Recording,
+        cancel: &mut CancelCheck,
+    ) -> Result<(RoundRecord, u64), Error>;
 
     fn ending(&self) -> Ending;
 }
@@ -54,8 +65,15 @@ impl DCoreWars {
             Placements::Spread { seed, rounds } => {
                 Setup::spread(rules, programs, seed, rounds[index])
             }
-            Placements::Given(deals) => {
-                Setup::given(rules, programs, self.seed, index as u32, &deals[index])
+            Placements::Given { deals, ref rounds } => {
+                let round = rounds.start + index as u32;
+                Setup::given(
+                    rules,
+                    programs,
+                    self.seed,
+                    round,
+                    Deal::of_round(deals, round)?,
+                )
             }
         }
     }
@@ -74,23 +92,32 @@ impl DCoreWars {
         };
         let cancel = &mut CancelCheck::new(game.is_cancelled);
         let count = match game.placements {
-            Placements::Rounds(ref rounds) | Placements::Reseeded { ref rounds, .. } => {
-                rounds.len()
-            }
+            Placements::Rounds(ref rounds)
+            | Placements::Reseeded { ref rounds, .. }
+            | Placements::Given { ref rounds, .. } => rounds.len(),
             Placements::Spread { rounds, .. } => rounds.len(),
-            Placements::Given(deals) => deals.len(),
         };
         for index in 0..count {
-            referee.start(self.setup(programs, &game.placements, index)?);
-            if !referee.play(checkpoints, observer, cancel)? {
-                continue;
-            }
-            let ending = referee.ending();
+            let setup = self.setup(programs, &game.placements, index)?;
+            let (scorers, reason, steps) = if let Some(recording) = game.recording {
+                let (record, steps) = referee.record(setup, recording, cancel)?;
+                let scorers = record.seats.iter().map(|seat| seat.scored).collect();
+                let reason = record.reason;
+                observer.recorded(record);
+                (scorers, reason, steps)
+            } else {
+                referee.start(setup);
+                if !referee.play(checkpoints, observer, cancel)? {
+                    continue;
+                }
+                let ending = referee.ending();
+                (ending.scorers, Some(ending.reason), referee.steps())
+            };
             let round = Round {
-                scorers: &ending.scorers,
-                instructions: referee.steps(),
-                steps: referee.steps(),
-                reason: Some(ending.reason),
+                scorers: &scorers,
+                instructions: steps,
+                steps,
+                reason,
             };
             if observer.round_ended(round).is_break() {
                 break;
@@ -149,6 +176,17 @@ impl Referee for Stepping<'_> {
         self.game = Some(Game::new(&paused, setup));
     }
 
+    fn record(
+        &mut self,
+        setup: Setup,
+        recording: Recording,
+        cancel: &mut CancelCheck,
+    ) -> Result<(RoundRecord, u64), Error> {
+        let mut stepper = Stepper::Rvm(Game::new(self.rules, setup));
+        let record = recorder::record(&mut stepper, recording, cancel)?;
+        Ok((record, stepper.steps()))
+    }
+
     fn ending(&self) -> Ending {
         self.game().ending()
     }
@@ -174,7 +212,16 @@ impl Simulator for fast::Game {
 
 impl Referee for fast::Game {
     fn start(&mut self, setup: Setup) {
-        self.load(setup);
+        self.load(setup, None);
+    }
+
+    fn record(
+        &mut self,
+        setup: Setup,
+        recording: Recording,
+        cancel: &mut CancelCheck,
+    ) -> Result<(RoundRecord, u64), Error> {
+        self.record(setup, recording, cancel)
     }
 
     fn ending(&self) -> Ending {

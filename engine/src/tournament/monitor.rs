@@ -109,6 +109,11 @@ impl<'a> BatchedProgress<'a> {
         !self.monitor.is_cancelled()
     }
 
+    /// Counts rounds that did not have to be played.
+    pub fn count_known(&mut self, rounds: u64) {
+        self.rounds += rounds;
+    }
+
     fn report(&mut self) {
         self.monitor.advanced(self.rounds, self.instructions);
         self.rounds = 0;

@@ -1,14 +1,15 @@
-//! Spreading matches, and the rounds of a match, over threads.
+//! Spreading matches over threads.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use ferromars_asm::Warrior;
 
-use super::cache::{self, Cache, MatchKey};
-use super::monitor::{BatchedProgress, Monitor};
+use super::cache::{self, Cache};
+use super::monitor::Monitor;
+use super::worker::Roster;
 use crate::{
-    Error, Machine, Match, Outcomes, Placements, Round, Scorer, ScorerPool, Sharing, parallel,
+    Deal, Error, Machine, Outcomes, Recording, RoundRecord, ScorerPool, Sharing, parallel,
 };
 
 /// A finished match between two of a list of warriors.
@@ -26,12 +27,16 @@ pub struct Schedule<'a> {
     pub(super) machine: &'a dyn Machine,
     pub(super) rounds: Range<u32>,
     pub(super) monitor: &'a dyn Monitor,
-    /// The cache, and the text of [`MatchKey::settings`].
+    /// The cache, and the text of its keys' settings.
     cache: Option<(&'a dyn Cache, String)>,
     pub(crate) scorers: Arc<ScorerPool>,
     pub(crate) sharing: Sharing,
     /// What matches that have their own placements derive their seeds from.
     pub(crate) seed: u64,
+    /// Whether a round robin is seated in the order given, and not by digest.
+    pub(crate) keeps_order: bool,
+    /// The placements of every match, unless the machine deals them.
+    pub(super) deals: Option<&'a [Deal]>,
 }
 
 impl<'a> Schedule<'a> {
@@ -45,6 +50,8 @@ impl<'a> Schedule<'a> {
             scorers: Arc::default(),
             sharing: Sharing::Shared,
             seed: 0,
+            keeps_order: false,
+            deals: None,
         }
     }
 
@@ -61,6 +68,16 @@ impl<'a> Schedule<'a> {
         let settings = cache::describe(&fingerprint, &self.rounds);
         Self {
             cache: Some((cache, settings)),
+            ..self
+        }
+    }
+
+    /// Starts the rounds of every match as `deals` say, going through those again if they are too
+    /// few. Such matches are not cached.
+    #[must_use]
+    pub fn placed(self, deals: &'a [Deal]) -> Self {
+        Self {
+            deals: Some(deals),
             ..self
         }
     }
@@ -84,7 +101,29 @@ impl<'a> Schedule<'a> {
     /// If the warriors cannot meet, or the monitor cancels the run.
     pub fn battle(&self, warriors: &[&Warrior]) -> Result<Outcomes, Error> {
         self.monitor.planned(self.rounds.len() as u64);
-        self.recall_or_play(&mut self.scorers.lend().scorer, warriors, 1)
+        let lineup: Vec<_> = (0..warriors.len()).collect();
+        let roster = Roster::new(self, warriors, 1);
+        let mut results = roster.worker().recall_or_play(&[lineup])?;
+        Ok(results.remove(0))
+    }
+
+    /// Plays a match for each line-up, and gives the facts of its every round. No cache is used.
+    ///
+    /// # Errors
+    /// As for [`Self::duels`].
+    pub fn records(
+        &self,
+        warriors: &[&Warrior],
+        lineups: &[&[usize]],
+        recording: Recording,
+    ) -> Result<Vec<Vec<RoundRecord>>, Error> {
+        let mut roster = self.enrol(warriors, lineups)?;
+        roster.recording = Some(recording);
+        parallel::map_with(
+            lineups.len(),
+            || roster.worker(),
+            |worker, index| Ok(worker.play(lineups[index])?.records),
+        )
     }
 
     /// Plays a duel for each pair of indices into `warriors`, and gives them in the same order.
@@ -135,15 +174,43 @@ impl<'a> Schedule<'a> {
 
     /// Checks that the results of this many duels can be kept in memory.
     pub fn check_room(&self, duels: usize) -> Result<(), Error> {
-        const MOST_BYTES: usize = 1 << 31;
         const BYTES_PER_EMPTY_DUEL: usize = 100;
         let rounds = self.rounds.len();
-        if duels.saturating_mul(rounds / 4 + BYTES_PER_EMPTY_DUEL) > MOST_BYTES {
-            return Err(Error::Rules(format!(
-                "the results of {duels} matches of {rounds} rounds pass the limit of 2 GiB"
-            )));
+        let bytes = duels.saturating_mul(rounds / 4 + BYTES_PER_EMPTY_DUEL);
+        check_size(duels, rounds, bytes)
+    }
+
+    /// The cache and the text of its keys' settings, if these matches may use one.
+    pub(super) fn cache(&self) -> Option<(&dyn Cache, &str)> {
+        let (cache, settings) = self.cache.as_ref().filter(|_| self.deals.is_none())?;
+        Some((*cache, settings))
+    }
+
+    /// How many of these `matches` a thread takes at a time: a power of two. A batch is kept only
+    /// when all of it has been played, so it must stay short.
+    pub(super) fn batch_size(&self, matches: usize) -> usize {
+        const ROUNDS_PER_BATCH: usize = 256;
+        const FEWEST_BATCHES: usize = 1024;
+        let by_rounds = ROUNDS_PER_BATCH / self.rounds.len().max(1);
+        1 << by_rounds.min(matches / FEWEST_BATCHES).max(1).ilog2()
+    }
+
+    /// Checks these line-ups, and tells the monitor that they are to be played.
+    fn enrol<'r>(
+        &'r self,
+        warriors: &'r [&'r Warrior],
+        lineups: &[impl AsRef<[usize]>],
+    ) -> Result<Roster<'r>, Error> {
+        self.check_room(lineups.len())?;
+        let mut indices = lineups.iter().flat_map(AsRef::as_ref);
+        if indices.any(|&index| index >= warriors.len()) {
+            return Err(Error::Rules(
+                "a pair names a warrior that is not in the list".into(),
+            ));
         }
-        Ok(())
+        self.monitor
+            .planned(lineups.len() as u64 * self.rounds.len() as u64);
+        Ok(Roster::new(self, warriors, lineups.len()))
     }
 
     /// Plays every line-up, and collects what `result` makes of each.
@@ -153,151 +220,28 @@ impl<'a> Schedule<'a> {
         lineups: &[Lineup],
         result: impl Fn(&Lineup, Outcomes) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
-        let count = lineups.len();
-        self.check_room(count)?;
-        let mut indices = lineups.iter().flat_map(Lineup::as_ref);
-        if indices.any(|&index| index >= warriors.len()) {
-            return Err(Error::Rules(
-                "a pair names a warrior that is not in the list".into(),
-            ));
-        }
-        self.monitor
-            .planned(count as u64 * self.rounds.len() as u64);
-        parallel::map_with(
-            count,
-            || self.scorers.lend(),
-            |loan, number| {
-                let lineup = lineups[number].as_ref();
-                let seated: Vec<_> = lineup.iter().map(|&index| warriors[index]).collect();
-                match self.recall_or_play(&mut loan.scorer, &seated, count) {
-                    Ok(outcomes) => Ok(result(&lineups[number], outcomes)),
-                    Err(error) => Err(error.in_lineup(lineup)),
-                }
-            },
-        )
-    }
-
-    /// Gives the result of one of this many `matches`.
-    fn recall_or_play(
-        &self,
-        scorer: &mut Scorer,
-        warriors: &[&Warrior],
-        matches: usize,
-    ) -> Result<Outcomes, Error> {
-        let entry = self.cache_entry(warriors);
-        let mut known = self.monitor.recall(warriors, &self.rounds);
-        if let (None, Some((cache, key))) = (&known, &entry) {
-            known = cache.recall(key)?;
-        }
-        if let Some(outcomes) = known {
-            self.monitor.advanced(self.rounds.len() as u64, 0);
-            return Ok(outcomes);
-        }
-        let mut outcomes = self.play(scorer, warriors, matches)?;
-        outcomes.shrink_to_fit();
-        if let Some((cache, key)) = &entry {
-            cache.keep(key, &outcomes)?;
-        }
-        self.monitor.finished(warriors, &self.rounds, &outcomes);
-        Ok(outcomes)
-    }
-
-    /// Where this match is kept, if there is a cache and it is a duel.
-    fn cache_entry(&self, warriors: &[&Warrior]) -> Option<(&dyn Cache, MatchKey<'_>)> {
-        let (cache, settings) = self.cache.as_ref()?;
-        let [first, second] = warriors else {
-            return None;
-        };
-        let key = MatchKey {
-            settings,
-            digests: [first.digest(), second.digest()],
-            rounds: self.rounds.len() as u32,
-        };
-        Some((*cache, key))
-    }
-
-    fn play(
-        &self,
-        scorer: &mut Scorer,
-        warriors: &[&Warrior],
-        matches: usize,
-    ) -> Result<Outcomes, Error> {
-        let pieces = self.pieces(warriors, matches);
-        if let [whole] = pieces.as_slice() {
-            return self.play_piece(scorer, warriors, whole.clone());
-        }
-        let played: Vec<_> = parallel::map_with(
-            pieces.len(),
-            || self.scorers.lend(),
-            |loan, piece| self.play_piece(&mut loan.scorer, warriors, pieces[piece].clone()),
+        let roster = self.enrol(warriors, lineups)?;
+        let batches: Vec<_> = lineups.chunks(self.batch_size(lineups.len())).collect();
+        let played: Result<Vec<_>, Error> = parallel::map_with(
+            batches.len(),
+            || roster.worker(),
+            |worker, batch| worker.recall_or_play(batches[batch]),
         );
-        let mut outcomes = Outcomes::new(warriors.len());
-        for piece in played {
-            outcomes.append(&piece?);
+        let mut results = Vec::with_capacity(lineups.len());
+        for (lineup, mut outcomes) in lineups.iter().zip(played?.into_iter().flatten()) {
+            outcomes.shrink_to_fit();
+            results.push(result(lineup, outcomes));
         }
-        Ok(outcomes)
+        Ok(results)
     }
+}
 
-    /// Cuts the rounds of one of this many `matches`, if they are too few to keep every thread busy.
-    pub(crate) fn pieces(&self, warriors: &[&Warrior], matches: usize) -> Vec<Range<u32>> {
-        const PIECES_PER_THREAD: usize = 4;
-        const SHORTEST_PIECE: usize = 4;
-        let rounds = self.rounds.len();
-        let remembers = || {
-            warriors
-                .iter()
-                .any(|warrior| self.machine.remembers(warrior))
-        };
-        // Asking for the number of threads starts them, so that comes last.
-        if rounds < 2 * SHORTEST_PIECE || remembers() || parallel::threads() == 1 {
-            return vec![self.rounds.clone()];
-        }
-        let wanted = (parallel::threads() * PIECES_PER_THREAD).div_ceil(matches);
-        let count = wanted.min(rounds / SHORTEST_PIECE) as u64;
-        let bound = |piece: u64| self.rounds.start + (rounds as u64 * piece / count) as u32;
-        (0..count)
-            .map(|piece| bound(piece)..bound(piece + 1))
-            .collect()
+/// Refuses matches whose results would take too many `bytes`.
+pub(super) fn check_size(matches: usize, rounds: usize, bytes: usize) -> Result<(), Error> {
+    if bytes as u64 > 1 << 31 {
+        return Err(Error::Rules(format!(
+            "the results of {matches} matches of {rounds} rounds pass the limit of 2 GiB"
+        )));
     }
-
-    fn placements(&self, warriors: &[&Warrior], rounds: Range<u32>) -> Placements<'static> {
-        if self.sharing == Sharing::Shared {
-            return Placements::Rounds(rounds);
-        }
-        let digests: Vec<_> = warriors.iter().map(|warrior| warrior.digest()).collect();
-        Placements::Reseeded {
-            seed: self.sharing.seed(self.seed, &digests),
-            rounds,
-        }
-    }
-
-    fn play_piece(
-        &self,
-        scorer: &mut Scorer,
-        warriors: &[&Warrior],
-        rounds: Range<u32>,
-    ) -> Result<Outcomes, Error> {
-        let is_cancelled = || self.monitor.is_cancelled();
-        if is_cancelled() {
-            return Err(Error::Cancelled);
-        }
-        let mut game = Match::new(warriors, self.placements(warriors, rounds.clone()));
-        game.is_cancelled = &is_cancelled;
-
-        let mut outcomes = Outcomes::new(warriors.len());
-        let mut progress = BatchedProgress::new(self.monitor);
-        scorer.play(self.machine, &game, &mut |round: Round| {
-            outcomes.push(round.scorers.iter().copied());
-            self.monitor.played(&round);
-            if progress.count(round.instructions) {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        })?;
-        if (outcomes.rounds() as usize) < rounds.len() {
-            return Err(Error::Cancelled);
-        }
-        Ok(outcomes)
-    }
+    Ok(())
 }

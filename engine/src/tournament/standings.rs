@@ -3,7 +3,8 @@
 use ferromars_asm::Warrior;
 
 use super::statistics::{Luck, Sample};
-use super::{Duel, Schedule};
+use super::{Crosstable, Duel, Schedule};
+use crate::outcomes::DuelBits;
 use crate::{Sharing, Tally, parallel};
 
 /// How one warrior did against all its opponents.
@@ -29,15 +30,27 @@ impl Score {
 
 /// Scores worked out from duels that share their rounds.
 pub struct Standings<'a> {
-    duels: &'a [Duel],
-    /// For each warrior, the indices of its duels.
-    played: Vec<Vec<u32>>,
+    results: Results<'a>,
     remembers: Vec<bool>,
     rounds: usize,
     deck_size: Option<u32>,
     sharing: Sharing,
     /// Which warriors have the same code, and so as opponents the same placements.
     digests: Vec<[u8; 32]>,
+}
+
+enum Results<'a> {
+    /// Some duels, and for each warrior the indices of its own.
+    Listed(&'a [Duel], Vec<Vec<u32>>),
+    RoundRobin(&'a Crosstable),
+}
+
+/// A duel as one of its warriors had it.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    seats: [usize; 2],
+    outcomes: DuelBits<'a>,
+    seat: usize,
 }
 
 impl Schedule<'_> {
@@ -49,6 +62,19 @@ impl Schedule<'_> {
                 played[warrior].push(index);
             }
         }
+        self.standings_from(warriors, Results::Listed(duels, played))
+    }
+
+    /// The standings after this schedule's [round robin](Self::round_robin) of `warriors`.
+    pub fn final_standings<'a>(
+        &self,
+        warriors: &[&Warrior],
+        crosstable: &'a Crosstable,
+    ) -> Standings<'a> {
+        self.standings_from(warriors, Results::RoundRobin(crosstable))
+    }
+
+    fn standings_from<'a>(&self, warriors: &[&Warrior], results: Results<'a>) -> Standings<'a> {
         let remembers = warriors
             .iter()
             .map(|warrior| self.machine.remembers(warrior))
@@ -56,12 +82,12 @@ impl Schedule<'_> {
         // Rounds that start in mid-deck may hold a placement twice.
         let within_one_deck =
             |size: &u32| self.rounds.start.is_multiple_of(*size) || self.rounds.end <= *size;
+        let deck_size = self.machine.deck_size().filter(|_| self.deals.is_none());
         Standings {
-            duels,
-            played,
+            results,
             remembers,
             rounds: self.rounds.len(),
-            deck_size: self.machine.deck_size().filter(within_one_deck),
+            deck_size: deck_size.filter(within_one_deck),
             sharing: self.sharing,
             digests: match self.sharing {
                 Sharing::Shared => Vec::new(),
@@ -72,29 +98,48 @@ impl Schedule<'_> {
 }
 
 impl Standings<'_> {
-    /// A warrior's duels, each with its seat in it.
-    fn duels_of(&self, warrior: usize) -> impl Iterator<Item = (&Duel, usize)> {
-        let duels = self.played[warrior]
-            .iter()
-            .map(|&index| &self.duels[index as usize]);
-        duels.map(move |duel| (duel, usize::from(duel.seats[0] != warrior)))
+    /// A warrior's duels.
+    fn duels_of(&self, warrior: usize) -> Vec<Side<'_>> {
+        let side = |(seats, outcomes): ([usize; 2], _)| Side {
+            seats,
+            outcomes,
+            seat: usize::from(seats[0] != warrior),
+        };
+        match &self.results {
+            Results::Listed(duels, played) => {
+                let own = played[warrior].iter().map(|&index| &duels[index as usize]);
+                own.map(|duel| side((duel.seats, duel.outcomes.as_duel())))
+                    .collect()
+            }
+            Results::RoundRobin(crosstable) => crosstable.duels_of(warrior).map(side).collect(),
+        }
     }
 
-    /// The margin of the sum of some duels' points, each for one seat and with a weight, as a mean over
-    /// this many `opponents`.
-    fn margin(&self, mut terms: Vec<(&Duel, usize, f64)>, opponents: usize) -> Option<f64> {
+    /// The margin of the sum of some duels' points, each with a weight, as a mean over this many
+    /// `opponents`.
+    fn margin<'s>(
+        &self,
+        terms: impl Iterator<Item = (&'s Side<'s>, f64)>,
+        opponents: usize,
+    ) -> Option<f64> {
+        if self.rounds < 2 {
+            return None;
+        }
         // Duels with the same seed have the same luck, so they make one sample.
-        let seed = |duel: &Duel| match self.sharing {
+        let seed = |side: &Side| match self.sharing {
             Sharing::Shared => 0,
-            sharing => sharing.seed(0, &duel.seats.map(|index| self.digests[index])),
+            sharing => sharing.seed(0, &side.seats.map(|index| self.digests[index])),
         };
-        terms.sort_by_cached_key(|&(duel, ..)| seed(duel));
+        let mut terms: Vec<_> = terms
+            .map(|(side, weight)| (seed(side), side, weight))
+            .collect();
+        terms.sort_by_key(|&(seed, ..)| seed);
         let mut luck = Luck::new(self.rounds, self.deck_size);
-        for sharers in terms.chunk_by(|a, b| seed(a.0) == seed(b.0)) {
+        for sharers in terms.chunk_by(|a, b| a.0 == b.0) {
             let mut sample = Sample::new(self.rounds);
-            for &(duel, seat, weight) in sharers {
-                let remembers = duel.seats.iter().any(|&index| self.remembers[index]);
-                sample.add(duel.outcomes.duel_points(seat), weight, remembers);
+            for &(_, side, weight) in sharers {
+                let remembers = side.seats.iter().any(|&index| self.remembers[index]);
+                sample.add(side.outcomes.points(side.seat), weight, remembers);
             }
             luck.add(&sample);
         }
@@ -108,18 +153,15 @@ impl Standings<'_> {
 
     /// Its score against those opponents whose indices are `wanted`.
     pub fn score_against(&self, warrior: usize, wanted: impl Fn(usize) -> bool) -> Score {
+        let mut sides = self.duels_of(warrior);
+        sides.retain(|side| wanted(side.seats[1 - side.seat]));
         let mut tally = Tally::default();
-        let mut terms = Vec::new();
-        for (duel, seat) in self.duels_of(warrior) {
-            if wanted(duel.seats[1 - seat]) {
-                tally += duel.outcomes.tally(seat);
-                terms.push((duel, seat, 1.0));
-            }
+        for side in &sides {
+            tally += side.outcomes.tally(side.seat);
         }
-        let opponents = terms.len();
         Score {
             tally,
-            margin: self.margin(terms, opponents),
+            margin: self.margin(sides.iter().map(|side| (side, 1.0)), sides.len()),
             estimate: None,
         }
     }
@@ -127,19 +169,15 @@ impl Standings<'_> {
     /// The margin of the difference between two warriors' scores against the same opponents.
     /// Pairing their results on each placement takes out the luck that they share.
     pub fn margin_between(&self, first: usize, second: usize) -> Option<f64> {
-        let mut terms = Vec::new();
-        for (warrior, weight) in [(first, 1.0), (second, -1.0)] {
-            terms.extend(
-                self.duels_of(warrior)
-                    .map(|(duel, seat)| (duel, seat, weight)),
-            );
-        }
-        self.margin(terms, self.played[first].len())
+        let [of_first, of_second] = [first, second].map(|warrior| self.duels_of(warrior));
+        let added = of_first.iter().map(|side| (side, 1.0));
+        let taken_away = of_second.iter().map(|side| (side, -1.0));
+        self.margin(added.chain(taken_away), of_first.len())
     }
 
     /// Every warrior's index and score, best first. Equals keep their order.
     pub fn ranking(&self) -> Vec<(usize, Score)> {
-        let mut ranking = parallel::map(self.played.len(), |index| (index, self.score(index)));
+        let mut ranking = parallel::map(self.remembers.len(), |index| (index, self.score(index)));
         ranking.sort_by(|(_, a), (_, b)| b.value().total_cmp(&a.value()));
         ranking
     }

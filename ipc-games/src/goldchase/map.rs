@@ -143,8 +143,7 @@ fn drop_blank_tail(lines: &mut Vec<&str>) {
     let width = |line: &str| parse_row(line).map(|row| row.len()).ok();
     let columns = lines.get(1).and_then(|row| width(row));
     while let Some(last) = lines.last()
-        && last.trim().is_empty()
-        && (columns.is_none() || width(last) != columns)
+        && (last.is_empty() || last.trim().is_empty() && width(last) != columns)
     {
         lines.pop();
     }

@@ -12,6 +12,8 @@ use crate::{Result, file};
 
 /// The most points that 100 rounds can give.
 const TOP_SCORE: f64 = 300.0;
+/// The most warriors in a round robin's heat map, which is then 25 MB of the page.
+const MOST_MAPPED: usize = 2500;
 
 /// A report, ready to be written as HTML.
 pub struct Page<'a> {
@@ -20,8 +22,9 @@ pub struct Page<'a> {
     standings: &'a [Standing],
     /// The heat map's columns, unless they are the standings again.
     opponents: Option<Vec<&'a str>>,
-    /// The heat map, with a row for each of the standings.
+    /// The heat map, with a row for each of this many of the standings.
     cells: Vec<Cell>,
+    mapped: usize,
 }
 
 /// A match's wins and ties, in halves of a percent.
@@ -52,9 +55,13 @@ impl<'a> Page<'a> {
         for (row, standing) in report.standings.iter().enumerate() {
             row_of[standing.entrant] = row;
         }
-        let mut cells = vec![NO_MATCH; count * count];
+        let mapped = count.min(MOST_MAPPED);
+        let mut cells = vec![NO_MATCH; mapped * mapped];
         for (entrant, opponent, results) in report.matches.from_both_sides() {
-            cells[row_of[entrant] * count + row_of[opponent]] = cell(results);
+            let [row, column] = [row_of[entrant], row_of[opponent]];
+            if row < mapped && column < mapped {
+                cells[row * mapped + column] = cell(results);
+            }
         }
         let summary = format!("{}: {}", counted(count, "warrior"), report.header);
         Self {
@@ -63,6 +70,7 @@ impl<'a> Page<'a> {
             standings: &report.standings,
             opponents: None,
             cells,
+            mapped,
         }
     }
 
@@ -83,6 +91,7 @@ impl<'a> Page<'a> {
             standings: &report.ranking,
             opponents: Some(opponents.collect()),
             cells,
+            mapped: report.ranking.len(),
         }
     }
 
@@ -117,9 +126,12 @@ impl<'a> Page<'a> {
                         "Each row is a warrior, and each column an opponent. "
                         span.wins { "Blue" } " is a match that it wins, "
                         span.losses { "red" } " one that it loses, and pale is even or tied."
+                        @if self.mapped < self.standings.len() {
+                            " Only the best " (self.mapped) " are shown."
+                        }
                     }
                     p #readout { "Point at a cell." }
-                    canvas #map data-cells=(hex::encode(self.cells.as_flattened())) role="img" aria-label="Heat map of all matches" {}
+                    canvas #map data-rows=(self.mapped) data-cells=(hex::encode(self.cells.as_flattened())) role="img" aria-label="Heat map of all matches" {}
                     @if let Some(opponents) = &self.opponents {
                         ol #opponents hidden { @for name in opponents { li { (plain(name)) } } }
                     }

@@ -1,7 +1,8 @@
 "use strict";
 const table = document.getElementById("standings");
 const rows = [...table.tBodies[0].rows];
-const names = rows.map((row) => row.cells[1].textContent);
+const canvas = document.getElementById("map");
+const names = rows.slice(0, Number(canvas.dataset.rows)).map((row) => row.cells[1].textContent);
 const listed = document.getElementById("opponents");
 const opponents = listed ? [...listed.children].map((item) => item.textContent) : names;
 
@@ -25,7 +26,6 @@ document.getElementById("filter").oninput = (event) => {
   rows.forEach((row) => (row.hidden = !row.textContent.toLowerCase().includes(wanted)));
 };
 
-const canvas = document.getElementById("map");
 const cells = canvas.dataset.cells;
 const side = Math.max(1, Math.min(28, Math.floor(1000 / Math.max(opponents.length, 1))));
 const margin = side >= 11 ? 150 : 0;

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use ferromars_engine::rvm::{Halt, Reason};
 use ferromars_engine::tournament::Monitor;
-use ferromars_engine::{Contest, Outcomes, Round, RoundRecord};
+use ferromars_engine::{Contest, Outcomes, Recording, Round, RoundRecord};
 use serde::{Serialize, Serializer};
 
 use super::{Header, Identity, Results};
@@ -138,7 +138,7 @@ impl Battle {
         Ok(Self::new(contest, entrants, &outcomes, reasons))
     }
 
-    /// As [`Self::play`], and also lists each round. That is several times slower.
+    /// As [`Self::play`], and also lists each round.
     ///
     /// # Errors
     /// Also if the list would be too long to keep.
@@ -155,9 +155,12 @@ impl Battle {
                 "--detail lists at most {most} rounds of this match"
             )));
         }
-        monitor.planned(contest.rounds().into());
-        let records = contest.records(&warriors(entrants), monitor);
-        let records = records.map_err(|error| Error::blaming(error, entrants))?;
+        let lineup: Vec<_> = (0..seats).collect();
+        let schedule = contest.schedule().monitored(monitor);
+        let played = schedule.records(&warriors(entrants), &[&lineup], Recording::default());
+        let records = played
+            .map_err(|error| Error::blaming(error, entrants))?
+            .remove(0);
 
         let reasons = ReasonCounter::new(seats);
         for record in &records {

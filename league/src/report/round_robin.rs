@@ -1,8 +1,9 @@
 //! The report of a tournament, in which every warrior meets every other.
 
+use ferromars_engine::Contest;
 use ferromars_engine::sampling::{Helpers, Sampler};
-use ferromars_engine::tournament::Schedule;
-use ferromars_engine::{Contest, Tally};
+use ferromars_engine::tournament::{Crosstable, Schedule};
+
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
@@ -33,22 +34,15 @@ impl RoundRobin {
     pub fn play(contest: &Contest, schedule: &Schedule, field: Field) -> Result<Self> {
         let Field { entrants, skipped } = field;
         let warriors = warriors(&entrants);
-        let pairs = contest.round_robin(&warriors)?;
-        let duels = schedule
-            .duels(&warriors, &pairs)
+        let crosstable = schedule
+            .round_robin(&warriors)
             .map_err(|error| Error::blaming(error, &entrants))?;
 
-        let standings = schedule.standings(&warriors, &duels);
+        let standings = schedule.final_standings(&warriors, &crosstable);
         let score = |index: usize| Scored::from(standings.score(index));
         let scores: Vec<_> = (0..entrants.len()).into_par_iter().map(score).collect();
-        let tallies = duels
-            .iter()
-            .map(|duel| (duel.seats, duel.outcomes.tally(0)));
-        let matches = Matches::new(
-            &entrants,
-            tallies,
-            Some(MatchSeeds::new(contest, &entrants)),
-        );
+        let seeds = MatchSeeds::new(contest, &entrants);
+        let matches = Matches::new(&entrants, Played::All(crosstable, Box::new(seeds)));
         Ok(Self {
             header: Header::new(contest),
             standings: rank(&entrants, &scores),
@@ -76,10 +70,12 @@ impl RoundRobin {
 
         let score = |index: usize| Scored::of_sampled(run.estimates.score(index));
         let scores: Vec<_> = (0..entrants.len()).into_par_iter().map(score).collect();
+        let played = run.estimates.matches();
+        let played = played.map(|(seats, tally)| (seats, tally.into())).collect();
         Ok(Self {
             header: Header::of_sampled(contest, &run),
             standings: rank(&entrants, &scores),
-            matches: Matches::new(&entrants, run.estimates.matches(), None),
+            matches: Matches::new(&entrants, Played::Sampled(played)),
             skipped,
         })
     }
@@ -91,38 +87,48 @@ impl RoundRobin {
 pub struct Matches {
     /// By entrant. There may be millions of matches, so none has a copy of its own.
     files: Vec<String>,
-    results: Vec<([usize; 2], Results)>,
-    seeds: Option<MatchSeeds>,
+    played: Played,
+}
+
+#[derive(Clone, Debug)]
+enum Played {
+    All(Crosstable, Box<MatchSeeds>),
+    Sampled(Vec<([usize; 2], Results)>),
 }
 
 impl Matches {
-    fn new(
-        entrants: &[Entrant],
-        tallies: impl Iterator<Item = ([usize; 2], Tally)>,
-        seeds: Option<MatchSeeds>,
-    ) -> Self {
+    fn new(entrants: &[Entrant], played: Played) -> Self {
+        let files = entrants.iter().map(|entrant| entrant.file.clone());
         Self {
-            files: entrants
-                .iter()
-                .map(|entrant| entrant.file.clone())
-                .collect(),
-            results: tallies
-                .map(|(seats, tally)| (seats, tally.into()))
-                .collect(),
-            seeds,
+            files: files.collect(),
+            played,
         }
     }
+
+    /// How many were played.
+    pub fn count(&self) -> usize {
+        match &self.played {
+            Played::All(crosstable, _) => crosstable.matches(),
+            Played::Sampled(results) => results.len(),
+        }
+    }
+
     /// For each match, its [entrants](Standing::entrant) as they were seated, and the first one's
     /// results.
-    pub fn as_slice(&self) -> &[([usize; 2], Results)] {
-        &self.results
+    pub fn iter(&self) -> Box<dyn Iterator<Item = ([usize; 2], Results)> + '_> {
+        match &self.played {
+            Played::All(crosstable, _) => {
+                let tallies = crosstable.tallies();
+                Box::new(tallies.map(|(seats, tally)| (seats, tally.into())))
+            }
+            Played::Sampled(results) => Box::new(results.iter().copied()),
+        }
     }
 
     /// Each match twice, once from either side: an entrant, its opponent, and the entrant's results.
     pub fn from_both_sides(&self) -> impl Iterator<Item = (usize, usize, Results)> {
-        self.results
-            .iter()
-            .flat_map(|&([a, b], results)| [(a, b, results), (b, a, results.reversed())])
+        self.iter()
+            .flat_map(|([a, b], results)| [(a, b, results), (b, a, results.reversed())])
     }
 }
 
@@ -137,12 +143,15 @@ impl Serialize for Matches {
             #[serde(skip_serializing_if = "Option::is_none")]
             seed: Option<u64>,
         }
-        let row = |&([a, b], results): &([usize; 2], Results)| Row {
+        let row = |([a, b], results): ([usize; 2], Results)| Row {
             a: &self.files[a],
             b: &self.files[b],
             results,
-            seed: self.seeds.as_ref().and_then(|seeds| seeds.of([a, b])),
+            seed: match &self.played {
+                Played::All(_, seeds) => seeds.of([a, b]),
+                Played::Sampled(_) => None,
+            },
         };
-        serializer.collect_seq(self.results.iter().map(row))
+        serializer.collect_seq(self.iter().map(row))
     }
 }

@@ -27,24 +27,6 @@ impl Registers {
     }
 }
 
-/// Binary operators and how tightly they bind. A longer one comes before its prefix.
-const OPERATORS: [(&str, u8); 14] = [
-    ("||", 1),
-    ("&&", 2),
-    ("==", 3),
-    ("!=", 3),
-    ("<=", 3),
-    (">=", 3),
-    ("<", 3),
-    (">", 3),
-    ("=", 3),
-    ("+", 4),
-    ("-", 4),
-    ("*", 5),
-    ("/", 5),
-    ("%", 5),
-];
-
 /// Evaluates tokens in which every known name has been replaced.
 pub(super) struct Evaluator<'a> {
     symbols: &'a Symbols,
@@ -109,11 +91,34 @@ impl<'a> Evaluator<'a> {
         token
     }
 
+    /// The binary operator that comes next, and how tightly it binds.
+    fn next_operator(&self) -> Option<(&'static str, u8)> {
+        let sign = |index: usize| match self.rest.get(index)?.kind {
+            Kind::Sign(sign) => Some(sign),
+            _ => None,
+        };
+        Some(match (sign(0)?, sign(1)) {
+            ('|', Some('|')) => ("||", 1),
+            ('&', Some('&')) => ("&&", 2),
+            ('=', Some('=')) => ("==", 3),
+            ('!', Some('=')) => ("!=", 3),
+            ('<', Some('=')) => ("<=", 3),
+            ('>', Some('=')) => (">=", 3),
+            ('<', _) => ("<", 3),
+            ('>', _) => (">", 3),
+            ('=', _) => ("=", 3),
+            ('+', _) => ("+", 4),
+            ('-', _) => ("-", 4),
+            ('*', _) => ("*", 5),
+            ('/', _) => ("/", 5),
+            ('%', _) => ("%", 5),
+            _ => return None,
+        })
+    }
+
     fn binary(&mut self, looser: u8) -> Result<i64, Fault> {
         let mut left = self.term()?;
-        while let Some(&(operator, binding)) = OPERATORS
-            .iter()
-            .find(|(operator, _)| self.looking_at(operator))
+        while let Some((operator, binding)) = self.next_operator()
             && binding > looser
         {
             let span = self.advance(operator.len()).span;

@@ -108,6 +108,7 @@ impl Symbols {
     }
 
     /// Counts work against the limit for the file.
+    #[inline]
     pub fn charge(&mut self, work: usize, span: Span) -> Result<(), Fault> {
         match self.work_left.checked_sub(work) {
             Some(left) => self.work_left = left,
@@ -124,6 +125,7 @@ impl Symbols {
     }
 
     /// Stops the assembly, for a limit that has been passed.
+    #[cold]
     pub fn exhaust(&mut self, span: Span, what: &str, limit: usize, unit: &str) -> Fault {
         self.exhausted = true;
         Fault::new(span, format!("{what} the limit of {limit} {unit}"))
@@ -211,9 +213,10 @@ impl Symbols {
         open: &mut Vec<Name>,
     ) -> Result<(), Fault> {
         loop {
+            let may_have_counter = tokens.get(1).is_some_and(|second| second.is('&'));
             let next = match stage {
-                Stage::Expand { .. } => self.take_word(&mut tokens)?,
-                Stage::Evaluate { .. } => tokens.split_off_first().copied(),
+                Stage::Expand { .. } if may_have_counter => self.take_word(&mut tokens)?,
+                _ => tokens.split_off_first().copied(),
             };
             let Some(token) = next else { return Ok(()) };
             self.charge(1 + open.len() / 16, token.span)?;
@@ -224,6 +227,10 @@ impl Symbols {
                     limits::STATEMENT_SIZE,
                     "words",
                 ));
+            }
+            if matches!(token.kind, Kind::Sign(_) | Kind::Number { .. }) {
+                output.push(token);
+                continue;
             }
             let (Kind::Name(name), Some(text)) = (token.kind, self.text_of(token)) else {
                 self.push_value(token, stage, output);

@@ -31,11 +31,11 @@ impl Kind {
     }
 
     /// How many kinds there can be.
-    const COUNT: usize =
+    pub const COUNT: usize =
         Opcode::ALL.len() * Modifier::ALL.len() * Mode::ALL.len() * Mode::ALL.len();
 
     /// Its place among all that there can be.
-    fn index(self) -> usize {
+    pub fn index(self) -> usize {
         let operation = self.opcode as usize * Modifier::ALL.len() + self.modifier as usize;
         let modes = self.a_mode as usize * Mode::ALL.len() + self.b_mode as usize;
         operation * Mode::ALL.len() * Mode::ALL.len() + modes

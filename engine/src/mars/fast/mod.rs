@@ -1,24 +1,27 @@
-//! The fast engine, for two or more warriors in a core of 16-bit addresses with no read or write
-//! limit. docs/performance.md says why it is built as it is.
+//! The fast engine. docs/engines.md says why it is built as it is.
 //!
-//! A [`Runner`] plays rounds, and leaves runs of steps to an [`Executor`]: the [`table`] of
-//! handlers, or [`native`] code made for one duel. Executors check no index. They rest on these
-//! invariants, and this module trusts no other crate for any of them:
+//! A [`Runner`] plays rounds, and leaves runs of steps to an [`Executor`]: a [`table`] of handlers
+//! in one of three [forms](form), or [`native`] code for a duel. Executors check no index. They rest
+//! on these invariants, and this module trusts no other crate for any of them:
 //!
 //! | | Invariant | Upheld by | If it were broken |
 //! |---|---|---|---|
-//! | 1 | Every field, and every value in p-space, is below the core size. Every slot of the queues, stale or not, is the index of one of the executor's cells | [`Cell::pack`] and [`Runner::begin_round`] assert it, and every step reduces what it writes. The queues are wiped whenever the executor changes | An access outside the core |
-//! | 2 | Every cell's kind is one of the match's [`Kinds`](kind::Kinds) | [`Cell::pack`]; steps only copy kinds | A jump through a wild pointer |
-//! | 3 | At least two warriors are alive whenever a step begins | [`can_play`]; a run stops at a death | A stale slot would be run as a process |
+//! | 1 | Every field, and every value in p-space, is below the core size. Every slot of the queues, stale or not, is the index of one of the executor's cells | [`Cell::new`] and [`Runner::begin_round`] assert it, and every step reduces what it writes. The queues are wiped whenever the executor or the core size changes | An access outside the core |
+//! | 2 | Every cell's kind is one of the match's [`Kinds`](kind::Kinds) | [`Cell::new`]; steps only copy kinds | A jump through a wild pointer |
+//! | 3 | At least two warriors are alive whenever a step begins, or one in a form that plays alone | [`Table::can_play`]; a run stops at a death | A stale slot would be run as a process |
 //! | 4 | Before a run, the queues have room for each step to add two processes | [`Queues::make_room`] | A write past the queues |
 //! | 5 | A run is at most [`Executor::longest_run`] steps | [`Runner::run`] | The stack could overflow where calls are not turned into jumps |
 #![allow(unsafe_code)]
 
 mod cell;
+mod clock;
+mod core;
 mod execute;
+mod form;
+mod handlers;
 mod kind;
 #[cfg_attr(
-    not(all(feature = "native", target_arch = "x86_64", unix)),
+    not(all(feature = "native", target_arch = "x86_64", any(unix, windows))),
     path = "no_native.rs"
 )]
 mod native;
@@ -31,6 +34,7 @@ mod tests;
 use ferromars_asm::mars::Program;
 
 use self::cell::Cell;
+use self::form::{Full, Plain, Roomy};
 use self::native::Compiler;
 use self::queues::Queues;
 use self::runner::Runner;
@@ -38,17 +42,10 @@ use self::table::Table;
 use super::Rules;
 use super::pspace::Pspace;
 use crate::cancel::CancelCheck;
-use crate::{Deal, Engine, Error};
+use crate::{Deal, Engine, Error, Place, Recording, RoundRecord, SeatRecord};
 
 /// The steps between two looks at the queues, while those looks may still pay.
 const SHORT_RUN: u64 = 1024;
-
-pub(super) fn can_play(rules: &Rules, warriors: usize) -> bool {
-    warriors >= 2
-        && rules.core_size <= u16::MAX.into()
-        && rules.read_limit == rules.core_size
-        && rules.write_limit == rules.core_size
-}
 
 /// A core, and a way of running steps in it.
 trait Executor {
@@ -68,38 +65,97 @@ trait Executor {
     fn cell(&self, address: usize) -> Cell;
 }
 
+/// Every executor, and which of them is playing.
+#[derive(Default)]
+struct Executors {
+    plain: Table<Plain>,
+    roomy: Table<Roomy>,
+    full: Table<Full>,
+    compiler: Compiler,
+    choice: Choice,
+    /// Whether the chosen table has this match's handlers. Native code may never need them.
+    is_table_ready: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Choice {
+    #[default]
+    Plain,
+    Roomy,
+    Full,
+    Native,
+}
+
+impl Executors {
+    /// Chooses the one that now seems best for a round, and makes it ready.
+    fn choose(&mut self, runner: &Runner) {
+        if self.compiler.plays_next_round(runner) {
+            self.choice = Choice::Native;
+            self.is_table_ready = false;
+            return;
+        }
+        if std::mem::replace(&mut self.is_table_ready, true) {
+            return;
+        }
+        self.choice = if Table::<Plain>::can_play(runner) {
+            self.plain.begin_match(runner);
+            Choice::Plain
+        } else if Table::<Roomy>::can_play(runner) {
+            self.roomy.begin_match(runner);
+            Choice::Roomy
+        } else {
+            self.full.begin_match(runner);
+            Choice::Full
+        };
+    }
+
+    fn chosen(&mut self) -> &mut dyn Executor {
+        match self.choice {
+            Choice::Plain => &mut self.plain,
+            Choice::Roomy => &mut self.roomy,
+            Choice::Full => &mut self.full,
+            Choice::Native => self.compiler.executor(),
+        }
+    }
+}
+
 /// The memory of the fast engine, which serves one match after another.
 #[derive(Default)]
 pub(crate) struct Workspace {
     runner: Runner,
-    table: Table,
-    compiler: Compiler,
+    executors: Executors,
+    /// The executor and the core size that the queues' stale slots are good for.
+    queued_for: (Choice, u32),
 }
 
 impl Workspace {
     /// Gets ready for a match of this many `rounds`.
     ///
     /// # Panics
-    /// Unless the engine [can play](can_play) it, and the programs suit the rules.
+    /// Unless the programs suit the rules.
     pub(super) fn begin_match(
         &mut self,
         rules: &Rules,
         programs: &[&Program],
+        recording: Recording,
         engine: Engine,
         rounds: usize,
     ) {
-        self.runner.begin_match(rules, programs);
-        self.table.begin_match(rules, &self.runner.kinds);
-        self.compiler.begin_match(engine, rounds, &self.runner);
+        let executors = &mut self.executors;
+        executors.compiler.end_match(&self.runner);
+        self.runner.begin_match(rules, programs, recording);
+        executors.compiler.begin_match(engine, rounds, &self.runner);
+        executors.is_table_ready = false;
     }
 
     /// Loads a round, on the executor that now seems best for it.
     pub(super) fn begin_round(&mut self, deal: &Deal) {
-        self.compiler.begin_round(&mut self.runner);
-        match self.compiler.executor() {
-            Some(native) => self.runner.begin_round(native, deal),
-            None => self.runner.begin_round(&mut self.table, deal),
+        self.executors.choose(&self.runner);
+        let wanted = (self.executors.choice, self.runner.rules.core_size);
+        if std::mem::replace(&mut self.queued_for, wanted) != wanted {
+            self.runner.queues.wipe();
         }
+        self.runner.begin_round(self.executors.chosen(), deal);
     }
 
     /// Plays until the round is over, or a duel has played its `last_cycle`.
@@ -108,14 +164,45 @@ impl Workspace {
         last_cycle: Option<u64>,
         cancel: &mut CancelCheck,
     ) -> Result<(), Error> {
-        // SAFETY: the compiler changes its executor only in `begin_match`, which ends any round,
-        // and in `begin_round`, which then loads the new one.
-        unsafe {
-            match self.compiler.executor() {
-                Some(native) => self.runner.run(native, last_cycle, cancel),
-                None => self.runner.run(&mut self.table, last_cycle, cancel),
-            }
+        // SAFETY: an executor changes only in `begin_match`, which ends any round, and in
+        // `begin_round`, which then loads the new one.
+        unsafe { self.runner.run(self.executors.chosen(), last_cycle, cancel) }
+    }
+
+    /// Plays a whole round, and gives the facts that the match records.
+    pub(super) fn record(
+        &mut self,
+        deal: &Deal,
+        cancel: &mut CancelCheck,
+    ) -> Result<RoundRecord, Error> {
+        self.begin_round(deal);
+        self.run(None, cancel)?;
+        let mut seats = Vec::with_capacity(deal.positions.len());
+        for (seat, &address) in deal.positions.iter().enumerate() {
+            seats.push(SeatRecord {
+                start: Place::new(0, address),
+                scored: self.runner.is_alive(seat),
+                ..SeatRecord::default()
+            });
         }
+
+        self.runner.reopen_for_winner();
+        if !self.runner.is_over() {
+            // What the winner stores now must not reach the next round.
+            let pspace = self.runner.pspace.clone();
+            self.run(None, cancel)?;
+            self.runner.pspace = pspace;
+        }
+
+        let note_death = |seat: usize, cycle| seats[seat].death_cycle = Some(cycle);
+        let cycles = self
+            .runner
+            .clock(note_death)
+            .cycle_of(self.runner.last_step());
+        if self.executors.choice == Choice::Full {
+            self.executors.full.count_activity(&mut seats);
+        }
+        Ok(RoundRecord::new(seats, deal.first_mover, cycles, None))
     }
 
     /// How the round stands.

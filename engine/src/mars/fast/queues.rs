@@ -3,10 +3,12 @@
 //! With n warriors alive, each has every nth slot. A step pops by moving the one shared head on,
 //! so nothing ever wraps; between runs the line slides back to the start.
 
+/// The address of one process.
+pub(super) type Slot = u32;
+
 #[derive(Default)]
 pub(super) struct Queues {
-    /// The address of each process.
-    pub slots: Vec<u16>,
+    pub slots: Vec<Slot>,
     /// The slot of the next process to run.
     pub head: usize,
     /// The living warriors, starting with the one at the head.
@@ -30,7 +32,7 @@ impl Queues {
     }
 
     /// Gives each seat one process, in the order of their turns.
-    pub fn reset(&mut self, starts: impl Iterator<Item = (usize, u16)> + Clone) {
+    pub fn reset(&mut self, starts: impl Iterator<Item = (usize, Slot)> + Clone) {
         let count = starts.clone().count();
         self.slots.resize(self.slots.len().max(count), 0);
         self.head = 0;
@@ -58,7 +60,7 @@ impl Queues {
 
     /// The processes of the warrior that moves in `turn` steps from now.
     #[cfg(test)]
-    pub fn processes(&self, turn: usize) -> impl Iterator<Item = u16> {
+    pub fn processes(&self, turn: usize) -> impl Iterator<Item = Slot> {
         self.slots[self.head + turn..self.lanes[turn].tail]
             .iter()
             .step_by(self.warriors())

@@ -3,19 +3,21 @@
 use ferromars_asm::mars::{Opcode, Program};
 
 use super::cell::Cell;
+use super::clock::Clock;
 use super::kind::Kinds;
 use super::queues::Queues;
-use super::{Executor, SHORT_RUN, can_play};
+use super::{Executor, SHORT_RUN};
 use crate::cancel::CancelCheck;
 use crate::mars::battle::{budget_after_death, full_budget};
 use crate::mars::pspace::Pspace;
 use crate::mars::{Rules, any_has};
-use crate::{Deal, Error};
+use crate::{Deal, Error, Recording};
 
 /// Cuts each round into runs of steps for an executor, and looks at the result between them.
 #[derive(Default)]
 pub(in crate::mars) struct Runner {
     pub(super) rules: Rules,
+    pub(super) recording: Recording,
     pub(super) kinds: Kinds,
     pub(super) programs: Vec<Vec<Cell>>,
     starts: Vec<u32>,
@@ -37,23 +39,32 @@ pub(in crate::mars) struct Runner {
 #[derive(Default)]
 struct Round {
     survivors: Vec<bool>,
+    /// Each seat that has died, and the number of its last step.
+    deaths: Vec<(usize, u64)>,
     /// The steps that are left to all warriors together. It is 0 once the round is over.
     budget: u64,
     executed: u64,
     /// The steps that an early tie saved.
     skipped: u64,
+    /// The steps that it took to decide the round, if the winner has played on since.
+    decided_after: Option<u64>,
 }
 
 impl Runner {
     /// Takes new rules and programs, and checks all that the executors will rely on.
-    pub(super) fn begin_match(&mut self, rules: &Rules, programs: &[&Program]) {
+    pub(super) fn begin_match(
+        &mut self,
+        rules: &Rules,
+        programs: &[&Program],
+        recording: Recording,
+    ) {
         self.round.budget = 0;
-        assert!(can_play(rules, programs.len()));
-        assert!(rules.processes >= 1 && rules.pspace >= 1);
+        assert!(!programs.is_empty() && rules.processes >= 1 && rules.pspace >= 1);
         // The number of survivors is written to p-space, and from there may reach a field.
         assert!(programs.len() <= rules.core_size as usize);
 
         self.rules = *rules;
+        self.recording = recording;
         self.kinds.clear();
         self.starts.clear();
         self.programs.resize_with(programs.len(), Vec::new);
@@ -61,7 +72,7 @@ impl Runner {
             assert!(program.code().len() <= rules.core_size as usize);
             cells.clear();
             for &instruction in program.code() {
-                cells.push(Cell::pack(instruction, rules.core_size, &mut self.kinds));
+                cells.push(Cell::new(instruction, rules.core_size, &mut self.kinds));
             }
             self.starts.push(program.start() % rules.core_size);
         }
@@ -69,31 +80,43 @@ impl Runner {
             counts.clear();
             counts.resize(self.kinds.as_slice().len(), 0);
         }
-        self.queues.wipe();
+
         self.pspace.reset(rules, programs);
         // The rest of a tied round could still store something that a later round loads.
-        self.early_ties = !(any_has(programs, Opcode::Stp) && any_has(programs, Opcode::Ldp));
+        let passes_on = any_has(programs, Opcode::Ldp) && any_has(programs, Opcode::Stp);
+        self.early_ties = !passes_on && !recording.counts_activity;
         self.last_lethal = 0;
         self.runs = 0;
         self.executed = 0;
     }
 
-    pub(super) fn begin_round(&mut self, executor: &mut impl Executor, deal: &Deal) {
+    /// Whether the match has read or write limits, or counts what each warrior does.
+    pub(super) fn needs_full_form(&self) -> bool {
+        let rules = &self.rules;
+        rules.read_limit.min(rules.write_limit) < rules.core_size || self.recording.counts_activity
+    }
+
+    pub(super) fn begin_round(&mut self, executor: &mut dyn Executor, deal: &Deal) {
         self.round.budget = 0;
         let seats = self.programs.len();
         let size = self.rules.core_size;
-        assert!(seats >= 2 && deal.positions.len() == seats && deal.first_mover < seats);
+        assert!(deal.positions.len() == seats && deal.first_mover < seats);
         assert!(deal.positions.iter().all(|&position| position < size));
 
         executor.load(&self.programs, &deal.positions);
         let order = (deal.first_mover..seats).chain(0..deal.first_mover);
-        let start = |seat: usize| ((deal.positions[seat] + self.starts[seat]) % size) as u16;
+        let start = |seat: usize| {
+            let address = deal.positions[seat] + self.starts[seat];
+            address.checked_sub(size).unwrap_or(address)
+        };
         self.queues.reset(order.map(|seat| (seat, start(seat))));
 
         self.round.survivors.clear();
         self.round.survivors.resize(seats, true);
+        self.round.deaths.clear();
         self.round.executed = 0;
         self.round.skipped = 0;
+        self.round.decided_after = None;
         self.round.budget = full_budget(&self.rules, seats);
     }
 
@@ -103,7 +126,7 @@ impl Runner {
     /// `executor` must be the one that this round began with, made for this match.
     pub(super) unsafe fn run(
         &mut self,
-        executor: &mut impl Executor,
+        executor: &mut dyn Executor,
         last_cycle: Option<u64>,
         cancel: &mut CancelCheck,
     ) -> Result<(), Error> {
@@ -118,7 +141,7 @@ impl Runner {
                 .min(self.round.budget - budget_at_pause);
             self.queues.make_room(most as usize);
             // SAFETY: `begin_round` establishes invariants 1 and 2, and every step keeps them. The
-            // budget is 0 once fewer than two are alive. The lines above give 4 and 5.
+            // budget is 0 once too few are alive. The lines above give 4 and 5.
             let steps =
                 unsafe { executor.run(most as usize, &mut self.queues, &mut self.pspace) } as u64;
             self.executed += steps;
@@ -145,10 +168,31 @@ impl Runner {
     /// Takes out the warrior that the last step killed.
     fn bury(&mut self, seat: usize) {
         self.round.survivors[seat] = false;
+        self.round.deaths.push((seat, self.round.executed));
         self.round.budget = budget_after_death(self.round.budget + 1, self.queues.warriors());
         if self.round.budget > 0 {
             self.queues.remove_dead();
         }
+    }
+
+    /// Lets the winner of a round that is over have the rest of its cycles, if the match does that.
+    pub(super) fn reopen_for_winner(&mut self) {
+        let has_winner = self.queues.warriors() == 2 && self.queues.just_died().is_some();
+        if self.recording.plays_on && self.is_over() && has_winner {
+            self.queues.remove_dead();
+            let next_cycle = self.clock(|_, _| {}).cycle_of(self.round.executed + 1);
+            self.round.decided_after = Some(self.round.executed);
+            self.round.budget = (self.rules.cycles + 1).saturating_sub(next_cycle);
+        }
+    }
+
+    /// A clock that has passed every death so far. `died` is told each one's seat and cycle.
+    pub(super) fn clock(&self, mut died: impl FnMut(usize, u64)) -> Clock {
+        let mut clock = Clock::new(self.programs.len());
+        for &(seat, step) in &self.round.deaths {
+            died(seat, clock.bury(step));
+        }
+        clock
     }
 
     /// Runs grow as samples add up, but are short again once full queues could end the round.
@@ -164,18 +208,18 @@ impl Runner {
     }
 
     /// Notes the kind that each duellist is about to execute, for the compiler.
-    fn sample(&mut self, executor: &impl Executor) {
+    fn sample(&mut self, executor: &dyn Executor) {
         let next_addresses = &self.queues.slots[self.queues.head..];
         for (lane, &address) in self.queues.lanes.iter().zip(next_addresses) {
             if let Some(counts) = self.samples.get_mut(lane.seat) {
-                let count = &mut counts[usize::from(executor.cell(address.into()).kind)];
+                let count = &mut counts[usize::from(executor.cell(address as usize).kind)];
                 *count = count.saturating_add(1);
             }
         }
     }
 
     /// Whether nobody can die in the steps that are left.
-    fn must_tie(&mut self, executor: &impl Executor) -> bool {
+    fn must_tie(&mut self, executor: &dyn Executor) -> bool {
         if self.queues.all_outlast(self.round.budget) {
             return true;
         }
@@ -204,8 +248,13 @@ impl Runner {
         self.round.executed
     }
 
-    /// The instructions that the stepping machine would have executed in this round.
+    /// The instructions that the stepping machine would have executed to decide this round.
     pub fn steps(&self) -> u64 {
+        self.round.decided_after.unwrap_or(self.last_step())
+    }
+
+    /// The same, with those of a winner that has played on.
+    pub(super) fn last_step(&self) -> u64 {
         self.round.executed + self.round.skipped
     }
 }

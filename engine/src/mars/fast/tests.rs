@@ -4,15 +4,23 @@ use std::cell::RefCell;
 
 use ferromars_asm::mars::{Instruction, Mode, Modifier, Opcode, RulesBuilder};
 use proptest::prelude::*;
-use proptest::sample::select;
+use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRunner};
 
 use super::*;
 use crate::mars::placement::Dealer;
+use crate::mars::referee::Referee;
 use crate::mars::{Battle, Placement};
 
 const ROUNDS: usize = if cfg!(miri) { 2 } else { 6 };
-const HAS_NATIVE: bool = cfg!(all(feature = "native", target_arch = "x86_64", unix));
+const HAS_NATIVE: bool = cfg!(all(
+    feature = "native",
+    target_arch = "x86_64",
+    any(unix, windows)
+));
+
+/// Rules, programs and a seed.
+type Case = (Rules, Vec<Program>, u64);
 
 fn instruction(size: u32) -> impl Strategy<Value = Instruction> {
     let lively = [
@@ -62,40 +70,44 @@ fn program(size: u32, length: u32) -> impl Strategy<Value = Program> {
     )
 }
 
-fn random_match() -> impl Strategy<Value = (Rules, Vec<Program>, u64)> {
+fn random_match() -> impl Strategy<Value = Case> {
     let mut sizes = vec![2u32, 5, 16, 30, 64, 101];
     let mut cycles = vec![1u64, 7, 100];
     // Miri is a thousand times slower.
     if !cfg!(miri) {
-        sizes.extend([800, 8000, 21845, 21846, 65533, 65535]);
+        sizes.extend([800, 8000, 21845, 21846, 65533, 65535, 65536, 80_000]);
         cycles.extend([1500, 5000]);
     }
-    let sizes = select(sizes);
-    let limits = (select(cycles), select(vec![1u32, 2, 8, 80, 8000]));
-    (sizes, select(vec![2u32, 2, 2, 2, 3, 5]), limits).prop_flat_map(
-        |(size, count, (cycles, processes))| {
-            let count = count.min(size);
-            let mut rules = RulesBuilder::default();
-            rules.core_size = Some(size);
-            rules.length = Some((size / count).min(8));
-            rules.cycles = Some(cycles);
-            rules.processes = Some(processes);
-            let rules = rules.build(Rules::default()).unwrap();
-            (
-                Just(rules),
-                prop::collection::vec(program(size, rules.length), count as usize),
-                any::<u64>(),
-            )
-        },
-    )
+    let seats = select(vec![1u32, 2, 2, 2, 2, 2, 3, 5]);
+    let processes = select(vec![1u32, 2, 8, 80, 8000]);
+    let limit = || prop::option::weighted(0.15, any::<Index>());
+    let settings = (
+        select(sizes),
+        seats,
+        select(cycles),
+        processes,
+        limit(),
+        limit(),
+    );
+    settings.prop_flat_map(|(size, seats, cycles, processes, reads, writes)| {
+        let seats = seats.min(size);
+        let mut rules = RulesBuilder::default();
+        rules.core_size = Some(size);
+        rules.length = Some((size / seats).min(8));
+        rules.cycles = Some(cycles);
+        rules.processes = Some(processes);
+        let divisors: Vec<_> = (1..=size).filter(|limit| size % limit == 0).collect();
+        rules.read_limit = reads.map(|choice| *choice.get(&divisors));
+        rules.write_limit = writes.map(|choice| *choice.get(&divisors));
+        let rules = rules.build(Rules::default()).unwrap();
+        let programs = prop::collection::vec(program(size, rules.length), seats as usize);
+        (Just(rules), programs, any::<u64>())
+    })
 }
 
 /// The core of whichever executor played the last round.
 fn core_of(workspace: &mut Workspace) -> Vec<Instruction> {
-    let executor: &dyn Executor = match workspace.compiler.executor() {
-        Some(native) => native,
-        None => &workspace.table,
-    };
+    let executor = workspace.executors.chosen();
     let unpack = |address: usize| {
         let cell = executor.cell(address);
         let kind::Kind {
@@ -104,7 +116,7 @@ fn core_of(workspace: &mut Workspace) -> Vec<Instruction> {
             a_mode,
             b_mode,
         } = workspace.runner.kinds[cell.kind];
-        let [a, b] = cell.fields.map(u32::from);
+        let [a, b] = cell.fields;
         Instruction {
             opcode,
             modifier,
@@ -132,7 +144,7 @@ fn check_state(workspace: &mut Workspace, battle: &Battle) -> Result<(), TestCas
     for seat in 0..programs.len() {
         let turn = queues.lanes.iter().position(|lane| lane.seat == seat);
         let processes = turn.into_iter().flat_map(|turn| queues.processes(turn));
-        let addresses = processes.map(|at| u32::from(at) % rules.core_size);
+        let addresses = processes.map(|at| at % rules.core_size);
         prop_assert!(battle.processes(seat).eq(addresses));
         let cells = (0..rules.pspace).map(|cell| pspace.load(seat, cell));
         prop_assert!(battle.pspace(seat).eq(cells));
@@ -145,14 +157,14 @@ fn check_state(workspace: &mut Workspace, battle: &Battle) -> Result<(), TestCas
 fn compare(
     workspace: &mut Workspace,
     engine: Engine,
-    (rules, programs, seed): &(Rules, Vec<Program>, u64),
+    (rules, programs, seed): &Case,
     early_ties: bool,
 ) -> Result<Vec<bool>, TestCaseError> {
     let programs: Vec<_> = programs.iter().collect();
     let mut dealer = Dealer::new(Placement::Shuffled(*seed), rules, &programs);
     let mut battle = Battle::new(*rules, &programs, dealer.clone());
-    // The promise of endless rounds makes `Auto` compile after one, however short that was.
-    workspace.begin_match(rules, &programs, engine, usize::MAX);
+    // The promise of endless rounds makes `Auto` compile within one, however short that is.
+    workspace.begin_match(rules, &programs, Recording::default(), engine, usize::MAX);
     workspace.runner.early_ties &= early_ties;
     let mut was_native = Vec::new();
     for _ in 0..ROUNDS {
@@ -161,7 +173,7 @@ fn compare(
         workspace
             .run(None, &mut CancelCheck::new(&|| false))
             .unwrap();
-        was_native.push(workspace.compiler.executor().is_some());
+        was_native.push(workspace.executors.choice == Choice::Native);
 
         prop_assert_eq!(workspace.round().steps(), battle.steps(), "{:?}", engine);
         for seat in 0..programs.len() {
@@ -187,27 +199,62 @@ fn compare(
 }
 
 /// One workspace plays every case, so that nothing of one match may reach the next.
-fn compare_all_engines(early_ties: bool) {
+fn for_all_cases(check: impl Fn(&mut Workspace, &Case) -> Result<(), TestCaseError>) {
     let config = ProptestConfig {
-        cases: if cfg!(miri) { 40 } else { 1500 },
+        cases: if cfg!(miri) { 20 } else { 1500 },
         rng_seed: RngSeed::Fixed(94),
         failure_persistence: None,
         ..ProptestConfig::default()
     };
     let workspace = RefCell::new(Workspace::default());
-    let outcome = TestRunner::new(config).run(&random_match(), |case| {
-        let workspace = &mut *workspace.borrow_mut();
-        let compiles = HAS_NATIVE && case.1.len() == 2 && case.0.core_size <= 65533;
-        let table = compare(workspace, Engine::Table, &case, early_ties)?;
+    let check = |case| check(&mut workspace.borrow_mut(), &case);
+    TestRunner::new(config).run(&random_match(), check).unwrap();
+}
+
+fn compare_all_engines(early_ties: bool) {
+    let switches = RefCell::new(0);
+    for_all_cases(|workspace, case| {
+        let (rules, programs, _) = case;
+        let has_limits = rules.read_limit.min(rules.write_limit) < rules.core_size;
+        let compiles = HAS_NATIVE && programs.len() <= 2 && rules.core_size <= 65535 && !has_limits;
+        // It goes first, while no code for these rules is ready.
+        let auto = compare(workspace, Engine::Auto, case, early_ties)?;
+        prop_assert!(auto[1..] == [compiles; ROUNDS - 1]);
+        *switches.borrow_mut() += usize::from(auto[1] && !auto[0]);
+
+        let table = compare(workspace, Engine::Table, case, early_ties)?;
         prop_assert_eq!(table, [false; ROUNDS]);
-        let native = compare(workspace, Engine::Native, &case, early_ties)?;
-        prop_assert_eq!(native, [compiles; ROUNDS]);
-        // This one switches to native code in mid-match, with p-space already written.
-        let auto = compare(workspace, Engine::Auto, &case, early_ties)?;
-        prop_assert!(!auto[0] && auto[1..] == [compiles; ROUNDS - 1]);
+        for engine in [Engine::Threaded, Engine::Native] {
+            let native = compare(workspace, engine, case, early_ties)?;
+            prop_assert_eq!(native, [compiles; ROUNDS]);
+        }
         Ok(())
     });
-    outcome.unwrap();
+    // These switched to native code in mid-match, with p-space already written.
+    assert!(!HAS_NATIVE || switches.into_inner() > 100);
+}
+
+#[test]
+fn records_agree() {
+    for_all_cases(|workspace, (rules, programs, seed)| {
+        let programs: Vec<_> = programs.iter().collect();
+        let cancel = &mut CancelCheck::new(&|| false);
+        let recording = Recording {
+            counts_activity: seed & 1 == 0,
+            plays_on: seed & 2 == 0,
+        };
+        let engine = [Engine::Table, Engine::Threaded, Engine::Native][*seed as usize % 3];
+        let mut dealer = Dealer::new(Placement::Shuffled(*seed), rules, &programs);
+        let mut battle = Battle::new(*rules, &programs, dealer.clone());
+        workspace.begin_match(rules, &programs, recording, engine, ROUNDS);
+        for _ in 0..ROUNDS {
+            let deal = dealer.deal();
+            let expected = battle.record(deal, recording, cancel);
+            prop_assert_eq!(workspace.record(deal, cancel), expected, "{:?}", recording);
+            prop_assert_eq!(workspace.round().steps(), battle.steps());
+        }
+        Ok(())
+    });
 }
 
 #[test]
@@ -228,5 +275,6 @@ fn a_field_outside_the_core_is_stopped_at_the_door() {
         ..Instruction::EMPTY
     };
     let program = Program::new(8001, vec![far], 0).unwrap();
-    Workspace::default().begin_match(&Rules::default(), &[&program, &program], Engine::Table, 1);
+    let recording = Recording::default();
+    Workspace::default().begin_match(&Rules::default(), &[&program], recording, Engine::Table, 1);
 }

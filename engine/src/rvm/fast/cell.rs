@@ -1,6 +1,7 @@
 //! The packed, pre-decoded cell.
 
 use std::mem::MaybeUninit;
+use std::ptr;
 
 use ferromars_asm::rvm::{Operation, Word};
 
@@ -29,7 +30,10 @@ pub(super) enum Class {
     Syscall = 0b00_1100,
     Difference = 0b01_0001,
     Divide = 0b01_0010,
-    Fork = 0b01_0100,
+    /// Whether rs is less than rt + immediate, as signed numbers if it is negated.
+    Less = 0b01_0100,
+    /// A branch if rs is less than its bound, or if it is negated, unless it is.
+    Sign = 0b10_0010,
     Other = 0b01_1000,
     /// Not decoded yet. Most words that are written are never executed.
     Stale = 0b10_0001,
@@ -76,8 +80,10 @@ pub(super) struct Cell {
     rt: u8,
     /// -1 if it is negated, and otherwise 0.
     pub negation: i8,
-    /// Set whenever the class is [`Class::Other`].
+    /// Set whenever the cell is decoded, and never left uninitialised.
     pub operation: MaybeUninit<Operation>,
+    /// For [`Class::Sign`], 0 or 1.
+    pub bound: u8,
     /// Extended as its operation needs. For a branch, the bytes from this cell to its target.
     pub immediate: u32,
     /// The word XOR [`BLANK`].
@@ -96,7 +102,8 @@ impl Cell {
         rs: 0,
         rt: 0,
         negation: 0,
-        operation: MaybeUninit::uninit(),
+        operation: MaybeUninit::new(Operation::Hlt),
+        bound: 0,
         immediate: 0,
         encoded: !0,
     };
@@ -114,9 +121,17 @@ impl Cell {
     /// Gives the cell `word` and an owner. `like` has no owner, and is stale or decoded from `word`.
     #[inline(always)]
     pub fn set(&mut self, like: &Self, word: Word, owner: u8) {
-        // Copied whole and then patched, it takes three stores and one register.
-        *self = *like;
-        self.tag = Tag(like.tag.0 & !(u16::from(owner) << 8));
+        // Field by field, this would take six stores.
+        let [low, high] = (u16::from(owner) << 8).to_ne_bytes();
+        let owner_bits = u64::from_ne_bytes([low, high, 0, 0, 0, 0, 0, 0]);
+        // SAFETY: a cell is aligned, and its first eight bytes are initialised and start with its tag.
+        unsafe {
+            let first_half = ptr::from_ref(like).cast::<u64>().read();
+            ptr::from_mut(self)
+                .cast::<u64>()
+                .write(first_half & !owner_bits);
+        }
+        self.immediate = like.immediate;
         self.encoded = word.0 ^ BLANK;
     }
 
@@ -154,12 +169,14 @@ impl Cell {
             J => (Class::Jump, 0, 0, 0, distance(word.jump_offset())),
             Sw => (Class::Store, 0, rs, rt, sx),
             Lw => (Class::Load, rt, rs, 0, sx),
-            Frk => (Class::Fork, 0, 0, rt, 0),
+            Frk => (Class::Other, 0, 0, rt, 0),
             Syscall => (Class::Syscall, 0, 0, 0, 0),
-            Bltz | Bgez | Blez | Bgtz => (Class::Other, 0, rs, 0, distance(word.signed())),
+            Slt | Sltu => (Class::Less, word.rd(), rs, rt, 0),
+            Slti | Sltiu => (Class::Less, rt, rs, 0, sx),
+            Bltz | Bgez | Blez | Bgtz => (Class::Sign, 0, rs, 0, distance(word.signed())),
             Sll | Srl | Sra => (Class::Other, word.rd(), 0, rt, word.shamt()),
             Andi | Ori | Xori => (Class::Other, rt, rs, 0, word.unsigned()),
-            Slti | Sltiu | Open => (Class::Other, rt, rs, rt, sx),
+            Open => (Class::Other, rt, rs, rt, sx),
             Rsw => (Class::Other, rs, rs, rt, 0),
             _ => (Class::Other, word.rd(), rs, rt, 0),
         };
@@ -173,7 +190,8 @@ impl Cell {
             },
             rs: rs as u8,
             rt: rt as u8,
-            negation: -i8::from(operation == Bne),
+            negation: -i8::from(matches!(operation, Bne | Bgez | Bgtz | Slt | Slti)),
+            bound: matches!(operation, Blez | Bgtz).into(),
             operation: MaybeUninit::new(operation),
             immediate,
             encoded: word.0 ^ BLANK,

@@ -34,8 +34,8 @@ impl Memory {
 
     /// Makes every cell an unowned `hlt`, ready for a game.
     pub fn clear(&mut self) {
-        // A new memory has no count yet, and is already clear.
-        if self.scores[0] > 0 {
+        // A memory that is new, or of which nobody owned a cell, is already clear.
+        if (1..=self.size).contains(&self.scores[0]) {
             // SAFETY: this fills just the vector, and a cell of all ones is unowned.
             unsafe { self.cells.as_mut_ptr().write_bytes(0xff, self.cells.len()) };
         }
@@ -105,6 +105,7 @@ impl Memory {
         let loser = usize::from(cell.tag.owner());
         let like = select_unpredictable(known.word() == word, known, &Cell::STALE);
         cell.set(like, word, player);
+
         self.scores[usize::from(player)] += 1;
         self.scores[loser] -= 1;
         Some(self.scores[loser] == 0)

@@ -1,5 +1,8 @@
 //! The fast form of the RVM: pre-decoded cells, and process groups as rings of pointers.
 //!
+//! Most of a game is [steady]: the same groups take their turns, and none reaches another RVM.
+//! Whatever changes that is played by the slower and general loop of [ticks].
+//!
 //! Its unchecked accesses rest on these invariants, and it trusts no other module for any of them:
 //!
 //! | | Invariant | Upheld by | If it were broken |
@@ -14,28 +17,33 @@
 mod cell;
 mod duel;
 mod memory;
-mod network;
+mod record;
+mod remote;
 mod ring;
+mod steady;
 #[cfg(test)]
 mod tests;
+mod ticks;
 mod turn;
 
 use ferromars_asm::rvm::Word;
 
 use self::memory::Memory;
+use self::record::Log;
 use self::ring::{Pool, Ring};
-use self::turn::{Fetched, TurnEnd};
+use self::turn::Fetched;
 use super::ending::is_decided;
 use super::loading::Setup;
 use super::{Ending, Hardware, Rules, process};
-use crate::Error;
 use crate::cancel::CancelCheck;
 use crate::random::Random;
+use crate::{Error, Recording};
 
 /// Tables by player have a place for every ID, and 0 for nobody, so that a `u8` needs no check.
 const IDS: usize = 256;
 
 struct Rvm {
+    address: usize,
     memory: Memory,
     /// By player ID.
     groups: [Ring; IDS],
@@ -52,15 +60,25 @@ impl Rvm {
     }
 }
 
-/// What a turn can change on any RVM.
+/// One player's processes on one RVM. Within a tick, groups take their turns in this type's order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct GroupId {
+    rvm: usize,
+    player: usize,
+}
+
+/// What a turn can see or change on any RVM.
 struct Shared {
     pool: Pool,
     random: Random,
     players: u8,
     rvm_count: usize,
+    is_distributed: bool,
     process_limit: u32,
     /// A bit for each RVM that has had a process or a word in this game. The others need no cycles.
     in_use: u64,
+    /// Only a recorded game has one.
+    log: Option<Log>,
 }
 
 impl Shared {
@@ -68,16 +86,34 @@ impl Shared {
     ///
     /// # Safety
     /// `rvm` must be this game's, since every ring of a game draws on its one pool.
-    #[inline(always)]
-    unsafe fn create_process(&mut self, rvm: &mut Rvm, address: usize, player: u8, pc: u32) {
+    #[inline(never)]
+    unsafe fn create_process(&mut self, rvm: &mut Rvm, player: u8, pc: u32) {
         let group = &mut rvm.groups[usize::from(player)];
         if group.len() < self.process_limit {
-            let pid = process::pid(rvm.created, address, self.rvm_count);
+            let pid = process::pid(rvm.created, rvm.address, self.rvm_count);
             let pc = rvm.memory.locate(pc);
             // SAFETY: the caller promises the pool, and `locate` gives invariant 5.
             unsafe { group.push(&mut self.pool, pid, pc) };
             rvm.created = rvm.created.wrapping_add(1);
-            self.in_use |= 1 << address;
+            self.in_use |= 1 << rvm.address;
+            if let Some(log) = &mut self.log {
+                log.note_fork(player);
+            }
+        }
+    }
+
+    /// Removes the process that has just halted in `turn`, and gives its group's new cursor.
+    ///
+    /// # Safety
+    /// `rvm` must be this game's, and the turn that of the player's group there.
+    #[inline(never)]
+    unsafe fn halt(&mut self, rvm: &mut Rvm, player: u8, turn: Fetched) -> *mut ring::Process {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if let Some(log) = &mut self.log {
+                log.note_halt(player, turn.cause_of_halt(rvm, player, self.is_distributed));
+            }
+            rvm.groups[usize::from(player)].halt(&mut self.pool, turn.process)
         }
     }
 }
@@ -89,9 +125,13 @@ pub(crate) struct Game {
     shared: Shared,
     /// By seat, the ID of its player in this game.
     players: Vec<u8>,
-    /// The ticks that have been played, and the turns in them.
+    /// The ticks that have been begun, and the turns in them.
     tick: u64,
     turns: u64,
+    /// The first group that may still have a turn in this tick, unless the tick has ended.
+    unfinished: Option<GroupId>,
+    /// Whether the game goes on for as long as anybody is alive.
+    plays_on: bool,
 }
 
 // SAFETY: every pointer in a game leads to memory that the same game owns.
@@ -102,7 +142,8 @@ impl Game {
     /// If the rules are out of the ranges that this module relies on.
     pub(super) fn new(rules: &Rules) -> Self {
         assert!((1..=u64::BITS as usize).contains(&rules.rvms.len()) && rules.processes >= 1);
-        let rvm = |&hardware: &Hardware| Rvm {
+        let rvm = |(address, &hardware): (usize, &Hardware)| Rvm {
+            address,
             memory: Memory::new(hardware.memory),
             groups: [Ring::EMPTY; IDS],
             buffer: Vec::new(),
@@ -114,16 +155,20 @@ impl Game {
             random: Random::new(0),
             players: 0,
             rvm_count: rules.rvms.len(),
+            is_distributed: rules.distributed,
             process_limit: rules.processes,
             in_use: 0,
+            log: None,
         };
         Self {
             rules: rules.clone(),
-            rvms: rules.rvms.iter().map(rvm).collect(),
+            rvms: rules.rvms.iter().enumerate().map(rvm).collect(),
             shared,
             players: Vec::new(),
             tick: 0,
             turns: 0,
+            unfinished: None,
+            plays_on: false,
         }
     }
 
@@ -132,7 +177,7 @@ impl Game {
     }
 
     /// Clears the last game away, and starts another.
-    pub(super) fn load(&mut self, setup: Setup) {
+    pub(super) fn load(&mut self, setup: Setup, recording: Option<Recording>) {
         for rvm in &mut self.rvms {
             for group in &mut rvm.groups[..=self.shared.players.into()] {
                 // SAFETY: every ring of the game draws on this one pool.
@@ -149,9 +194,12 @@ impl Game {
             .expect("the rules allow 255 players");
         self.shared.random = setup.random;
         self.shared.in_use = 0;
+        self.shared.log = None;
         self.players.resize(setup.loads.len(), 0);
         self.tick = 0;
         self.turns = 0;
+        self.unfinished = None;
+        self.plays_on = false;
 
         for (load, player) in setup.loads.iter().zip(1..=u8::MAX) {
             self.players[load.seat] = player;
@@ -160,26 +208,33 @@ impl Game {
                 rvm.memory.write(player, address, word);
             }
             // SAFETY: the RVM is this game's.
-            unsafe {
-                self.shared
-                    .create_process(rvm, load.rvm, player, load.address)
-            };
+            unsafe { self.shared.create_process(rvm, player, load.address) };
         }
+        self.shared.log = recording.map(|wanted| Log::new(&self.rules, self.players.len(), wanted));
     }
 
     /// Plays until the game is over, or has played `last_tick`.
     pub(super) fn run_to(&mut self, last_tick: u64, cancel: &mut CancelCheck) -> Result<(), Error> {
-        if self.is_decided() {
-            return Ok(());
-        }
         let last_tick = last_tick.min(self.rules.ticks);
-        if self.rules.distributed {
-            self.run_network(last_tick, cancel)
-        } else if self.shared.players == 2 {
-            self.run_duel(last_tick, cancel)
+        if self.shared.log.as_ref().is_some_and(Log::counts_activity) {
+            self.run::<true>(last_tick, cancel)
         } else {
-            self.run_on_one_rvm(last_tick, cancel)
+            self.run::<false>(last_tick, cancel)
         }
+    }
+
+    fn run<const COUNTS: bool>(
+        &mut self,
+        last_tick: u64,
+        cancel: &mut CancelCheck,
+    ) -> Result<(), Error> {
+        while (self.unfinished.is_some() || self.tick < last_tick) && !self.is_decided() {
+            if self.unfinished.is_none() {
+                self.run_steadily::<COUNTS>(last_tick, cancel)?;
+            }
+            self.run_ticks::<COUNTS>(last_tick, cancel)?;
+        }
+        Ok(())
     }
 
     pub(super) fn is_over(&self) -> bool {
@@ -212,51 +267,6 @@ impl Game {
 
     fn is_decided(&self) -> bool {
         let alive = (1..=self.shared.players).filter(|&player| self.is_alive(player));
-        is_decided(alive.take(2).count(), self.shared.players.into())
-    }
-
-    /// A solo run or a melee, with no network.
-    fn run_on_one_rvm(&mut self, last_tick: u64, cancel: &mut CancelCheck) -> Result<(), Error> {
-        while self.tick < last_tick {
-            self.tick += 1;
-            for player in 1..=self.shared.players {
-                if self.rvms[0].is_runnable(player) {
-                    self.turns += 1;
-                    // SAFETY: the group is runnable.
-                    let stopped_a_group = unsafe { self.take_turn::<false>(0, player) };
-                    if stopped_a_group && self.is_decided() {
-                        return Ok(());
-                    }
-                }
-            }
-            cancel.after(self.shared.players.into())?;
-        }
-        Ok(())
-    }
-
-    /// Takes one group's turn. Gives whether some group stopped being runnable.
-    ///
-    /// # Safety
-    /// The group must have a process.
-    #[inline(always)]
-    unsafe fn take_turn<const NETWORK: bool>(&mut self, here: usize, player: u8) -> bool {
-        let id = usize::from(player);
-        // SAFETY: the caller gives invariant 3, and only the turn itself follows its fetch.
-        unsafe {
-            let mut turn = Fetched::after(self.rvms[here].groups[id].cursor());
-            self.rvms[here].groups[id].advance(turn.process);
-            loop {
-                let Self { rvms, shared, .. } = self;
-                match turn::take::<NETWORK, false>(rvms, here, player, turn, shared, |_| {}) {
-                    TurnEnd::Done(_) => return false,
-                    TurnEnd::Decoded => turn = turn.again(),
-                    TurnEnd::TookLastCell => return true,
-                    TurnEnd::Halted => {
-                        self.rvms[here].groups[id].halt(&mut self.shared.pool, turn.process);
-                        return self.rvms[here].groups[id].len() == 0;
-                    }
-                }
-            }
-        }
+        is_decided(alive.take(2).count(), self.players.len(), self.plays_on)
     }
 }

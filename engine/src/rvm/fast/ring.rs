@@ -84,6 +84,8 @@ pub(super) struct Ring {
     len: u32,
     /// Whether the oldest runs next even if a process is added first.
     rewound: bool,
+    /// During a steady stretch, the number of its last turn in which a process halted, or 0.
+    pub last_halt: u64,
 }
 
 impl Ring {
@@ -92,6 +94,7 @@ impl Ring {
         youngest: ptr::null_mut(),
         len: 0,
         rewound: false,
+        last_halt: 0,
     };
 
     #[inline(always)]
@@ -154,7 +157,7 @@ impl Ring {
     }
 
     /// Records that `process` has had its turn. Between the turns of one group, only a remote fork
-    /// looks at the cursor, so without a network this may be left until the game ends.
+    /// looks at the cursor, so this may be left until a steady stretch ends.
     ///
     /// # Safety
     /// `process` must be one of this ring's.

@@ -8,6 +8,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::rvm::{self, LoadMode, RulesBuilder};
+use crate::{Stepper, recorder};
 
 /// A few lines that tend to do something, since random words mostly halt.
 fn fragment() -> impl Strategy<Value = String> {
@@ -126,7 +127,7 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
         };
         let mut stepping = rvm::Game::new(rules, first);
         stepping.finish(&mut |_| {});
-        fast.load(second);
+        fast.load(second, None);
         fast.run_to(u64::MAX, &mut CancelCheck::new(&|| false))
             .unwrap();
         prop_assert_eq!(
@@ -190,6 +191,27 @@ fn compare(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCas
     Ok(())
 }
 
+fn compare_records(rules: &Rules, programs: &[Program], seed: u64) -> Result<(), TestCaseError> {
+    prop_assume!(rules.check(programs.len()).is_ok());
+    let programs: Vec<_> = programs.iter().collect();
+    let cancel = &mut CancelCheck::new(&|| false);
+    let mut fast = Game::new(rules);
+    for round in 0..4 {
+        let setup = || Setup::drawn(rules, &programs, seed, round);
+        let (Ok(first), Ok(second)) = (setup(), setup()) else {
+            continue;
+        };
+        let recording = Recording {
+            counts_activity: round & 1 == 0,
+            plays_on: round & 2 == 0,
+        };
+        let mut stepper = Stepper::Rvm(rvm::Game::new(rules, first));
+        let expected = recorder::record(&mut stepper, recording, cancel).unwrap();
+        let recorded = fast.record(second, recording, cancel).unwrap();
+        prop_assert_eq!(recorded, (expected, stepper.steps()), "{:?}", recording);
+    }
+    Ok(())
+}
 proptest! {
     #![proptest_config(ProptestConfig {
         // Miri is a thousand times slower.
@@ -202,6 +224,11 @@ proptest! {
     #[test]
     fn the_forms_agree_alone((rules, programs, seed) in random_game(false)) {
         compare(&rules, &programs, seed)?;
+    }
+
+    #[test]
+    fn records_agree((rules, programs, seed) in any::<bool>().prop_flat_map(random_game)) {
+        compare_records(&rules, &programs, seed)?;
     }
 
     #[test]

@@ -2,17 +2,17 @@
 
 use ferromars_asm::rvm::{Operation, Word};
 
-use super::cell::{Cell, Class, HI, LO, Tag};
-use super::ring::{NO_SOCKET, Process};
+use super::cell::{Cell, Class, HI, LO};
+use super::ring::{NO_SOCKET, Process, Ring};
 use super::{Rvm, Shared};
 use crate::hint::cold;
+use crate::rvm::Halt;
 
 /// A group's next turn. Fetched a turn early, it lets a misprediction be found out at once.
 #[derive(Clone, Copy)]
 pub(super) struct Fetched {
     pub process: *mut Process,
-    cell: *mut Cell,
-    tag: Tag,
+    pub cell: *mut Cell,
 }
 
 impl Fetched {
@@ -28,29 +28,52 @@ impl Fetched {
             Self {
                 process,
                 cell: (*process).pc,
-                tag: (*(*process).pc).tag,
             }
         }
     }
 
-    /// The same turn, now that its cell is decoded.
+    /// Moves a group's cursor to just before this turn, after a stretch in which it had this many
+    /// `turns`. A halt moves the cursor itself, so nothing is done if the last turn was one.
     ///
     /// # Safety
-    /// As for [`take`].
-    #[inline(always)]
-    pub unsafe fn again(self) -> Self {
-        // SAFETY: invariant 5.
-        let tag = unsafe { (*self.cell).tag };
-        Self { tag, ..self }
-    }
-
-    /// Takes account of another player's write, which makes the cell theirs.
-    #[inline(always)]
-    pub fn notice_write(&mut self, cell: *mut Cell) {
-        if cell == self.cell {
-            self.tag = Tag::NONE;
+    /// Otherwise, this must be the group's next turn.
+    pub unsafe fn settle(self, group: &mut Ring, turns: u64) {
+        if turns != std::mem::take(&mut group.last_halt) {
+            // SAFETY: the process is live and in this group.
+            unsafe { group.advance((*self.process).previous) };
         }
     }
+
+    /// Why this turn has just halted its process. Most games never ask, so a turn does not say.
+    ///
+    /// # Safety
+    /// The turn must be `player`'s on `rvm`, and its process still live.
+    #[inline(never)]
+    pub unsafe fn cause_of_halt(self, rvm: &Rvm, player: u8, is_distributed: bool) -> Halt {
+        use Operation::*;
+        if rvm.memory.address_of(self.cell) == rvm.memory.size() {
+            return Halt::OutOfRange;
+        }
+        // SAFETY: invariants 1 and 5.
+        let (cell, process) = unsafe { (&*self.cell, &*self.process) };
+        match (cell.tag.owner(), cell.word().operation()) {
+            (0, _) => Halt::UnownedCell,
+            (owner, _) if owner != player => Halt::ForeignCell,
+            (_, Some(Hlt)) => Halt::Voluntary,
+            (_, Some(Lw | Sw)) => Halt::OutOfRange,
+            (_, Some(Syscall)) if process.registers[1] == 0 => Halt::Voluntary,
+            (_, Some(Syscall)) => Halt::BadSystemCall,
+            (_, Some(_)) if is_distributed => Halt::BadSocket,
+            _ => Halt::IllegalInstruction,
+        }
+    }
+}
+
+/// How a stretch of steady turns ended.
+pub(super) struct Stretch {
+    pub turns: u64,
+    /// Whether the last turn stopped a group, or the next is remote.
+    pub is_interrupted: bool,
 }
 
 /// How a turn ends.
@@ -62,25 +85,30 @@ pub(super) enum TurnEnd {
     Halted,
     /// The cell was stale, and the turn is still to be taken.
     Decoded,
+    /// It reaches through a socket, and is still to be taken, by [`remote::take`](super::remote::take).
+    Remote,
 }
 
-/// Takes a turn of `player` on RVM `here`, and tells `wrote` of any local write.
+/// Takes a turn of `player`. With `COUNTS`, it tells the log what it executes and writes.
 ///
 /// # Safety
-/// `turn` must be this group's, and the group and the cell unchanged since it was fetched.
-/// `rvms` and `shared` must be of one game. A `DUEL` must have only two players.
+/// `turn` must be this group's, and the group unchanged since it was fetched.
+/// `rvm` and `shared` must be of one game. A `DUEL` must have only two players.
 #[inline(always)]
-pub(super) unsafe fn take<const NETWORK: bool, const DUEL: bool>(
-    rvms: &mut [Rvm],
-    here: usize,
+pub(super) unsafe fn take<const DUEL: bool, const COUNTS: bool>(
+    rvm: &mut Rvm,
     player: u8,
     turn: Fetched,
     shared: &mut Shared,
-    wrote: impl FnOnce(*mut Cell),
 ) -> TurnEnd {
+    if COUNTS && let Some(log) = &mut shared.log {
+        let address = rvm.memory.address_of(turn.cell);
+        if address < rvm.memory.size() {
+            log.note_fetch(rvm.address, player, address);
+        }
+    }
     // SAFETY: the caller's promise.
-    unsafe { execute::<NETWORK, DUEL>(rvms, here, player, turn, shared, wrote) }
-        .unwrap_or(TurnEnd::Halted)
+    unsafe { execute::<DUEL, COUNTS>(rvm, player, turn, shared) }.unwrap_or(TurnEnd::Halted)
 }
 
 /// Gives nothing if the process halts, so that `?` can say so.
@@ -88,30 +116,30 @@ pub(super) unsafe fn take<const NETWORK: bool, const DUEL: bool>(
 /// # Safety
 /// As for [`take`].
 #[inline(always)]
-unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
-    rvms: &mut [Rvm],
-    here: usize,
+unsafe fn execute<const DUEL: bool, const COUNTS: bool>(
+    rvm: &mut Rvm,
     player: u8,
     Fetched {
         process: running,
         cell: pc,
-        tag,
     }: Fetched,
     shared: &mut Shared,
-    wrote: impl FnOnce(*mut Cell),
 ) -> Option<TurnEnd> {
     use Operation::*;
     // SAFETY: invariant 1. A fork changes a live process and a fetch reads one, but nothing uses
     // this after either.
     let process = unsafe { &mut *running };
 
-    // From a margin's last cell this goes too far, but that cell halts the process.
-    process.pc = pc.wrapping_add(1);
     // SAFETY: invariant 5. Nothing uses this after a write to memory.
     let cell = unsafe { &*pc };
+    let tag = cell.tag;
     let is = |class| tag.is::<DUEL>(player, class);
-    // SAFETY: the process is live.
-    let done = || TurnEnd::Done(unsafe { Fetched::after(running) });
+    // SAFETY: the process is live. The cell is owned, so it is no margin, and has one after it.
+    let go_to = |next: *mut Cell| unsafe {
+        (*running).pc = next;
+        TurnEnd::Done(Fetched::after(running))
+    };
+    let done = || go_to(pc.wrapping_add(1));
     // Macros, so that each arm loads only what it uses.
     macro_rules! get {
         ($field:ident) => {{
@@ -133,7 +161,9 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
     macro_rules! branch {
         ($condition:expr) => {
             if $condition {
-                process.pc = pc.wrapping_byte_offset(cell.immediate as i32 as isize);
+                return Some(go_to(
+                    pc.wrapping_byte_offset(cell.immediate as i32 as isize),
+                ));
             }
         };
     }
@@ -147,28 +177,32 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
     } else if is(Class::Store) {
         let address = get!(rs).wrapping_add(cell.immediate);
         let word = Word(get!(rt));
-        wrote(rvms[here].memory.get(address)?);
-        let took_last_cell = rvms[here].memory.write(player, address, word)?;
-        return Some(if took_last_cell {
-            TurnEnd::TookLastCell
-        } else {
-            done()
-        });
+
+        let took_last_cell = rvm.memory.write(player, address, word)?;
+        if COUNTS && let Some(log) = &mut shared.log {
+            log.note_write(rvm.address, player, address);
+        }
+        if took_last_cell {
+            process.pc = pc.wrapping_add(1);
+            return Some(TurnEnd::TookLastCell);
+        }
     } else if is(Class::Load) {
-        let source = rvms[here]
-            .memory
-            .get(get!(rs).wrapping_add(cell.immediate))?;
+        let source = rvm.memory.get(get!(rs).wrapping_add(cell.immediate))?;
         // SAFETY: `get` gives only cells of this memory.
         let word = unsafe { (*source).word() };
         set!(word.0);
+    } else if is(Class::Less) {
+        // With their top bits flipped, signed numbers compare as unsigned ones do.
+        let flip = (cell.negation as u32) << 31;
+        let limit = get!(rt).wrapping_add(cell.immediate);
+        set!((get!(rs) ^ flip < limit ^ flip).into());
     } else if is(Class::Syscall) {
-        process.registers[1] = match process.registers[1] {
-            1 => shared.random.draw(),
-            2 => rvms[here].memory.size(),
-            _ => {
-                cold();
-                rare_system_call::<NETWORK>(rvms, here, player, process, shared.players)?
-            }
+        process.registers[1] = if process.registers[1] == 1 {
+            shared.random.draw()
+        } else if process.socket != NO_SOCKET && matches!(process.registers[1], 9 | 10 | 12) {
+            return Some(TurnEnd::Remote);
+        } else {
+            local_system_call(rvm, player, process, shared)?
         };
     } else if is(Class::Difference) {
         set!(get!(rs).wrapping_sub(get!(rt)));
@@ -177,11 +211,8 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
         let divisor = get!(rt);
         process.registers[HI] = dividend.checked_rem(divisor).unwrap_or(0);
         process.registers[LO] = dividend.checked_div(divisor).unwrap_or(0);
-    } else if is(Class::Fork) {
-        cold();
-        let start = get!(rt);
-        // SAFETY: the RVM is this game's.
-        unsafe { shared.create_process(&mut rvms[here], here, player, start) };
+    } else if is(Class::Sign) {
+        branch!(i8::from(get!(rs) as i32 >= cell.bound.into()) + cell.negation == 0);
     } else if is(Class::Other) {
         cold();
         // SAFETY: invariant 4.
@@ -196,10 +227,6 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
             Or => set!(get!(rs) | get!(rt)),
             Xor => set!(get!(rs) ^ get!(rt)),
             Nor => set!(!(get!(rs) | get!(rt))),
-            Slt => set!(((get!(rs) as i32) < get!(rt) as i32).into()),
-            Sltu => set!((get!(rs) < get!(rt)).into()),
-            Slti => set!(((get!(rs) as i32) < cell.immediate as i32).into()),
-            Sltiu => set!((get!(rs) < cell.immediate).into()),
             Andi => set!(get!(rs) & cell.immediate),
             Ori => set!(get!(rs) | cell.immediate),
             Xori => set!(get!(rs) ^ cell.immediate),
@@ -210,49 +237,34 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
                 process.registers[LO] = product as u32;
             }
 
-            Jr => process.pc = rvms[here].memory.locate(get!(rs)),
-            Bltz => branch!((get!(rs) as i32) < 0),
-            Bgez => branch!(get!(rs) as i32 >= 0),
-            Blez => branch!(get!(rs) as i32 <= 0),
-            Bgtz => branch!(get!(rs) as i32 > 0),
+            Jr => return Some(go_to(rvm.memory.locate(get!(rs)))),
+            Frk => {
+                let start = get!(rt);
+                // SAFETY: the RVM is this game's.
+                unsafe { shared.create_process(rvm, player, start) };
+            }
 
-            Open | Close | Rsw | Rfrk if !NETWORK => return None,
+            Open | Close | Rsw | Rfrk if !shared.is_distributed => return None,
             Open if process.socket != NO_SOCKET => return None,
             Open => {
-                let exists = (get!(rt) as usize) < rvms.len();
+                let exists = (get!(rt) as usize) < shared.rvm_count;
                 process.socket = if exists { get!(rt) } else { NO_SOCKET };
                 set!(exists.into());
             }
             Close => process.socket = NO_SOCKET,
-            Rsw => {
-                let value = Word(get!(rs));
-                let address = get!(rt);
-                let remote = rvms.get_mut(process.socket as usize)?;
-                let is_sent = address < remote.memory.size()
-                    && remote.buffer.len() < remote.hardware.buffer as usize;
-                if is_sent {
-                    remote.buffer.push((player, address, value));
-                    shared.in_use |= 1 << process.socket;
-                }
-                set!(is_sent.into());
-            }
-            Rfrk => {
-                let there = process.socket as usize;
-                let start = get!(rt);
-                let remote = rvms.get_mut(there)?;
-                // SAFETY: the RVM is this game's.
-                unsafe { shared.create_process(remote, there, player, start) };
-            }
+            Rsw | Rfrk if process.socket == NO_SOCKET => return None,
+            Rsw | Rfrk => return Some(TurnEnd::Remote),
             Hlt => return None,
             // These have classes of their own.
             Add | Addu | Sub | Subu | Addi | Addiu | Mfhi | Mflo | Mfpc | Beq | Bne | J | Sw
-            | Lw | Frk | Syscall | Divu => return None,
+            | Lw | Syscall | Divu | Slt | Sltu | Slti | Sltiu | Bltz | Bgez | Blez | Bgtz => {
+                return None;
+            }
         }
     } else if is(Class::Stale) {
         cold();
-        process.pc = pc;
         // SAFETY: invariant 5.
-        unsafe { rvms[here].memory.decode(pc) };
+        unsafe { rvm.memory.decode(pc) };
         return Some(TurnEnd::Decoded);
     } else {
         return None;
@@ -260,37 +272,30 @@ unsafe fn execute<const NETWORK: bool, const DUEL: bool>(
     Some(done())
 }
 
+/// Those that need no other RVM.
 #[inline(never)]
-fn rare_system_call<const NETWORK: bool>(
-    rvms: &[Rvm],
-    here: usize,
-    player: u8,
-    process: &Process,
-    players: u8,
-) -> Option<u32> {
+fn local_system_call(rvm: &Rvm, player: u8, process: &Process, shared: &Shared) -> Option<u32> {
     let [_, call, argument, ..] = process.registers;
-    let local = &rvms[here];
-    let remote = rvms.get(process.socket as usize);
-    let asked = u8::try_from(argument)
-        .ok()
-        .filter(|id| (1..=players).contains(id));
+    let players = shared.players;
+    let asked = asked_player(argument, players);
     Some(match call {
-        3 => rvms.len() as u32,
+        2 => rvm.memory.size(),
+        3 => shared.rvm_count as u32,
         4 => process.pid,
         5 => player.into(),
-        6 => (1..=players).filter(|&id| local.is_runnable(id)).count() as u32,
+        6 => (1..=players).filter(|&id| rvm.is_runnable(id)).count() as u32,
         7 => players.into(),
-        8 => asked.map_or(0, |id| local.memory.score(id)),
-        11 => asked.map_or(0, |id| local.groups[usize::from(id)].len()),
-        9 | 10 | 12 if !NETWORK => call,
-        9 => remote
-            .zip(asked)
-            .is_some_and(|(remote, id)| remote.is_runnable(id))
-            .into(),
-        10 => remote
-            .zip(asked)
-            .map_or(0, |(remote, id)| remote.memory.score(id)),
-        12 => remote.map_or(0, |remote| remote.memory.size()),
+        8 => asked.map_or(0, |id| rvm.memory.score(id)),
+        11 => asked.map_or(0, |id| rvm.groups[usize::from(id)].len()),
+        9 | 10 | 12 if !shared.is_distributed => call,
+        9 | 10 | 12 => 0,
         _ => return None,
     })
+}
+
+/// The player that a system call's argument names, if there is one.
+#[inline(always)]
+pub(super) fn asked_player(argument: u32, players: u8) -> Option<u8> {
+    let id = u8::try_from(argument).ok()?;
+    (1..=players).contains(&id).then_some(id)
 }

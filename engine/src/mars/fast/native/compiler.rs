@@ -1,64 +1,120 @@
-//! When to make code for a duel, and when to make it again.
+//! When to make code for a match, which sort, and when to make it again.
 
-use super::Native;
+use super::{Native, system};
 use crate::Engine;
+use crate::mars::fast::Executor;
 use crate::mars::fast::runner::Runner;
 
 /// Decides, between rounds, when making code will repay its cost.
 #[derive(Default)]
 pub(in crate::mars::fast) struct Compiler {
-    native: Option<Native>,
-    /// The core of code that has been dropped, for the next to use.
-    spare_core: Vec<u64>,
-    is_forced: bool,
+    native: Native,
+    tier: Tier,
+    engine: Engine,
+    /// Whether the system has refused executable memory, as it then would again.
+    is_refused: bool,
+    /// The steps of earlier matches, since the rules last changed.
+    earlier_steps: u64,
     rounds_played: u64,
     rounds: u64,
     /// The runs after which the samples are enough better to think again, if there is a choice.
     next_review: Option<u64>,
 }
 
+/// What is playing this match.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Tier {
+    #[default]
+    Table,
+    /// The library's handlers, which cost a match next to nothing.
+    Threaded,
+    /// Code made for this duel alone.
+    Trees,
+}
+
 impl Compiler {
+    pub fn end_match(&mut self, runner: &Runner) {
+        self.earlier_steps += runner.executed;
+    }
+
     pub fn begin_match(&mut self, engine: Engine, rounds: usize, runner: &Runner) {
-        self.drop_code();
-        self.is_forced = engine == Engine::Native;
+        let fits = Native::fits(runner);
+        if fits && self.native.adopt(runner) {
+            self.earlier_steps = 0;
+        }
+        self.tier = Tier::Table;
+        self.engine = engine;
         self.rounds_played = 0;
         self.rounds = rounds as u64;
-        self.next_review = (Native::fits(runner) && engine != Engine::Table).then_some(0);
+        let is_possible = fits && engine != Engine::Table && !self.is_refused;
+        self.next_review = is_possible.then_some(0);
     }
 
-    pub fn begin_round(&mut self, runner: &mut Runner) {
-        let is_due = self.next_review.is_some_and(|runs| runner.runs >= runs);
-        if is_due && (self.is_forced || self.will_repay(runner)) {
-            // The queues may hold sentinels, which the table must never see.
-            runner.queues.wipe();
-            self.drop_code();
-            self.native = Native::new(runner, std::mem::take(&mut self.spare_core));
-            // A system that refuses executable memory once will do so again.
-            self.next_review = self.native.is_some().then_some(runner.runs * 8 + 32);
+    /// Makes any code that is due, and gives whether [`Self::executor`] is ready for a round.
+    pub fn plays_next_round(&mut self, runner: &Runner) -> bool {
+        if self.next_review.is_some_and(|runs| runner.runs >= runs) {
+            self.review(runner);
         }
         self.rounds_played += 1;
+        self.tier != Tier::Table
     }
 
-    /// The code that plays this round, unless the table does.
-    pub fn executor(&mut self) -> Option<&mut Native> {
-        self.native.as_mut()
+    pub fn executor(&mut self) -> &mut dyn Executor {
+        &mut self.native
     }
 
-    fn drop_code(&mut self) {
-        if let Some(native) = self.native.take() {
-            self.spare_core = native.core;
-        }
+    fn review(&mut self, runner: &Runner) {
+        let Some(tier) = self.better_tier(runner) else {
+            // The length of a round is soon known, so there is no need to ask after each.
+            self.next_review = Some(runner.runs + runner.runs / 2);
+            return;
+        };
+        let is_made = system::allows_generated_code()
+            && match tier {
+                Tier::Trees => self.native.compile(runner),
+                _ => self.native.link(runner),
+            };
+        self.is_refused = !is_made;
+        self.tier = if is_made { tier } else { Tier::Table };
+        self.next_review = match self.tier {
+            Tier::Table => None,
+            Tier::Threaded => Some(runner.runs + 1),
+            Tier::Trees => Some(runner.runs * 8 + 32),
+        };
     }
 
-    fn will_repay(&self, runner: &Runner) -> bool {
-        // What making code costs, in the steps that it takes to gain that much time back.
-        let mut cost = 10_000 + 500 * runner.kinds.as_slice().len() as u64;
-        if self.native.is_some() {
-            // A better tree gains far less than the first one did.
-            cost *= 8;
-        }
-        let steps_per_round = runner.executed / self.rounds_played.max(1);
+    /// The code that is worth making now, if any is.
+    fn better_tier(&self, runner: &Runner) -> Option<Tier> {
+        // What making code costs, in the steps that it takes to gain that much time back over the
+        // table. Trees gain less over threaded code, and better trees less again.
+        let cost = 10_000 + 500 * runner.kinds.as_slice().len() as u64;
+        let cost_of_trees = cost * if self.tier == Tier::Trees { 12 } else { 6 };
+        // Until a round has been played, it is taken to be a short one.
+        let guess = runner.rules.cycles / 16;
+        let steps_per_round = runner
+            .executed
+            .checked_div(self.rounds_played)
+            .unwrap_or(guess);
         let rounds_to_come = self.rounds.saturating_sub(self.rounds_played);
-        steps_per_round.saturating_mul(rounds_to_come) > cost
+        let steps_to_come = steps_per_round.saturating_mul(rounds_to_come);
+        let could_thread = self.tier == Tier::Table;
+        let is_duel = runner.programs.len() == 2;
+        let is_sampled = is_duel && self.rounds_played > 0;
+        match self.engine {
+            Engine::Native if is_duel => Some(Tier::Trees),
+            Engine::Native | Engine::Threaded => could_thread.then_some(Tier::Threaded),
+            _ if is_sampled && steps_to_come > cost_of_trees && prefers_tests() => {
+                Some(Tier::Trees)
+            }
+            // The library serves later matches too, and the more there have been, the more will come.
+            _ => (could_thread && self.earlier_steps.max(steps_to_come) > cost)
+                .then_some(Tier::Threaded),
+        }
     }
+}
+
+/// Whether this processor finds a handler sooner by a few tests than by one indirect jump. AMD's
+/// do and Intel's do not, and only AMD's have SSE4a.
+fn prefers_tests() -> bool {
+    is_x86_feature_detected!("sse4a")
 }

@@ -6,10 +6,10 @@ use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 use ferromars_asm::mars::{Mode, Modifier, Opcode};
 
 use super::x64::{
-    COUNT, Code, ColdPath, FRAME, Frame, PC, RANK, STRIDE, ZERO, field_offset, slot_offset,
+    COUNT, Code, ColdPath, FRAME, Frame, PC, RANK, Target, ZERO, field_offset, slot_offset,
     uses_vectors, x64,
 };
-use crate::mars::Rules;
+
 use crate::mars::fast::cell::{A, B};
 use crate::mars::fast::kind::Kind;
 
@@ -41,7 +41,7 @@ struct Pair {
 pub(super) struct Handler<'a> {
     pub code: &'a mut Code,
     pub cold_paths: &'a mut Vec<ColdPath>,
-    pub rules: &'a Rules,
+    pub target: &'a Target,
     pub seat: usize,
     /// Where to go when the warrior's last process dies.
     pub dead: DynamicLabel,
@@ -74,7 +74,7 @@ impl Handler<'_> {
             kind.a_mode,
             Mode::Direct | Mode::AIndirect | Mode::BIndirect
         );
-        if is_whole_move(kind) && is_bomb && uses_vectors(self.rules) {
+        if is_whole_move(kind) && is_bomb && uses_vectors(&self.target.rules) {
             return self.copy_as_vector(kind, source, target);
         }
         self.evaluate_both(kind, source, target);
@@ -151,11 +151,10 @@ impl Handler<'_> {
     /// The child is written in any case, but the count stops at the process limit.
     fn split(&mut self, child: u8) {
         let count = COUNT[self.seat];
-        let slot = slot_offset(self.seat);
         self.go_on();
+        self.queue_at(self.target.stride(), child);
         x64!(self.code
-            ; mov [head + Rq(count) * 4 + slot + STRIDE], Rw(child)
-            ; cmp Rd(count), self.rules.processes as i32
+            ; cmp Rd(count), self.target.rules.processes as i32
             ; adc Rd(count), 0
         );
     }
@@ -259,7 +258,7 @@ impl Handler<'_> {
     }
 
     fn size(&self) -> i32 {
-        self.rules.core_size as i32
+        self.target.rules.core_size as i32
     }
 
     /// Turns the operand's number, which is in its address register, into its address.
@@ -326,7 +325,9 @@ impl Handler<'_> {
 
     /// Ends the turn by another way if the cell at `address` is the other warrior's next.
     fn notice_copy(&mut self, address: u8) {
-        x64!(self.code; cmp Rd(address), Rd(PC[1 - self.seat]); je =>self.reload);
+        if self.target.seats == 2 {
+            x64!(self.code; cmp Rd(address), Rd(PC[1 - self.seat]); je =>self.reload);
+        }
     }
 
     /// Evaluates the target of `mov.i #step, *0`. Each step of such an imp waits for the one before,
@@ -381,7 +382,7 @@ impl Handler<'_> {
         x64!(self.code
             ; mov eax, Rd(number)
             ; xor edx, edx
-            ; mov Rd(spare), self.rules.pspace as i32
+            ; mov Rd(spare), self.target.rules.pspace as i32
             ; div Rd(spare)
             ; mov Rq(spare), [rsp + FRAME]
             ; mov rax, [Rq(spare) + bank]
@@ -507,8 +508,18 @@ impl Handler<'_> {
     }
 
     fn queue(&mut self, register: u8) {
-        let slot = slot_offset(self.seat);
-        x64!(self.code; mov [head + Rq(COUNT[self.seat]) * 4 + slot], Rw(register));
+        self.queue_at(0, register);
+    }
+
+    /// Writes an address this many bytes past the seat's first free slot.
+    fn queue_at(&mut self, offset: i32, register: u8) {
+        let count = COUNT[self.seat];
+        let slot = slot_offset(self.seat) + offset;
+        if self.target.seats == 2 {
+            x64!(self.code; mov [head + Rq(count) * 8 + slot], Rd(register));
+        } else {
+            x64!(self.code; mov [head + Rq(count) * 4 + slot], Rd(register));
+        }
     }
 
     fn die(&mut self) {

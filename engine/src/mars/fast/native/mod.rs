@@ -1,10 +1,12 @@
-//! x86-64 code made for one duel, with the rules as constants.
+//! x86-64 code for duels and solo runs, with the rules as constants. It is either threaded code from a
+//! [`Library`], or made for one duel with a [`Tree`] for each warrior.
 //!
 //! Beyond the fast engine's own invariants:
 //!
 //! 1. A field holds the address that it points at: its value plus its cell's address, modulo the
 //!    core size. Operands then need no arithmetic.
-//! 2. In place of a kind, a cell holds that kind's rank in each warrior's [`Tree`].
+//! 2. In place of a kind, a cell holds a rank for each warrior. That is the kind's place in the
+//!    warrior's tree, or else in a list of handlers' addresses, which follows the sentinels.
 //! 3. The core is followed by [`SENTINELS`], which are never an operand. A process may run on to
 //!    them, so `pc + 1` needs no wrapping.
 //! 4. The code's pages are writable while it is copied in, and then executable; never both.
@@ -17,6 +19,8 @@
 mod compiler;
 mod emit;
 mod instruction;
+mod library;
+mod system;
 mod tree;
 mod x64;
 
@@ -25,23 +29,27 @@ use std::mem::transmute;
 use memmap2::{Mmap, MmapMut};
 
 pub(super) use self::compiler::Compiler;
-use self::tree::{Leaf, Tree};
-use self::x64::Frame;
+use self::library::Library;
+use self::tree::{Leaf, SENTINELS, Tree};
+use self::x64::{Frame, Target};
 use super::Executor;
-use super::cell::{A, B, Cell};
-use super::queues::Queues;
+use super::cell::{A, B, Cell, Narrow, Packed};
+use super::queues::{Queues, Slot};
 use super::runner::Runner;
-use crate::mars::pspace::Pspace;
 
-/// What follows the core: two cells that stand for its first two, and one that ends the run.
-const SENTINELS: [Leaf; 3] = [Leaf::Wrap, Leaf::Wrap, Leaf::Exit];
+use crate::mars::pspace::Pspace;
 
 /// Adding this to a cell adds 1 to both of its fields.
 const BOTH_FIELDS: u64 = 0x1_0001;
 
-/// The executor that is code made for one duel.
-pub(in crate::mars::fast) struct Native {
-    code: Mmap,
+/// The executor that runs generated code.
+#[derive(Default)]
+struct Native {
+    /// What the library was made for.
+    target: Target,
+    library: Library,
+    /// The code of this duel, unless the library plays it.
+    own_code: Option<Mmap>,
     /// The two fields and the two ranks of each cell, from the lowest 16 bits up.
     core: Vec<u64>,
     size: usize,
@@ -49,55 +57,105 @@ pub(in crate::mars::fast) struct Native {
     ranks: Vec<u64>,
     /// The kind for each of seat 0's ranks.
     kinds: Vec<u16>,
+    /// What the library is asked for: the leaf of each kind, and then the sentinels.
+    leaves: Vec<Leaf>,
+}
+
+fn upper_half(ranks: [u16; 2]) -> u64 {
+    u64::from(ranks[0]) << 32 | u64::from(ranks[1]) << 48
 }
 
 impl Native {
-    /// Makes code for the runner's match, unless the system refuses executable memory. `core` is
-    /// a vector to use again.
+    /// Whether it can play the runner's match.
+    fn fits(runner: &Runner) -> bool {
+        runner.programs.len() <= 2
+            && runner.rules.core_size <= Narrow::LARGEST_CORE
+            && !runner.needs_full_form()
+            && !runner.recording.plays_on
+    }
+
+    fn target_of(runner: &Runner) -> Target {
+        Target {
+            rules: runner.rules,
+            seats: runner.programs.len(),
+        }
+    }
+
+    /// Takes the rules and the seats of the runner's match, and gives whether they are new.
+    fn adopt(&mut self, runner: &Runner) -> bool {
+        let is_new = self.target != Self::target_of(runner);
+        if is_new {
+            self.target = Self::target_of(runner);
+            self.library = Library::default();
+        }
+        is_new
+    }
+
+    /// Gets ready to play the runner's match on the library's handlers. Gives whether the system
+    /// allowed that.
     ///
     /// # Panics
-    /// Unless the match [fits](Self::fits).
-    fn new(runner: &Runner, mut core: Vec<u64>) -> Option<Self> {
-        assert!(Self::fits(runner));
+    /// Unless the match [fits](Self::fits), and was [adopted](Self::adopt).
+    fn link(&mut self, runner: &Runner) -> bool {
+        assert!(Self::fits(runner) && self.target == Self::target_of(runner));
+        let kinds = runner.kinds.as_slice();
+        self.leaves.clear();
+        for kind in kinds {
+            self.leaves.push(Leaf::Execute(kind.folded()));
+        }
+        self.leaves.extend(SENTINELS);
+        if self.library.stock(&self.target, &self.leaves).is_none() {
+            return false;
+        }
+        self.own_code = None;
+
+        let ranks = |leaf: usize| [2 * leaf as u16, 2 * leaf as u16 + 1];
+        let sentinels = std::array::from_fn(|sentinel| ranks(kinds.len() + sentinel));
+        self.lay_out((0..kinds.len()).map(ranks), sentinels);
+        for &leaf in &self.leaves {
+            self.core.extend(self.library.addresses(leaf));
+        }
+        true
+    }
+
+    /// As [`Self::link`], for a duel, with code made from its samples so far.
+    fn compile(&mut self, runner: &Runner) -> bool {
+        assert!(Self::fits(runner) && self.target == Self::target_of(runner));
+        assert!(self.target.seats == 2);
         let tree =
             |seat: usize| Tree::new(&runner.kinds, &runner.samples[seat], &runner.programs[seat]);
         let trees = [tree(0), tree(1)];
-        let bytes = emit::emit(&runner.rules, &trees)?;
-        let mut pages = MmapMut::map_anon(bytes.len()).ok()?;
-        pages.copy_from_slice(&bytes);
-        let code = pages.make_exec().ok()?;
+        self.own_code = emit::with_trees(&self.target, &trees).and_then(|bytes| executable(&bytes));
 
-        let upper_half = |first: u16, second: u16| u64::from(first) << 32 | u64::from(second) << 48;
-        let count = runner.kinds.as_slice().len();
-        let mut ranks = Vec::with_capacity(count);
-        let mut kinds = vec![0; count + SENTINELS.len()];
-        for kind in 0..count {
-            ranks.push(upper_half(trees[0].ranks[kind], trees[1].ranks[kind]));
-            kinds[usize::from(trees[0].ranks[kind])] = kind as u16;
-        }
-
-        // Each round fills the core itself.
-        let size = runner.rules.core_size as usize;
-        core.resize(size, 0);
-        for sentinel in SENTINELS {
-            core.push(upper_half(
-                trees[0].rank_of(sentinel),
-                trees[1].rank_of(sentinel),
-            ));
-        }
-        Some(Self {
-            code,
-            core,
-            size,
-            ranks,
-            kinds,
-        })
+        let [first, second] = &trees;
+        let ranks = first.ranks.iter().zip(&second.ranks);
+        let sentinels = SENTINELS.map(|leaf| [first.rank_of(leaf), second.rank_of(leaf)]);
+        self.lay_out(ranks.map(|(&first, &second)| [first, second]), sentinels);
+        self.own_code.is_some()
     }
 
-    /// Whether the match is a duel, with room for the sentinels in 16-bit addresses.
-    fn fits(runner: &Runner) -> bool {
-        runner.programs.len() == 2 && runner.rules.core_size as usize + SENTINELS.len() <= 1 << 16
+    /// Takes the ranks of each kind and of the sentinels. Each round fills the core itself.
+    fn lay_out(
+        &mut self,
+        ranks: impl ExactSizeIterator<Item = [u16; 2]>,
+        sentinels: [[u16; 2]; SENTINELS.len()],
+    ) {
+        self.ranks.clear();
+        self.kinds.resize(2 * (ranks.len() + SENTINELS.len()), 0);
+        for (kind, ranks) in (0..).zip(ranks) {
+            self.ranks.push(upper_half(ranks));
+            self.kinds[usize::from(ranks[0])] = kind;
+        }
+        self.size = self.target.rules.core_size as usize;
+        self.core.resize(self.size, 0);
+        self.core.extend(sentinels.map(upper_half));
     }
+}
+
+fn executable(bytes: &[u8]) -> Option<Mmap> {
+    let mut pages = MmapMut::map_anon(bytes.len()).ok()?;
+    pages.copy_from_slice(bytes);
+    pages.make_exec().ok()
 }
 
 impl Executor for Native {
@@ -114,8 +172,8 @@ impl Executor for Native {
         for (code, &position) in programs.iter().zip(positions) {
             for (offset, cell) in code.iter().enumerate() {
                 let address = wrap(position as usize + offset);
-                let a = wrap(address + usize::from(cell.fields[A])) as u64;
-                let b = wrap(address + usize::from(cell.fields[B])) as u64;
+                let a = wrap(address + cell.fields[A] as usize) as u64;
+                let b = wrap(address + cell.fields[B] as usize) as u64;
                 core[address] = a | b << 16 | self.ranks[usize::from(cell.kind)];
             }
         }
@@ -128,46 +186,59 @@ impl Executor for Native {
     /// # Safety
     /// See [`Executor::run`].
     unsafe fn run(&mut self, steps: usize, queues: &mut Queues, pspace: &mut Pspace) -> usize {
+        let seats = self.target.seats;
         let first = queues.lanes[0].seat;
-        let mut pcs = [0, 1].map(|seat| usize::from(queues.slots[queues.head + (seat ^ first)]));
-        // The code looks for the stop only after seat 1's turn. To end after seat 0's, it sends
-        // seat 1 to the last sentinel.
-        if first == 0 && steps == 1 {
-            pcs[1] = self.core.len() - 1;
+        let mut pcs = [0; 2];
+        let mut counts = [0; 2];
+        for (turn, lane) in queues.lanes.iter().enumerate() {
+            pcs[lane.seat] = queues.slots[queues.head + turn] as usize;
+            counts[lane.seat] = (lane.tail - queues.head) >> (seats - 1);
         }
+        // The code looks for the stop only after a whole cycle. To end after seat 0's turn, it
+        // sends seat 1 to the last sentinel.
+        if first == 0 && steps == 1 {
+            pcs[1] = self.size + SENTINELS.len() - 1;
+        }
+        let cycles = ((steps + first) >> (seats - 1)).max(1);
         let next = queues.slots.as_mut_ptr().wrapping_add(queues.head);
         let head = next.wrapping_sub(first);
-        let (banks, results) = pspace.duel_pointers();
+        let (banks, results) = pspace.pointers();
         let mut frame = Frame {
             core: self.core.as_mut_ptr(),
             head,
-            stop: head.wrapping_add(((steps + first) & !1).max(2)),
-            counts: [0, 1].map(|seat| (queues.lanes[seat ^ first].tail - queues.head) / 2),
+            stop: head.wrapping_add(cycles * seats),
+            counts,
             pcs,
             first,
             banks,
             results,
         };
+        let code = match &self.own_code {
+            Some(code) => code.as_ptr(),
+            None => self.library.entry(),
+        };
         // SAFETY: `emit` starts the code with a function of this type, which keeps the invariants
         // and touches only the core, the room in the queues, and p-space.
         unsafe {
-            let entry = transmute::<*const u8, extern "sysv64" fn(&mut Frame)>(self.code.as_ptr());
+            let entry = transmute::<*const u8, extern "sysv64" fn(&mut Frame)>(code);
             entry(&mut frame);
         }
-        let executed = (frame.head.addr() - next.addr()) / size_of::<u16>();
+        let executed = (frame.head.addr() - next.addr()) / size_of::<Slot>();
         queues.advance(executed);
         for (turn, lane) in queues.lanes.iter_mut().enumerate() {
-            lane.tail = queues.head + turn + 2 * frame.counts[lane.seat];
+            lane.tail = queues.head + turn + seats * frame.counts[lane.seat];
         }
         executed
     }
 
-    #[inline(always)]
     fn cell(&self, address: usize) -> Cell {
         // A process may be waiting on a sentinel.
         let address = address.checked_sub(self.size).unwrap_or(address);
         let part = |index: u32| usize::from((self.core[address] >> (16 * index)) as u16);
-        let relative = |field: usize| ((field + self.size - address) % self.size) as u16;
+        let relative = |field: usize| {
+            let distance = field + self.size - address;
+            distance.checked_sub(self.size).unwrap_or(distance) as u32
+        };
         Cell {
             fields: [relative(part(0)), relative(part(1))],
             kind: self.kinds[part(2)],

@@ -19,6 +19,9 @@ pub(super) enum Leaf {
     Exit,
 }
 
+/// What follows the core: two cells that stand for its first two, and one that ends the run.
+pub(super) const SENTINELS: [Leaf; 3] = [Leaf::Wrap, Leaf::Wrap, Leaf::Exit];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
     Leaf(Leaf),

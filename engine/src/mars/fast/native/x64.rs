@@ -4,6 +4,7 @@ use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynamicLabel, VecAssembler};
 
 use crate::mars::Rules;
+use crate::mars::fast::queues::Slot;
 
 pub(super) type Code = VecAssembler<X64Relocation>;
 
@@ -16,6 +17,7 @@ macro_rules! x64 {
 pub(super) use x64;
 
 /// Each seat's registers: how many processes it has, the next one, and the rank of that one's cell.
+/// In threaded code, the last holds the address of that cell's handler instead.
 pub(super) const COUNT: [u8; 2] = [8, 9];
 pub(super) const PC: [u8; 2] = [10, 11];
 pub(super) const RANK: [u8; 2] = [12, 13];
@@ -26,17 +28,35 @@ pub(super) const FRAME: i32 = 8;
 pub(super) const ZERO: i32 = 16;
 pub(super) const STACK: i32 = 24;
 
-/// The bytes from one of a seat's slots to its next.
-pub(super) const STRIDE: i32 = 4;
+/// The bytes of a slot in the queues.
+pub(super) const SLOT: i32 = size_of::<Slot>() as i32;
+
+// Addresses are scaled by this as a literal.
+const _: () = assert!(SLOT == 4);
+
+/// All that code depends on, besides the kinds that it executes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Target {
+    pub rules: Rules,
+    /// 2 for a duel, or 1 for a solo run.
+    pub seats: usize,
+}
+
+impl Target {
+    /// The bytes from one of a seat's slots to its next.
+    pub fn stride(&self) -> i32 {
+        SLOT * self.seats as i32
+    }
+}
 
 /// What the code reads on entry, and writes back on exit.
 #[repr(C)]
 pub(super) struct Frame {
     pub core: *mut u64,
     /// Seat 0's slot in this cycle. Seat 1's follows it.
-    pub head: *mut u16,
+    pub head: *mut Slot,
     /// The head at which to stop.
-    pub stop: *mut u16,
+    pub stop: *mut Slot,
     /// How many processes each seat has.
     pub counts: [usize; 2],
     pub pcs: [usize; 2],
@@ -64,7 +84,7 @@ pub(super) fn uses_vectors(rules: &Rules) -> bool {
 
 /// The bytes from `head` to a seat's slot.
 pub(super) fn slot_offset(seat: usize) -> i32 {
-    2 * seat as i32
+    SLOT * seat as i32
 }
 
 /// The offset in a cell of a field.
