@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds pMARS and exhaust-ma from their Debian and PyPI source packages, and prints their folder."""
+"""Builds pMARS and exhaust-ma from their Debian and PyPI sources, and prints their folder."""
 
 import getpass
 import os
