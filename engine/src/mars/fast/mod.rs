@@ -7,7 +7,7 @@
 //! | | Invariant | Upheld by | If it were broken |
 //! |---|---|---|---|
 //! | 1 | Every field, and every value in p-space, is below the core size. Every slot of the queues, stale or not, is the index of one of the executor's cells | [`Cell::new`] and [`Runner::begin_round`] assert it, and every step reduces what it writes. The queues are wiped whenever the executor or the core size changes | An access outside the core |
-//! | 2 | Every cell's kind is one of the match's [`Kinds`](kind::Kinds) | [`Cell::new`]; steps only copy kinds | A jump through a wild pointer |
+//! | 2 | Every cell's kind is one of the match's [`Kinds`] | [`Cell::new`]; steps only copy kinds | A jump through a wild pointer |
 //! | 3 | At least two warriors are alive whenever a step begins, or one in a form that plays alone | [`Table::can_play`]; a run stops at a death | A stale slot would be run as a process |
 //! | 4 | Before a run, the queues have room for each step to add two processes | [`Queues::make_room`] | A write past the queues |
 //! | 5 | A run is at most [`Executor::longest_run`] steps | [`Runner::run`] | The stack could overflow where calls are not turned into jumps |
@@ -35,6 +35,7 @@ use ferromars_asm::mars::Program;
 
 use self::cell::Cell;
 use self::form::{Full, Plain, Roomy};
+use self::kind::Kinds;
 use self::native::Compiler;
 use self::queues::Queues;
 use self::runner::Runner;
@@ -63,6 +64,12 @@ trait Executor {
 
     /// The cell at an address, or at a process's place in a queue.
     fn cell(&self, address: usize) -> Cell;
+
+    /// The address of a cell that can end a process, looking from `start` round a core of `size`.
+    fn find_lethal(&self, kinds: &Kinds, start: usize, size: usize) -> Option<usize> {
+        let mut addresses = (start..size).chain(0..start);
+        addresses.find(|&address| kinds[self.cell(address).kind].is_lethal())
+    }
 }
 
 /// Every executor, and which of them is playing.

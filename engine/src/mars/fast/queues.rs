@@ -76,8 +76,8 @@ impl Queues {
     /// Establishes invariant 4 for a run of `steps`.
     pub fn make_room(&mut self, steps: usize) {
         let end = self.lanes.iter().map(|lane| lane.tail).max().unwrap_or(0);
-        // Sliding only after as many steps as there are slots to move keeps it cheap.
-        if self.head >= end - self.head {
+        // Sliding only after more steps than there are slots to move keeps it cheap.
+        if self.head >= 3 * (end - self.head) {
             self.slots.copy_within(self.head..end, 0);
             for lane in &mut self.lanes {
                 lane.tail -= self.head;

@@ -151,7 +151,10 @@ impl Runner {
             if let Some(seat) = self.queues.just_died() {
                 self.bury(seat);
             } else {
-                self.sample(executor);
+                // After a short run, a sample would cost more than it could gain.
+                if steps >= SHORT_RUN / 2 {
+                    self.sample(executor);
+                }
                 if early_ties && self.round.budget > 0 && self.must_tie(executor) {
                     self.round.skipped = std::mem::take(&mut self.round.budget);
                 }
@@ -195,16 +198,19 @@ impl Runner {
         clock
     }
 
-    /// Runs grow as samples add up, but are short again once full queues could end the round.
+    /// Runs grow as samples add up, but are short wherever a look could soon show a tie.
     fn run_length(&self, longest: u64) -> u64 {
-        let before_ties = self
-            .round
-            .budget
-            .saturating_sub(2 * u64::from(self.rules.processes));
-        let wanted = (32 * self.runs).min(before_ties);
-        // They also vary, by up to 63, so that samples do not fall in step with a warrior's loop.
+        // In about this many steps, a core can lose its last lethal cell.
+        let sweep = (4 * u64::from(self.rules.core_size)).max(SHORT_RUN / 4);
+        // Runs vary, by up to 63, so that samples do not fall in step with a warrior's loop.
         let jitter = self.runs.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58;
-        wanted.clamp(SHORT_RUN, longest) - jitter
+        let wanted = (32 * self.runs).clamp(SHORT_RUN, longest).min(sweep) - jitter;
+        // From here on, full queues outlast the round.
+        let last_lap = 2 * u64::from(self.rules.processes) - 2;
+        match self.round.budget.saturating_sub(last_lap) {
+            0 => wanted.min(SHORT_RUN),
+            before_last_lap => wanted.min(before_last_lap),
+        }
     }
 
     /// Notes the kind that each duellist is about to execute, for the compiler.
@@ -224,9 +230,8 @@ impl Runner {
             return true;
         }
         // No instruction makes a new kind, so a core with no lethal cell never gets one.
-        let mut addresses =
-            (self.last_lethal..self.rules.core_size as usize).chain(0..self.last_lethal);
-        let found = addresses.find(|&address| self.kinds[executor.cell(address).kind].is_lethal());
+        let size = self.rules.core_size as usize;
+        let found = executor.find_lethal(&self.kinds, self.last_lethal, size);
         self.last_lethal = found.unwrap_or(0);
         found.is_none()
     }

@@ -34,6 +34,7 @@ pub(super) enum Class {
     Less = 0b01_0100,
     /// A branch if rs is less than its bound, or if it is negated, unless it is.
     Sign = 0b10_0010,
+    Fork = 0b10_0100,
     Other = 0b01_1000,
     /// Not decoded yet. Most words that are written are never executed.
     Stale = 0b10_0001,
@@ -169,7 +170,7 @@ impl Cell {
             J => (Class::Jump, 0, 0, 0, distance(word.jump_offset())),
             Sw => (Class::Store, 0, rs, rt, sx),
             Lw => (Class::Load, rt, rs, 0, sx),
-            Frk => (Class::Other, 0, 0, rt, 0),
+            Frk => (Class::Fork, 0, 0, rt, 0),
             Syscall => (Class::Syscall, 0, 0, 0, 0),
             Slt | Sltu => (Class::Less, word.rd(), rs, rt, 0),
             Slti | Sltiu => (Class::Less, rt, rs, 0, sx),

@@ -12,7 +12,7 @@ pub(super) struct Memory {
     /// each side is never owned, and stands for every address out of range.
     cells: Vec<Cell>,
     size: u32,
-    /// By owner. The first is one more than the unowned cells, so it never runs out.
+    /// By owner. The first is more than the unowned cells, so it never runs out.
     scores: [u32; IDS],
     /// Words decoded lately, by [`hash`], so that copies of running code need no decoding.
     known: [Cell; 256],
@@ -35,7 +35,7 @@ impl Memory {
     /// Makes every cell an unowned `hlt`, ready for a game.
     pub fn clear(&mut self) {
         // A memory that is new, or of which nobody owned a cell, is already clear.
-        if (1..=self.size).contains(&self.scores[0]) {
+        if self.scores[1..].iter().any(|&score| score > 0) {
             // SAFETY: this fills just the vector, and a cell of all ones is unowned.
             unsafe { self.cells.as_mut_ptr().write_bytes(0xff, self.cells.len()) };
         }
@@ -97,8 +97,14 @@ impl Memory {
     }
 
     /// Gives whether the write took another player's last cell, or nothing if it is out of range.
+    /// In a `DUEL`, players 1 and 2 must be the only ones, and must both own a cell.
     #[inline(always)]
-    pub fn write(&mut self, player: u8, address: u32, word: Word) -> Option<bool> {
+    pub fn write<const DUEL: bool>(
+        &mut self,
+        player: u8,
+        address: u32,
+        word: Word,
+    ) -> Option<bool> {
         // SAFETY: `get` gives only cells of this memory.
         let cell = unsafe { &mut *self.get(address)? };
         let known = &self.known[hash(word)];
@@ -106,6 +112,14 @@ impl Memory {
         let like = select_unpredictable(known.word() == word, known, &Cell::STALE);
         cell.set(like, word, player);
 
+        if DUEL {
+            // Stores to places that are known at once do not hold up the loads after them.
+            let own = usize::from(player);
+            let other = 3 - own;
+            self.scores[own] += u32::from(loser & own == 0);
+            self.scores[other] -= u32::from(loser & other != 0);
+            return Some(self.scores[other] == 0);
+        }
         self.scores[usize::from(player)] += 1;
         self.scores[loser] -= 1;
         Some(self.scores[loser] == 0)

@@ -205,7 +205,7 @@ impl Game {
             self.players[load.seat] = player;
             let rvm = &mut self.rvms[load.rvm];
             for (address, &word) in (load.address..).zip(load.words) {
-                rvm.memory.write(player, address, word);
+                rvm.memory.write::<false>(player, address, word);
             }
             // SAFETY: the RVM is this game's.
             unsafe { self.shared.create_process(rvm, player, load.address) };

@@ -84,6 +84,8 @@ pub(super) struct Ring {
     len: u32,
     /// Whether the oldest runs next even if a process is added first.
     rewound: bool,
+    /// Whether it has ever had two processes.
+    pub has_forked: bool,
     /// During a steady stretch, the number of its last turn in which a process halted, or 0.
     pub last_halt: u64,
 }
@@ -94,6 +96,7 @@ impl Ring {
         youngest: ptr::null_mut(),
         len: 0,
         rewound: false,
+        has_forked: false,
         last_halt: 0,
     };
 
@@ -141,6 +144,7 @@ impl Ring {
                 (*child).next = oldest;
                 (*child).previous = self.youngest;
                 (*oldest).previous = child;
+                self.has_forked = true;
             }
         }
         if self.rewound {

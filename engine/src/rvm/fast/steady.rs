@@ -112,7 +112,7 @@ unsafe fn run<const COUNTS: bool>(
                 let rvm = &mut *lane.rvm;
                 lane.next = loop {
                     let turn = lane.next;
-                    match turn::take::<false, COUNTS>(rvm, lane.player, turn, shared) {
+                    match turn::take::<false, COUNTS, false>(rvm, lane.player, turn, shared) {
                         TurnEnd::Done(next) => break next,
                         TurnEnd::Decoded => {}
                         TurnEnd::Remote => {

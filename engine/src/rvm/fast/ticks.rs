@@ -106,7 +106,7 @@ impl Game {
         let rvm = &mut self.rvms[here];
         let mut took_last_cell = false;
         for (player, address, word) in rvm.buffer.drain(..) {
-            took_last_cell |= rvm.memory.write(player, address, word) == Some(true);
+            took_last_cell |= rvm.memory.write::<false>(player, address, word) == Some(true);
             if let Some(log) = &mut self.shared.log {
                 log.may_have_killed = true;
                 if COUNTS {
@@ -131,7 +131,7 @@ impl Game {
             let turn = Fetched::after(rvm.groups[id].cursor());
             rvm.groups[id].advance(turn.process);
             loop {
-                match turn::take::<false, COUNTS>(rvm, player, turn, shared) {
+                match turn::take::<false, COUNTS, false>(rvm, player, turn, shared) {
                     TurnEnd::Done(_) => return false,
                     TurnEnd::Decoded => {}
                     TurnEnd::TookLastCell => return true,

@@ -8,7 +8,7 @@ use super::{Rvm, Shared};
 use crate::hint::cold;
 use crate::rvm::Halt;
 
-/// A group's next turn. Fetched a turn early, it lets a misprediction be found out at once.
+/// A group's next turn. Fetched a turn early, it lets a misprediction be found out sooner.
 #[derive(Clone, Copy)]
 pub(super) struct Fetched {
     pub process: *mut Process,
@@ -25,6 +25,7 @@ impl Fetched {
         // SAFETY: invariants 1 and 5.
         unsafe {
             let process = (*cursor).next;
+
             Self {
                 process,
                 cell: (*process).pc,
@@ -91,11 +92,15 @@ pub(super) enum TurnEnd {
 
 /// Takes a turn of `player`. With `COUNTS`, it tells the log what it executes and writes.
 ///
+/// A process that is `ALONE` in its group has the next turn too, so its `PC` stays in the turn, and
+/// the caller must store it at the end. A fork is then left untaken, as if it were remote.
+///
 /// # Safety
 /// `turn` must be this group's, and the group unchanged since it was fetched.
-/// `rvm` and `shared` must be of one game. A `DUEL` must have only two players.
+/// `rvm` and `shared` must be of one game. A `DUEL` must have only two players, and a group
+/// that is `ALONE` only one process.
 #[inline(always)]
-pub(super) unsafe fn take<const DUEL: bool, const COUNTS: bool>(
+pub(super) unsafe fn take<const DUEL: bool, const COUNTS: bool, const ALONE: bool>(
     rvm: &mut Rvm,
     player: u8,
     turn: Fetched,
@@ -108,7 +113,7 @@ pub(super) unsafe fn take<const DUEL: bool, const COUNTS: bool>(
         }
     }
     // SAFETY: the caller's promise.
-    unsafe { execute::<DUEL, COUNTS>(rvm, player, turn, shared) }.unwrap_or(TurnEnd::Halted)
+    unsafe { execute::<DUEL, COUNTS, ALONE>(rvm, player, turn, shared) }.unwrap_or(TurnEnd::Halted)
 }
 
 /// Gives nothing if the process halts, so that `?` can say so.
@@ -116,7 +121,7 @@ pub(super) unsafe fn take<const DUEL: bool, const COUNTS: bool>(
 /// # Safety
 /// As for [`take`].
 #[inline(always)]
-unsafe fn execute<const DUEL: bool, const COUNTS: bool>(
+unsafe fn execute<const DUEL: bool, const COUNTS: bool, const ALONE: bool>(
     rvm: &mut Rvm,
     player: u8,
     Fetched {
@@ -136,6 +141,12 @@ unsafe fn execute<const DUEL: bool, const COUNTS: bool>(
     let is = |class| tag.is::<DUEL>(player, class);
     // SAFETY: the process is live. The cell is owned, so it is no margin, and has one after it.
     let go_to = |next: *mut Cell| unsafe {
+        if ALONE {
+            return TurnEnd::Done(Fetched {
+                process: running,
+                cell: next,
+            });
+        }
         (*running).pc = next;
         TurnEnd::Done(Fetched::after(running))
     };
@@ -168,9 +179,12 @@ unsafe fn execute<const DUEL: bool, const COUNTS: bool>(
         };
     }
 
-    if is(Class::Sum) {
+    // Where there are many processes, most are often parked on a jump.
+    if !ALONE && is(Class::Jump) {
+        branch!(true)
+    } else if is(Class::Sum) {
         set!(get!(rs).wrapping_add(get!(rt)).wrapping_add(cell.immediate));
-    } else if is(Class::Jump) {
+    } else if ALONE && is(Class::Jump) {
         branch!(true)
     } else if is(Class::Compare) {
         branch!(i8::from(get!(rs) != get!(rt)) + cell.negation == 0);
@@ -178,7 +192,7 @@ unsafe fn execute<const DUEL: bool, const COUNTS: bool>(
         let address = get!(rs).wrapping_add(cell.immediate);
         let word = Word(get!(rt));
 
-        let took_last_cell = rvm.memory.write(player, address, word)?;
+        let took_last_cell = rvm.memory.write::<DUEL>(player, address, word)?;
         if COUNTS && let Some(log) = &mut shared.log {
             log.note_write(rvm.address, player, address);
         }
@@ -199,6 +213,8 @@ unsafe fn execute<const DUEL: bool, const COUNTS: bool>(
     } else if is(Class::Syscall) {
         process.registers[1] = if process.registers[1] == 1 {
             shared.random.draw()
+        } else if process.registers[1] == 2 {
+            rvm.memory.size()
         } else if process.socket != NO_SOCKET && matches!(process.registers[1], 9 | 10 | 12) {
             return Some(TurnEnd::Remote);
         } else {
@@ -213,6 +229,13 @@ unsafe fn execute<const DUEL: bool, const COUNTS: bool>(
         process.registers[LO] = dividend.checked_div(divisor).unwrap_or(0);
     } else if is(Class::Sign) {
         branch!(i8::from(get!(rs) as i32 >= cell.bound.into()) + cell.negation == 0);
+    } else if is(Class::Fork) {
+        if ALONE {
+            return Some(TurnEnd::Remote);
+        }
+        let start = get!(rt);
+        // SAFETY: the RVM is this game's.
+        unsafe { shared.create_process(rvm, player, start) };
     } else if is(Class::Other) {
         cold();
         // SAFETY: invariant 4.
@@ -238,12 +261,6 @@ unsafe fn execute<const DUEL: bool, const COUNTS: bool>(
             }
 
             Jr => return Some(go_to(rvm.memory.locate(get!(rs)))),
-            Frk => {
-                let start = get!(rt);
-                // SAFETY: the RVM is this game's.
-                unsafe { shared.create_process(rvm, player, start) };
-            }
-
             Open | Close | Rsw | Rfrk if !shared.is_distributed => return None,
             Open if process.socket != NO_SOCKET => return None,
             Open => {
@@ -257,7 +274,7 @@ unsafe fn execute<const DUEL: bool, const COUNTS: bool>(
             Hlt => return None,
             // These have classes of their own.
             Add | Addu | Sub | Subu | Addi | Addiu | Mfhi | Mflo | Mfpc | Beq | Bne | J | Sw
-            | Lw | Syscall | Divu | Slt | Sltu | Slti | Sltiu | Bltz | Bgez | Blez | Bgtz => {
+            | Lw | Syscall | Divu | Slt | Sltu | Slti | Sltiu | Bltz | Bgez | Blez | Bgtz | Frk => {
                 return None;
             }
         }
@@ -272,14 +289,13 @@ unsafe fn execute<const DUEL: bool, const COUNTS: bool>(
     Some(done())
 }
 
-/// Those that need no other RVM.
+/// The rarer ones that need no other RVM.
 #[inline(never)]
 fn local_system_call(rvm: &Rvm, player: u8, process: &Process, shared: &Shared) -> Option<u32> {
     let [_, call, argument, ..] = process.registers;
     let players = shared.players;
     let asked = asked_player(argument, players);
     Some(match call {
-        2 => rvm.memory.size(),
         3 => shared.rvm_count as u32,
         4 => process.pid,
         5 => player.into(),

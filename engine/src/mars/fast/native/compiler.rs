@@ -88,7 +88,7 @@ impl Compiler {
         // What making code costs, in the steps that it takes to gain that much time back over the
         // table. Trees gain less over threaded code, and better trees less again.
         let cost = 10_000 + 500 * runner.kinds.as_slice().len() as u64;
-        let cost_of_trees = cost * if self.tier == Tier::Trees { 12 } else { 6 };
+        let cost_of_trees = cost * if self.tier == Tier::Trees { 60 } else { 30 };
         // Until a round has been played, it is taken to be a short one.
         let guess = runner.rules.cycles / 16;
         let steps_per_round = runner

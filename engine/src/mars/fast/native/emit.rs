@@ -12,7 +12,7 @@ use super::x64::{
 };
 
 /// Hot code starts at a multiple of this many bytes, as the processor fetches it.
-pub(super) const ALIGNMENT: usize = 32;
+pub(super) const ALIGNMENT: usize = 64;
 const NOP: u8 = 0x90;
 /// `endbr64`, which marks where an indirect jump may land. To other processors it is a `nop`.
 const LANDING_PAD: [u8; 4] = [0xf3, 0x0f, 0x1e, 0xfa];
@@ -32,29 +32,33 @@ pub(super) fn with_trees(target: &Target, trees: &[Tree; 2]) -> Option<Vec<u8>> 
     emitter.finish()
 }
 
-/// Gives a piece of threaded code, and by leaf and seat the offset of each handler in it. Pieces
-/// work together wherever they lie. One `with_entry` starts as [`with_trees`]'s code does.
+/// Gives a piece of threaded code for each seat, and the offset that each leaf's handler has in all
+/// of them. Pieces work together wherever they lie. `with_entry`, seat 0's starts as
+/// [`with_trees`]'s code does.
 pub(super) fn threaded(
     target: &Target,
     leaves: &[Leaf],
     with_entry: bool,
-) -> Option<(Vec<u8>, Vec<[usize; 2]>)> {
-    let mut emitter = Emitter::new(target, 2 * leaves.len());
+) -> Option<(Vec<Vec<u8>>, Vec<usize>)> {
+    let emitter = |_| Emitter::new(target, leaves.len());
+    let mut emitters: Vec<_> = (0..target.seats).map(emitter).collect();
     if with_entry {
-        emitter.entry();
+        emitters[0].entry();
     }
     let mut offsets = Vec::with_capacity(leaves.len());
     for &leaf in leaves {
-        let mut by_seat = [0; 2];
-        for (seat, offset) in by_seat.iter_mut().enumerate().take(target.seats) {
-            emitter.code.align(ALIGNMENT, NOP);
-            *offset = emitter.code.offset().0;
+        let ends = emitters.iter().map(|emitter| emitter.code.offset().0);
+        let offset = ends.max()?.next_multiple_of(ALIGNMENT);
+        offsets.push(offset);
+        for (seat, emitter) in emitters.iter_mut().enumerate() {
+            let gap = offset - emitter.code.offset().0;
+            emitter.code.extend(std::iter::repeat_n(NOP, gap));
             emitter.code.extend(LANDING_PAD);
             emitter.leaf(seat, leaf, false);
         }
-        offsets.push(by_seat);
     }
-    Some((emitter.finish()?, offsets))
+    let pieces: Option<_> = emitters.into_iter().map(Emitter::finish).collect();
+    Some((pieces?, offsets))
 }
 
 /// Both warriors' trees, and by seat and node where each one's code is.
@@ -152,11 +156,16 @@ impl<'a> Emitter<'a> {
     }
 
     fn fetch_rank(&mut self, seat: usize) {
-        x64!(self.code; movzx Rd(RANK[seat]), WORD [core + Rq(PC[seat]) * 8 + rank_offset(seat)]);
-        if self.forest.is_none() {
-            let addresses = 8 * (self.target.rules.core_size as i32 + SENTINELS.len() as i32);
-            x64!(self.code; mov Rq(RANK[seat]), [core + Rq(RANK[seat]) * 8 + addresses]);
+        let rank = RANK[seat];
+        if self.forest.is_some() {
+            return x64!(self.code; movzx Rd(rank), WORD [core + Rq(PC[seat]) * 8 + rank_offset(seat)]);
         }
+        let origin = 8 * (self.target.rules.core_size as usize + SENTINELS.len() + seat);
+        x64!(self.code
+            ; movzx Rd(rank), WORD [core + Rq(PC[seat]) * 8 + rank_offset(1)]
+            ; shl Rd(rank), ALIGNMENT.ilog2() as i8
+            ; add Rq(rank), [core + origin as i32]
+        );
     }
 
     /// Lays out a seat's tests and handlers, falling through to the likelier side of each test.

@@ -5,8 +5,9 @@
 //!
 //! 1. A field holds the address that it points at: its value plus its cell's address, modulo the
 //!    core size. Operands then need no arithmetic.
-//! 2. In place of a kind, a cell holds a rank for each warrior. That is the kind's place in the
-//!    warrior's tree, or else in a list of handlers' addresses, which follows the sentinels.
+//! 2. In place of a kind, a cell holds two ranks: the kind's place in each warrior's tree. For
+//!    threaded code they are its number and its handlers' place in the library, whose origins then
+//!    follow the sentinels.
 //! 3. The core is followed by [`SENTINELS`], which are never an operand. A process may run on to
 //!    them, so `pc + 1` needs no wrapping.
 //! 4. The code's pages are writable while it is copied in, and then executable; never both.
@@ -53,14 +54,31 @@ struct Native {
     /// The two fields and the two ranks of each cell, from the lowest 16 bits up.
     core: Vec<u64>,
     size: usize,
-    /// The upper half of a cell of each kind.
-    ranks: Vec<u64>,
-    /// The kind for each of seat 0's ranks.
-    kinds: Vec<u16>,
+    layout: Layout,
     /// What the library is asked for: the leaf of each kind, and then the sentinels.
     leaves: Vec<Leaf>,
 }
 
+/// How kinds are written in cells.
+#[derive(Default)]
+struct Layout {
+    /// The upper half of a cell of each kind.
+    halves: Vec<u64>,
+    /// The kind for each of seat 0's ranks.
+    kinds: Vec<u16>,
+}
+
+impl Layout {
+    /// Takes the ranks of each kind.
+    fn set(&mut self, ranks: impl ExactSizeIterator<Item = [u16; 2]>) {
+        self.halves.clear();
+        self.kinds.resize(ranks.len() + SENTINELS.len(), 0);
+        for (kind, ranks) in (0..).zip(ranks) {
+            self.halves.push(upper_half(ranks));
+            self.kinds[usize::from(ranks[0])] = kind;
+        }
+    }
+}
 fn upper_half(ranks: [u16; 2]) -> u64 {
     u64::from(ranks[0]) << 32 | u64::from(ranks[1]) << 48
 }
@@ -109,12 +127,11 @@ impl Native {
         }
         self.own_code = None;
 
-        let ranks = |leaf: usize| [2 * leaf as u16, 2 * leaf as u16 + 1];
+        let ranks = |leaf: usize| [leaf as u16, self.library.place(self.leaves[leaf])];
         let sentinels = std::array::from_fn(|sentinel| ranks(kinds.len() + sentinel));
-        self.lay_out((0..kinds.len()).map(ranks), sentinels);
-        for &leaf in &self.leaves {
-            self.core.extend(self.library.addresses(leaf));
-        }
+        self.layout.set((0..kinds.len()).map(ranks));
+        self.size_core(sentinels);
+        self.core.extend(self.library.origins());
         true
     }
 
@@ -125,27 +142,20 @@ impl Native {
         let tree =
             |seat: usize| Tree::new(&runner.kinds, &runner.samples[seat], &runner.programs[seat]);
         let trees = [tree(0), tree(1)];
+
         self.own_code = emit::with_trees(&self.target, &trees).and_then(|bytes| executable(&bytes));
 
         let [first, second] = &trees;
         let ranks = first.ranks.iter().zip(&second.ranks);
         let sentinels = SENTINELS.map(|leaf| [first.rank_of(leaf), second.rank_of(leaf)]);
-        self.lay_out(ranks.map(|(&first, &second)| [first, second]), sentinels);
+        self.layout
+            .set(ranks.map(|(&first, &second)| [first, second]));
+        self.size_core(sentinels);
         self.own_code.is_some()
     }
 
-    /// Takes the ranks of each kind and of the sentinels. Each round fills the core itself.
-    fn lay_out(
-        &mut self,
-        ranks: impl ExactSizeIterator<Item = [u16; 2]>,
-        sentinels: [[u16; 2]; SENTINELS.len()],
-    ) {
-        self.ranks.clear();
-        self.kinds.resize(2 * (ranks.len() + SENTINELS.len()), 0);
-        for (kind, ranks) in (0..).zip(ranks) {
-            self.ranks.push(upper_half(ranks));
-            self.kinds[usize::from(ranks[0])] = kind;
-        }
+    /// Puts the sentinels, which have these ranks, after the core. Each round fills the core itself.
+    fn size_core(&mut self, sentinels: [[u16; 2]; SENTINELS.len()]) {
         self.size = self.target.rules.core_size as usize;
         self.core.resize(self.size, 0);
         self.core.extend(sentinels.map(upper_half));
@@ -163,7 +173,7 @@ impl Executor for Native {
         let size = self.size;
         let core = &mut self.core[..size];
         // A field of 0 points at its own cell.
-        let mut empty = self.ranks[usize::from(Cell::EMPTY.kind)];
+        let mut empty = self.layout.halves[usize::from(Cell::EMPTY.kind)];
         for cell in core.iter_mut() {
             *cell = empty;
             empty += BOTH_FIELDS;
@@ -174,13 +184,13 @@ impl Executor for Native {
                 let address = wrap(position as usize + offset);
                 let a = wrap(address + cell.fields[A] as usize) as u64;
                 let b = wrap(address + cell.fields[B] as usize) as u64;
-                core[address] = a | b << 16 | self.ranks[usize::from(cell.kind)];
+                core[address] = a | b << 16 | self.layout.halves[usize::from(cell.kind)];
             }
         }
     }
 
     fn longest_run(&self) -> u64 {
-        8192
+        16384
     }
 
     /// # Safety
@@ -231,6 +241,7 @@ impl Executor for Native {
         executed
     }
 
+    #[inline]
     fn cell(&self, address: usize) -> Cell {
         // A process may be waiting on a sentinel.
         let address = address.checked_sub(self.size).unwrap_or(address);
@@ -241,7 +252,7 @@ impl Executor for Native {
         };
         Cell {
             fields: [relative(part(0)), relative(part(1))],
-            kind: self.kinds[part(2)],
+            kind: self.layout.kinds[part(2)],
         }
     }
 }
