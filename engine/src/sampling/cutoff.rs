@@ -10,7 +10,7 @@ use super::forecast::Forecast;
 use super::trace::{CHECKPOINTS, Count, Shares};
 
 /// The variance that is left in a prediction because warriors change their play as a match goes on.
-const DRIFT: f64 = 0.02;
+const DRIFT: f64 = 0.01;
 /// Even rounds that have all ended alike do not prove the next.
 const LEAST_ROUND_VARIANCE: f64 = 0.2;
 /// A match that is begun is at least this likely to be finished.
@@ -139,12 +139,14 @@ impl Leg {
 }
 
 /// The best chances of playing past each checkpoint, for matches that are begun with the chance
-/// `begun`. `wanted` is what each later leg would like its own chance to be.
-pub(super) fn chances(begun: f64, wanted: [f64; CHECKPOINTS]) -> [f64; CHECKPOINTS] {
+/// `begun`. `wanted` is what each later leg would like its own chance to be, and none gets less than
+/// `least`.
+pub(super) fn chances(begun: f64, wanted: [f64; CHECKPOINTS], least: f64) -> [f64; CHECKPOINTS] {
+    let least = least.clamp(LEAST_CHANCE, 1.0);
     let mut so_far = 1.0f64;
     wanted.map(|wanted| {
         // A leg with no rounds wants NaN, which `min` passes over.
-        so_far = so_far.min(wanted / begun).max(LEAST_CHANCE);
+        so_far = so_far.min(wanted / begun).max(least);
         so_far
     })
 }

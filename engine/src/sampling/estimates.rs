@@ -94,10 +94,13 @@ impl Estimates {
     /// A warrior's score against all its opponents.
     pub fn score(&self, warrior: usize) -> Score {
         // A lucky run of rounds can make the variance look small, and that is just when sampling
-        // would stop. So it is not believed to be far below what was forecast.
-        const LEAST_SHARE_OF_FORECAST: f64 = 0.6;
+        // would stop. So it is not believed to be far below what was forecast. Whole matches have
+        // fewer such runs, and rest on forecasts that are rougher.
+        let mut pairings = self.field.pairings_of(warrior);
+        let plays_matches = pairings.all(|(group, ..)| group.unit == Unit::Match);
+        let least_share = if plays_matches { 0.2 } else { 0.6 };
         self.sum(warrior, |_| true)
-            .score(LEAST_SHARE_OF_FORECAST / self.precisions[warrior])
+            .score(least_share / self.precisions[warrior])
     }
 
     /// Its score against those opponents whose indices are `wanted`.

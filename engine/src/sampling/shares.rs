@@ -204,10 +204,12 @@ impl Allocator<'_> {
             .fold(first, f64::max)
             .max(least_chance)
             .min(1.0);
+        // Against few opponents, the few matches that were finished would make a poor margin.
+        let least_to_finish = (2.0 * self.share_of_fewest(group, prices)).powi(2);
         Share {
             couples: batch,
             chance,
-            plays_on: cutoff::chances(chance, later),
+            plays_on: cutoff::chances(chance, later, least_to_finish),
         }
     }
 
@@ -217,7 +219,12 @@ impl Allocator<'_> {
         if group.couples == 0 && (pairings[0].seats[0] as usize) < self.field.candidates {
             return 1.0;
         }
-        let warriors = pairings
+        self.share_of_fewest(group, prices)
+    }
+
+    /// [`FEWEST_PAIRINGS`], as a share of the pairings of a warrior that needs this group.
+    fn share_of_fewest(&self, group: &Group, prices: &[f64]) -> f64 {
+        let warriors = self.field.pairings[group.indices()]
             .iter()
             .flat_map(|pairing| pairing.seats.map(|index| index as usize));
         let needy = warriors.filter(|&warrior| prices[warrior] > 0.0);
