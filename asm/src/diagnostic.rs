@@ -129,6 +129,22 @@ impl Diagnostic {
         self.place.as_ref().map(|place| place.column)
     }
 
+    /// The number and the text of the line that was being assembled. That is not [`Self::line`] if
+    /// the fault lies in an EQU that it uses. A very long line has no text.
+    pub fn statement(&self) -> Option<(usize, &str)> {
+        let place = self.used_at.as_ref().or(self.place.as_ref())?;
+        Some((place.line, place.text.as_deref().unwrap_or_default()))
+    }
+
+    /// An error that says something else of the same place.
+    pub(crate) fn reworded(&self, message: &str, help: &str) -> LoadError {
+        let error = Self {
+            message: message.into(),
+            help: Some(help.into()),
+            ..self.clone()
+        };
+        LoadError::of(vec![error])
+    }
     /// Lays the diagnostic out as rustc would, under the name `file`.
     pub fn render(&self, file: &str, colour: bool) -> String {
         let file = text::printable(file.as_bytes());
@@ -179,9 +195,26 @@ impl fmt::Display for Diagnostic {
 #[error("{}", self.first_error())]
 pub struct LoadError {
     diagnostics: Vec<Diagnostic>,
+    fitting_rules: Option<&'static str>,
 }
 
 impl LoadError {
+    fn of(diagnostics: Vec<Diagnostic>) -> Self {
+        Self {
+            diagnostics,
+            fitting_rules: None,
+        }
+    }
+
+    /// The name of a [preset](crate::mars::Rules::PRESETS) under which the file would load.
+    pub fn fitting_rules(&self) -> Option<&'static str> {
+        self.fitting_rules
+    }
+
+    pub(crate) fn with_fitting_rules(mut self, name: Option<&'static str>) -> Self {
+        self.fitting_rules = name;
+        self
+    }
     /// Every error and warning, in the order of the source.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
@@ -204,9 +237,7 @@ impl LoadError {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
         let message = shortened(&message.to_string());
         let error = Diagnostic::of_file(Severity::Error, message);
-        Self {
-            diagnostics: vec![error],
-        }
+        Self::of(vec![error])
     }
 
     pub(crate) fn with_help(mut self, help: String) -> Self {
@@ -306,6 +337,19 @@ impl<'a> Reporter<'a> {
             .push(Diagnostic::of_file(Severity::Warning, message));
     }
 
+    /// Forgets the warnings so far, when an error is about to sum them up.
+    pub fn drop_warnings(&mut self) {
+        self.diagnostics
+            .retain(|found| found.severity == Severity::Error);
+    }
+
+    /// Warns of the first line that has lost some text to a CR or a NUL in its middle.
+    fn warn_of_cut_line(&mut self) {
+        if let Some(span) = self.source.first_cut {
+            let message = "a stray CR or NUL ends this line here, so the rest of it is dropped";
+            self.warning(Fault::new(span, message));
+        }
+    }
     pub fn has_errors(&self) -> bool {
         self.errors > 0
     }
@@ -328,13 +372,13 @@ impl<'a> Reporter<'a> {
 
     /// The warnings, or everything if there was an error.
     pub fn finish(mut self) -> Result<Vec<Diagnostic>, LoadError> {
+        self.statement = Span::default();
+        self.warn_of_cut_line();
         self.diagnostics
             .sort_by_key(|found| (found.line().is_none(), found.line(), found.column()));
         match self.errors {
             0 => Ok(self.diagnostics),
-            _ => Err(LoadError {
-                diagnostics: self.diagnostics,
-            }),
+            _ => Err(LoadError::of(self.diagnostics)),
         }
     }
 }

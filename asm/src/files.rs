@@ -12,8 +12,25 @@ use crate::Language;
 /// Hidden files are passed over. Links are followed, but no folder is entered twice. A folder
 /// that cannot be read, or a broken link, is listed as it is, so that loading it says why.
 pub fn find(path: &Path) -> Vec<PathBuf> {
+    survey(path).warriors
+}
+
+/// What a folder holds, apart from hidden files.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Survey {
+    /// What [`find`] gives.
+    pub warriors: Vec<PathBuf>,
+    /// The files that have no warrior's extension.
+    pub others: Vec<PathBuf>,
+}
+
+/// As [`find`], and also lists the files that it passes over.
+pub fn survey(path: &Path) -> Survey {
+    let mut found = Survey::default();
     if !path.is_dir() {
-        return vec![path.to_owned()];
+        found.warriors.push(path.to_owned());
+        return found;
     }
     let mut entered = HashSet::new();
     let is_wanted = move |entry: &DirEntry| {
@@ -24,17 +41,17 @@ pub fn find(path: &Path) -> Vec<PathBuf> {
     };
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
 
-    let mut found = Vec::new();
     for step in walk.into_iter().filter_entry(is_wanted) {
         match step {
             Ok(entry) if entry.file_type().is_file() && is_warrior(entry.path()) => {
-                found.push(entry.into_path())
+                found.warriors.push(entry.into_path())
             }
+            Ok(entry) if !entry.file_type().is_dir() => found.others.push(entry.into_path()),
             Err(error) if error.loop_ancestor().is_none() => {
                 let unreadable = error
                     .path()
                     .filter(|path| path.is_dir() || is_warrior(path));
-                found.extend(unreadable.map(Path::to_owned));
+                found.warriors.extend(unreadable.map(Path::to_owned));
             }
             _ => {}
         }

@@ -19,6 +19,7 @@ pub mod files;
 pub mod limits;
 mod loader;
 pub mod mars;
+mod misfit;
 pub mod rvm;
 mod source;
 mod warrior;

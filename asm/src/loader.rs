@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Diagnostic, Language, LoadError, SourceMap, Warrior, limits, mars, rvm, text};
+use crate::{Diagnostic, Language, LoadError, SourceMap, Warrior, limits, mars, misfit, rvm, text};
 
 /// A warrior, and what was learnt while loading it.
 #[derive(Clone, Debug)]
@@ -102,14 +102,27 @@ impl Loader {
                 "the source is larger than the limit of {limit} MiB"
             )));
         }
-        match self {
+        if let Some(error) = misfit::of_known_binary(source) {
+            return Err(error);
+        }
+        let assembled = match self {
             Self::Mars(assembler) => assembler.assemble(source),
             Self::Rvm => rvm::assemble(source),
+        };
+        if assembled
+            .as_ref()
+            .is_ok_and(|assembly| assembly.warrior.length() > 0)
+        {
+            return assembled;
         }
+        misfit::explain(source, self.language(), assembled.as_ref().err()).map_or(assembled, Err)
     }
 
     /// Reads an image, and holds it to the same rules as a source.
     pub fn read_image(&self, image: &[u8]) -> Result<Assembly, LoadError> {
+        if self.language() == Language::Rvm && mars::Program::from_image(image).is_ok() {
+            return Err(misfit::redcode_image());
+        }
         let warrior = Warrior::from_image(self.language(), image)?;
         if let (Self::Mars(assembler), Warrior::Mars(program)) = (self, &warrior) {
             assembler.rules().admit(program)?;

@@ -34,6 +34,8 @@ pub(crate) struct Source {
     pub text: Vec<u8>,
     /// Each line, without its end and without whatever follows a CR or NUL.
     pub lines: Vec<Span>,
+    /// Where the first line is cut that has more than blanks after its CR or NUL.
+    pub first_cut: Option<Span>,
 }
 
 impl Source {
@@ -41,15 +43,23 @@ impl Source {
         let text = text::normalize(bytes);
         let mut lines = Vec::new();
         let mut start = 0;
+        let mut first_cut = None;
         for line in text.split(|&byte| byte == b'\n') {
             let length = line
                 .iter()
                 .take_while(|byte| !b"\r\0".contains(byte))
                 .count();
             lines.push(Span::new(start, start + length));
+            if line[length..].iter().any(u8::is_ascii_graphic) {
+                first_cut.get_or_insert(Span::new(start + length, start + length));
+            }
             start += line.len() + 1;
         }
-        Self { text, lines }
+        Self {
+            text,
+            lines,
+            first_cut,
+        }
     }
 
     pub fn slice(&self, span: Span) -> &[u8] {
@@ -94,4 +104,9 @@ pub struct SourceMap {
     pub breakpoints: Vec<usize>,
     /// Where the text of each one-line EQU stands in the [normalized](text::normalize) source.
     pub constants: BTreeMap<String, Range<usize>>,
+    /// The [preset](crate::mars::Rules::PRESETS) that its `;redcode-NAME` line names. Such lines
+    /// are often wrong.
+    pub named_rules: Option<&'static str>,
+    /// Whether an `;assert` tests the size of the core, which is better evidence.
+    pub asserts_core_size: bool,
 }

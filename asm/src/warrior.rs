@@ -21,7 +21,7 @@ impl Language {
     /// The language that a file's extension stands for, in any case.
     pub fn of_path(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "red" | "rc" | "rci" => Some(Self::Mars),
+            "red" | "redcode" | "rc" | "rci" => Some(Self::Mars),
             "war" | "dcw" => Some(Self::Rvm),
             _ => None,
         }

@@ -1,10 +1,41 @@
 //! Loading warriors aloud: the league finds and loads them, and this shows what it had to say.
 
 use anyhow::{Result, bail};
-use ferromars_asm::{Assembly, LoadError, Loader};
-use ferromars_league::{Entrant, Entry, Field, Setup, Skipped};
+use ferromars_asm::text::{self, counted};
+use ferromars_asm::{Assembly, Language, LoadError, Loader};
+use ferromars_league::{Entrant, Entry, Field, RulesAdvice, Setup, Skipped, entrants};
 
 use crate::output::messages;
+
+/// Of many files that have something the matter, this many are shown in full or by name.
+const FEW: usize = 3;
+
+/// Replaces each folder by its warriors, and counts the files that are passed over.
+pub fn search(entries: &[Entry], machine: Option<Language>) -> Result<Vec<Entry>> {
+    let found = entrants::search(entries, machine)?;
+    if !found.passed_over.is_empty() {
+        let count = counted(found.passed_over.len(), "file");
+        let names = found
+            .passed_over
+            .iter()
+            .map(|path| text::printable_path(path));
+        messages::note(format_args!(
+            "passed over {count} with other extensions: {}",
+            a_few(names)
+        ));
+    }
+    Ok(found.entries)
+}
+
+/// `a, b, c and 5 more`
+fn a_few(names: impl ExactSizeIterator<Item = String>) -> String {
+    let rest = names.len().saturating_sub(FEW);
+    let listed = names.take(FEW).collect::<Vec<_>>().join(", ");
+    match rest {
+        0 => listed,
+        _ => format!("{listed} and {rest} more"),
+    }
+}
 
 /// Loads one file, and shows its errors and warnings.
 pub fn load(entry: &Entry, loader: &Loader) -> Result<Assembly> {
@@ -27,7 +58,9 @@ pub fn shown(file: &str, loaded: Result<Assembly, LoadError>) -> Result<Assembly
 
 /// Loads the warriors of one match, each for its own seat.
 pub fn load_seats(setup: &Setup, seats: &[Entry]) -> Result<Vec<Entrant>> {
-    load_all(seats, |seat| setup.loader_for(seat, seats.len()))
+    let entrants = load_all(seats, |seat| setup.loader_for(seat, seats.len()))?;
+    advise(setup, &entrants, &[]);
+    Ok(entrants)
 }
 
 /// Loads files that must all load. Every one's errors are shown before it fails.
@@ -35,32 +68,92 @@ pub fn load_all(entries: &[Entry], loader_for: impl Fn(usize) -> Loader) -> Resu
     let mut loaded = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         let assembly = load(entry, &loader_for(index));
-        loaded.push(assembly.map(|assembly| Entrant::new(&entry.path, assembly.warrior)));
+        loaded.push(assembly.map(|assembly| Entrant::assembled(&entry.path, assembly)));
     }
     loaded.into_iter().collect()
 }
 
 /// Loads as many of the files as it can, and warns of the rest.
 pub fn load_field(setup: &Setup, entries: &[Entry]) -> Field {
+    load_beside(setup, entries, &[])
+}
+
+/// As [`load_field`], for the opponents of some `candidates`.
+pub fn load_opponents(setup: &Setup, entries: &[Entry], candidates: &[Entrant]) -> Result<Field> {
+    let field = load_beside(&setup.for_opponents(), entries, candidates);
+    field.check_has_an_opponent()?;
+    Ok(field)
+}
+
+fn load_beside(setup: &Setup, entries: &[Entry], candidates: &[Entrant]) -> Field {
     let field = Field::load(setup, entries);
-    for Skipped {
-        file,
-        reason,
-        error,
-        ..
-    } in &field.skipped
-    {
-        if let Some(error) = error {
-            messages::errors(file, error);
-        }
-        messages::warning(format_args!("skipping {file}: {reason}"));
-    }
+    // Nobody chose the built-in warriors, so nothing need be said of them.
+    let chosen = if entries.is_empty() {
+        &[]
+    } else {
+        field.entrants.as_slice()
+    };
+    show_skipped(&field.skipped);
+    show_warnings(chosen);
+    advise(setup, candidates.iter().chain(chosen), &field.skipped);
     field
 }
 
-/// As [`load_field`], for the opponents of a benchmark.
-pub fn load_opponents(setup: &Setup, entries: &[Entry]) -> Result<Field> {
-    let field = load_field(&setup.for_opponents(), entries);
-    field.check_has_an_opponent()?;
-    Ok(field)
+fn advise<'a>(setup: &Setup, entrants: impl IntoIterator<Item = &'a Entrant>, skipped: &[Skipped]) {
+    if let Some(advice) = RulesAdvice::new(setup.contest().rules(), entrants, skipped) {
+        messages::warning(advice);
+    }
+}
+
+/// The first few that are broken are shown in full, and some more by a line each.
+fn show_skipped(skipped: &[Skipped]) {
+    const MOST_LISTED: usize = 12;
+    let (misplaced, broken): (Vec<_>, Vec<_>) = skipped
+        .iter()
+        .partition(|file| file.fitting_rules().is_some());
+    for (
+        index,
+        Skipped {
+            file,
+            reason,
+            error,
+            ..
+        },
+    ) in broken.iter().take(MOST_LISTED).enumerate()
+    {
+        if let Some(error) = error.as_ref().filter(|_| index < FEW) {
+            messages::errors(file, error, FEW);
+        }
+        messages::warning(format_args!("skipping {file}: {reason}"));
+    }
+    if broken.len() > MOST_LISTED {
+        let rest = counted(broken.len() - MOST_LISTED, "more file");
+        messages::warning(format_args!("skipping {rest}; `asm --check` says why"));
+    }
+    if !misplaced.is_empty() {
+        let count = counted(misplaced.len(), "file");
+        let names = a_few(misplaced.iter().map(|skipped| skipped.file.clone()));
+        messages::warning(format_args!(
+            "skipping {count} written for other rules: {names}"
+        ));
+    }
+}
+
+/// A hill's worth of warnings would bury the errors, so many are only counted.
+fn show_warnings(entrants: &[Entrant]) {
+    let warned: Vec<_> = entrants
+        .iter()
+        .filter(|entrant| !entrant.warnings.is_empty())
+        .collect();
+    if warned.len() <= FEW {
+        for entrant in warned {
+            messages::warning(format_args!("{}: {}", entrant.file, entrant.warnings[0]));
+        }
+        return;
+    }
+    let names = a_few(warned.iter().map(|entrant| entrant.file.clone()));
+    messages::warning(format_args!(
+        "{} files have warnings, which `asm --check` shows: {names}",
+        warned.len()
+    ));
 }

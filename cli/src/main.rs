@@ -16,7 +16,7 @@ use clap::Parser;
 
 /// A fast, exact Core War engine, for ICWS'94 Redcode and for DCoreWars.
 ///
-/// The files choose the machine: .red, .rc and .rci for the MARS; .war and .dcw for the RVM.
+/// The files choose the machine: .red, .redcode, .rc and .rci for the MARS; .war and .dcw for the RVM.
 #[derive(Parser)]
 #[command(name = "ferromars", version, max_term_width = 100)]
 struct Cli {
@@ -37,6 +37,8 @@ fn main() -> ExitCode {
     }
 }
 
+/// pMARS's builds have names such as `pmars-server`, `pmarsv` and `PMARS.EXE`.
 fn is_named_pmars(program: &Path) -> bool {
-    program.file_stem().is_some_and(|stem| stem == "pmars")
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    name.to_ascii_lowercase().starts_with("pmars")
 }

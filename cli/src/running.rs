@@ -65,6 +65,12 @@ pub fn follow_sampling<T>(
 }
 
 fn note_store_use(used: StoreUse, noun: &str) {
+    if let Some(trouble) = &used.trouble {
+        messages::warning(trouble);
+    }
+    if used.played + used.recalled == 0 {
+        return;
+    }
     let played = counted(used.played, noun);
     messages::note(format_args!(
         "played {played}, and found {} in the store",

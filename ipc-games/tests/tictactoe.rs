@@ -303,3 +303,29 @@ fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
         );
     }
 }
+
+#[test]
+fn ignored_signals_are_inherited_without_harm() {
+    let folder = TempDir::new().unwrap();
+    let binary = env!("CARGO_BIN_EXE_tictactoe");
+    // Shells do not pass an ignored SIGCHLD on. The reports fill their pipe, so the game waits.
+    let mut command = Command::new("env");
+    command.args([
+        "--ignore-signal=HUP,CHLD",
+        binary,
+        "--stdout",
+        "--matches",
+        "300",
+    ]);
+    command
+        .current_dir(folder.path())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut game = command.spawn().unwrap();
+    game.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    signal(game.id(), Signal::SIGHUP);
+    let output = game.wait_with_output().unwrap();
+    let tally = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{tally}");
+    assert_eq!(tally.matches("drawn, 0 lost\n").count(), 3, "{tally}");
+}

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use ferromars_asm::{Assembly, Language, LoadError, Loader, Warrior, files, text};
+use ferromars_asm::{Assembly, Diagnostic, Language, LoadError, Loader, Warrior, files, text};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -85,42 +85,63 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     }
 }
 
+/// What a [`search`] found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Found {
+    /// The warriors' files.
+    pub entries: Vec<Entry>,
+    /// The other files in the folders: those with no warrior's extension, or the other machine's.
+    pub passed_over: Vec<PathBuf>,
+}
+
 /// Replaces each folder by the warriors in it, for one `machine` if that is given. A file that is
 /// named twice is taken once, unless it is given a name.
 ///
 /// # Errors
 /// If an entry does not exist, or a folder has no warrior.
-pub fn search(entries: &[Entry], machine: Option<Language>) -> Result<Vec<Entry>> {
-    let mut found = Vec::new();
+pub fn search(entries: &[Entry], machine: Option<Language>) -> Result<Found> {
+    let mut found = Found::default();
     let mut seen = HashSet::new();
     for entry in entries {
-        for path in files_of(&entry.path, machine)? {
+        for path in files_of(&entry.path, machine, &mut found.passed_over)? {
             if entry.name.is_some() || seen.insert(path.clone()) {
-                found.push(Entry {
+                found.entries.push(Entry {
                     path,
                     name: entry.name.clone(),
                 });
             }
         }
     }
+    found.passed_over.retain(|path| seen.insert(path.clone()));
     Ok(found)
 }
 
-fn files_of(path: &Path, machine: Option<Language>) -> Result<Vec<PathBuf>> {
+fn files_of(
+    path: &Path,
+    machine: Option<Language>,
+    passed_over: &mut Vec<PathBuf>,
+) -> Result<Vec<PathBuf>> {
     if corpus_source(path).is_some() || !path.metadata().map_err(Error::io("read", path))?.is_dir()
     {
         return Ok(vec![path.into()]);
     }
-    let mut paths = files::find(path);
-    if let Some(machine) = machine {
-        paths.retain(|path| Language::of_path(path).is_none_or(|language| language == machine));
-    }
+    let survey = files::survey(path);
+    let suits = |path: &PathBuf| {
+        Language::of_path(path)
+            .zip(machine)
+            .is_none_or(|(found, wanted)| found == wanted)
+    };
+    let (paths, mut others): (Vec<_>, Vec<_>) = survey.warriors.into_iter().partition(suits);
+    others.extend(survey.others);
     if paths.is_empty() {
         return Err(Error::Input(format!(
-            "there are no warriors (.red, .rc, .rci, .war or .dcw) in {}",
-            file::name(path)
+            "there are no warriors (.red, .redcode, .rc, .rci, .war or .dcw) in {}, only {}",
+            file::name(path),
+            text::counted(others.len(), "other file")
         )));
     }
+    passed_over.extend(others);
     Ok(paths)
 }
 
@@ -134,6 +155,10 @@ pub struct Entrant {
     pub file: String,
     /// What it assembled to.
     pub warrior: Warrior,
+    /// What its author may not have meant.
+    pub warnings: Vec<Diagnostic>,
+    /// The preset that its header names, unless an `;assert` has vouched for the core size.
+    pub named_rules: Option<&'static str>,
 }
 
 impl Entrant {
@@ -144,6 +169,20 @@ impl Entrant {
             file: file::name(&path),
             path,
             warrior,
+            warnings: Vec::new(),
+            named_rules: None,
+        }
+    }
+
+    /// The same, with what was learnt from its source.
+    pub fn assembled(path: impl Into<PathBuf>, assembly: Assembly) -> Self {
+        Self {
+            warnings: assembly.warnings,
+            named_rules: assembly
+                .map
+                .named_rules
+                .filter(|_| !assembly.map.asserts_core_size),
+            ..Self::new(path, assembly.warrior)
         }
     }
 }
@@ -167,6 +206,10 @@ pub struct Skipped {
 }
 
 impl Skipped {
+    /// The preset under which it would load, if it is only the rules that refuse it.
+    pub fn fitting_rules(&self) -> Option<&'static str> {
+        self.error.as_ref()?.fitting_rules()
+    }
     pub(crate) fn new(file: String, reason: impl ToString) -> Self {
         Self {
             file,
@@ -188,7 +231,6 @@ pub struct Field {
 
 impl Field {
     /// Loads `entries` for duels, or if there are none, the built-in warriors that suit the rules.
-    /// Warnings are dropped, since a hill's worth would bury the errors.
     pub fn load(setup: &Setup, entries: &[Entry]) -> Self {
         if entries.is_empty() {
             return Self::corpus(setup);
@@ -246,8 +288,8 @@ impl Field {
 }
 
 fn admit(setup: &Setup, entry: &Entry) -> Result<Entrant, Box<Skipped>> {
-    let warrior = match entry.load(setup.loader()) {
-        Ok(assembly) => assembly.warrior,
+    let assembly = match entry.load(setup.loader()) {
+        Ok(assembly) => assembly,
         Err(error) => {
             let skipped = Skipped::new(entry.file(), &error);
             return Err(Box::new(Skipped {
@@ -256,8 +298,8 @@ fn admit(setup: &Setup, entry: &Entry) -> Result<Entrant, Box<Skipped>> {
             }));
         }
     };
-    match setup.contest().admit_to_duels(&warrior) {
-        Ok(()) => Ok(Entrant::new(&entry.path, warrior)),
+    match setup.contest().admit_to_duels(&assembly.warrior) {
+        Ok(()) => Ok(Entrant::assembled(&entry.path, assembly)),
         Err(reason) => Err(Box::new(Skipped::new(entry.file(), reason))),
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use ferromars_asm::{Language, text};
 
-use crate::{Error, Result};
+use crate::{Error, Result, descriptor};
 
 /// A path as reports and messages give it.
 pub fn name(path: &Path) -> String {
@@ -24,6 +24,40 @@ pub(crate) fn other_version(found: impl Display, known: impl Display) -> String 
 /// # Errors
 /// If that is one of `inputs`, or cannot be written for a plain reason.
 pub fn check_destination(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    check_place(path, inputs)?;
+    if descriptor::open(path).is_none() {
+        check_writable(path).map_err(Error::io("write", path))?;
+    }
+    Ok(())
+}
+
+/// As [`check_destination`], for a [store](crate::Store), which is of use even if it is read-only.
+///
+/// # Errors
+/// Also if it is an open descriptor, such as standard output.
+pub fn check_store(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    if descriptor::open(path).is_some() {
+        let name = name(path);
+        return Err(Error::Input(format!(
+            "{name} is already open for output, so it cannot be a store"
+        )));
+    }
+    check_place(path, inputs)
+}
+
+/// A rename would replace even a file that its owner has protected.
+pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(found) if found.is_file() && found.permissions().readonly() => Err(io::Error::new(
+            io::ErrorKind::PermissionDenied,
+            "it is read-only",
+        )),
+        Ok(found) if found.is_file() => OpenOptions::new().write(true).open(path).map(drop),
+        _ => Ok(()),
+    }
+}
+
+fn check_place(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     if path.is_dir() {
         return Err(Error::Input(format!(
             "cannot write {}: it is a folder",
@@ -71,22 +105,34 @@ fn resolve(path: &Path) -> Option<PathBuf> {
     Some(folder.join(path.file_name()?))
 }
 
-fn folder_of(path: &Path) -> &Path {
+/// A path, and each that its links lead on to. The last need not exist.
+pub(crate) fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let next = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.into()), next).take(MOST_LINKS)
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
     match path.parent() {
         Some(parent) if !parent.as_os_str().is_empty() => parent,
         _ => Path::new("."),
     }
 }
 
-/// Replaces a file at one stroke, so that a crash leaves the old contents or the new.
+/// Replaces a file at one stroke, so that a crash leaves the old contents or the new. A path that
+/// names an open descriptor, such as `/dev/stdout`, is written through that instead.
 ///
 /// # Errors
-/// If it cannot be written. The old contents are then kept.
+/// If it is read-only, or cannot be written. The old contents are then kept.
 pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     replace(path, contents).map_err(Error::io("write", path))
 }
 
 fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    if let Some(stream) = descriptor::open(path) {
+        return stream?.write_all(contents);
+    }
+    check_writable(path)?;
     let existing = fs::metadata(path).ok();
     if existing
         .as_ref()
@@ -96,7 +142,7 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         let mut stream = OpenOptions::new().write(true).open(path)?;
         return stream.write_all(contents);
     }
-    let target = path.canonicalize().unwrap_or(path.into());
+    let target = link_chain(path).last().unwrap_or(path.into());
     // Made by hand, it gets the usual permissions rather than a temporary file's private ones.
     let mut draft =
         tempfile::Builder::new().make_in(folder_of(&target), |draft| File::create_new(draft))?;
@@ -105,6 +151,13 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         draft.as_file().set_permissions(existing.permissions())?;
     }
     draft.as_file().sync_all()?;
-    draft.persist(target)?;
+    draft.persist(&target)?;
+    sync_folder(folder_of(&target));
     Ok(())
+}
+
+/// Makes the names in a folder outlast a power cut. Some systems cannot, and by now the change has
+/// been made, so a failure is no error.
+pub(crate) fn sync_folder(folder: &Path) {
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
 }

@@ -18,7 +18,9 @@
 //! ```
 #![deny(missing_docs)]
 
+mod advice;
 pub mod bench;
+mod descriptor;
 pub mod entrants;
 mod error;
 pub mod export;
@@ -30,6 +32,7 @@ mod sampling;
 mod setup;
 mod store;
 
+pub use advice::RulesAdvice;
 pub use entrants::{Entrant, Entry, Field, Skipped};
 pub use error::{Error, Result};
 pub use sampling::{Sampled, Sampling};

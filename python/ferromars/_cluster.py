@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import pickle
+import threading
 import time
 from typing import Any
 
@@ -17,6 +18,7 @@ BLOCK_SECONDS = 3.0
 BLOCKS_PER_THREAD = 16
 PROBE_MATCHES = 4
 POLL_SECONDS = 0.02
+VERSION_CHECK_SECONDS = 5.0
 
 
 class VersionError(RuntimeError):
@@ -94,7 +96,15 @@ def _check_workers(client: Any) -> None:
         except ImportError:
             return "none"
 
-    for worker, theirs in client.run(version).items():
+    # A worker that is dead or stuck is the scheduler's business. If it does take a task later, the
+    # task checks its version.
+    versions: dict[str, str] = {}
+    asking = threading.Thread(
+        target=lambda: versions.update(client.run(version, on_error="ignore")), daemon=True
+    )
+    asking.start()
+    asking.join(VERSION_CHECK_SECONDS)
+    for worker, theirs in dict(versions).items():
         if theirs != VERSION:
             raise VersionError(f"the worker {worker} has ferromars {theirs}, not {VERSION}")
 

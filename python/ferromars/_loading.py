@@ -34,7 +34,7 @@ class AssemblyWarning(UserWarning):
 
 def _load(
     loader: _native.Contest, path: FilePath, source: bytes | None, define: Definitions, seat: int
-) -> Warrior:
+) -> _native.Program:
     definitions = [(name, str(value)) for name, value in (define or {}).items()]
     program, notes = loader.load(path, source, definitions, seat)
     if program is None:
@@ -42,7 +42,7 @@ def _load(
         raise AssemblyError("\n\n".join(note[4] for note in notes), line, column, message)
     for note in notes:
         warnings.warn(note[4], AssemblyWarning, stacklevel=3)
-    return wrap(program)
+    return program
 
 
 def assemble(
@@ -60,7 +60,8 @@ def assemble(
     tell: `warriors` and `rounds` are what `WARRIORS` and `ROUNDS` give, and `seat` is from 0.
     """
     source = text.encode() if isinstance(text, str) else text
-    return _load(contest(rules, rounds, seats=warriors), "", source, define, seat)
+    rules = as_rules(rules)
+    return wrap(_load(contest(rules, rounds, seats=warriors), "", source, define, seat), rules)
 
 
 def load(
@@ -80,7 +81,7 @@ def load(
     rules = as_rules(rules or ("rvm" if machine == "rvm" else "94"))
     if machine not in (None, rules.machine):
         raise ValueError(f"{os.fspath(path)!r} is for the {machine}, not the {rules.machine}")
-    return _load(contest(rules, rounds, seats=warriors), path, None, define, seat)
+    return wrap(_load(contest(rules, rounds, seats=warriors), path, None, define, seat), rules)
 
 
 def load_all(
@@ -91,9 +92,10 @@ def load_all(
     As in a tournament, a file that does not assemble is skipped, with an `AssemblyWarning`.
     """
     os.stat(folder)
+    rules = None if rules is None else as_rules(rules)
     warriors = []
     for path, machine in _native.find_files(folder):
-        if rules is None or machine == as_rules(rules).machine:
+        if rules is None or machine == rules.machine:
             try:
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore", AssemblyWarning)
@@ -105,4 +107,5 @@ def load_all(
 
 def corpus(rules: Rules | str = "94", *, rounds: Rounds = None) -> list[Warrior]:
     """The built-in warriors that suit the rules, assembled for matches of this many rounds."""
-    return [wrap(program) for program in contest(rules, rounds).corpus()]
+    rules = as_rules(rules)
+    return [wrap(program, rules) for program in contest(rules, rounds).corpus()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -65,12 +66,29 @@ class _Run:
 
 
 def _rules_for(rules: Rules | str | None, warriors: list[Warrior]) -> Rules:
-    """The rules that are given, or else the first preset for the warriors' machine and core."""
+    """The rules that are given, or else those that the warriors were made for."""
     if strangers := [item for item in warriors if not isinstance(item, Warrior)]:
         raise TypeError(f"{strangers[0]!r} is not a Warrior: use assemble or load")
     if rules is not None or not warriors:
         return as_rules(rules or "94")
-    size = warriors[0].core_size
+    remembered = {id(warrior.rules): warrior.rules for warrior in warriors if warrior.rules}
+    distinct = {repr(each._settings): each for each in remembered.values()}
+    if len(distinct) == 1:
+        return next(iter(distinct.values()))
+    usual = _usual_rules(warriors[0])
+    if distinct and len({warrior.core_size for warrior in warriors}) == 1:
+        presets = ", ".join(each.preset for each in distinct.values())
+        warnings.warn(
+            f"these warriors were made for {len(distinct)} different sets of rules ({presets}),"
+            f" so they play under {usual.preset!r}; give `rules` to choose",
+            stacklevel=3,
+        )
+    return usual
+
+
+def _usual_rules(warrior: Warrior) -> Rules:
+    """The first preset for a warrior's machine and core."""
+    size = warrior.core_size
     if size is None:
         return Rules("rvm")
     presets = (Rules(name) for name in Rules.PRESETS if name != "rvm")
@@ -95,7 +113,8 @@ def battle(
 
     These arguments are common to all that play:
 
-    - `rules`: by default, the first preset that has the warriors' machine and core size.
+    - `rules`: by default, those that the warriors were made for. If those differ, it warns and
+      takes the first preset that has their machine and core size.
     - `rounds`: a number, or `"all"`; by default 200, or all where there are fewer.
     - `seed`, or `pmars_seed` to place warriors as `pmars -F` does.
     - `placements`: `"own"` gives each opponent its own, so that luck averages out.

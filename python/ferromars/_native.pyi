@@ -20,6 +20,7 @@ class _Findings(TypedDict):
     places: list[tuple[int, int, int, int]] | None
     verdict: Literal["better", "level", "undecided"] | None
     is_exact: bool
+    trouble: str | None
 
 def resolve_rules(preset: str, settings: str) -> str: ...
 def find_files(path: str | os.PathLike[str]) -> list[tuple[Path, str | None]]: ...

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -56,6 +57,8 @@ class Sample:
             found = job.contest.sample(
                 unwrap(job.warriors), candidates, goal, parcels, threads(jobs)
             )
+        if found["trouble"]:
+            warnings.warn(found["trouble"], RuntimeWarning, stacklevel=3)
         self.rounds = job.contest.rounds()
         self.scores = np.array(found["scores"])
         self.margins = np.array(found["margins"])

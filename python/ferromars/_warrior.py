@@ -32,7 +32,7 @@ class Warrior:
     the `"rvm"` rules from 32-bit words. `str` gives source that assembles to the same code.
     """
 
-    __slots__ = ("_program",)
+    __slots__ = ("_program", "_rules")
 
     def __init__(
         self,
@@ -54,6 +54,15 @@ class Warrior:
             image = b"".join(operator.index(word).to_bytes(4, "little") for word in code)
             program = Program.from_image("rvm", image)
         self._program = program.named(name.encode(), author.encode())
+        self._rules: Rules | None = rules
+
+    @property
+    def rules(self) -> Rules | None:
+        """The rules that it was made for, and plays under unless others are given.
+
+        They play no part in comparing warriors. One from an older pickle has none.
+        """
+        return self._rules
 
     @property
     def machine(self) -> str:
@@ -117,19 +126,23 @@ class Warrior:
     def __repr__(self) -> str:
         return f"<Warrior {self.name!r} by {self.author!r}, length {len(self)}>"
 
-    def __reduce__(self) -> tuple[Any, tuple[str, bytes, bytes, bytes]]:
-        return restore, (self.machine, self.image, *self.raw_names)
+    def __reduce__(self) -> tuple[Any, tuple[str, bytes, bytes, bytes, Rules | None]]:
+        return restore, (*self._contents(), self._rules)
+
+    def _contents(self) -> tuple[str, bytes, bytes, bytes]:
+        return (self.machine, self.image, *self.raw_names)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Warrior) and self.__reduce__() == other.__reduce__()
+        return isinstance(other, Warrior) and self._contents() == other._contents()
 
     def __hash__(self) -> int:
         return hash(self.image)
 
 
-def wrap(program: Program) -> Warrior:
+def wrap(program: Program, rules: Rules | None) -> Warrior:
     warrior = Warrior.__new__(Warrior)
     warrior._program = program
+    warrior._rules = rules
     return warrior
 
 
@@ -138,5 +151,7 @@ def unwrap(warriors: Iterable[Warrior]) -> list[Program]:
 
 
 # Pickles name this function, so it must keep its name and its module.
-def restore(machine: str, image: bytes, name: bytes, author: bytes) -> Warrior:
-    return wrap(Program.from_image(machine, image).named(name, author))
+def restore(
+    machine: str, image: bytes, name: bytes, author: bytes, rules: Rules | None = None
+) -> Warrior:
+    return wrap(Program.from_image(machine, image).named(name, author), rules)

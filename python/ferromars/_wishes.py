@@ -65,9 +65,7 @@ def _names(wanted: Wanted) -> tuple[str, ...]:
 def _rows(positions: ArrayLike, rules: Rules, seats: int) -> list[list[int]]:
     rows = np.atleast_2d(np.asarray(positions))
     if rows.ndim != 2 or rows.shape[1] != seats or not rows.size:
-        raise ValueError(
-            f"positions must be {seats} addresses, one for each seat, or rows of them"
-        )
+        raise ValueError(f"positions must be {seats} addresses, one for each seat, or rows of them")
     if rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() > np.iinfo(np.uint32).max:
         raise ValueError("positions must be whole numbers from 0 to the size of the core")
     if getattr(rules, "load", None) in ("apart", "scattered"):

@@ -37,6 +37,8 @@ pub struct Findings {
     places: Option<Vec<(usize, usize, usize, usize)>>,
     verdict: Option<&'static str>,
     is_exact: bool,
+    /// A warning about the store.
+    trouble: Option<String>,
 }
 
 /// One sampled run. With no candidates it is a round robin.
@@ -67,6 +69,7 @@ impl Run<'_> {
         let mut helpers = Helpers::default();
         helpers.monitor = monitor;
         helpers.cluster = cluster.as_ref().map(|cluster| cluster as &dyn Cluster);
+        let mut trouble = None;
         let sampled = match &self.goal.db {
             None => sampling.run(sampler, helpers),
             Some(path) => {
@@ -75,13 +78,16 @@ impl Run<'_> {
                     helpers.cache = Some(store);
                     Ok(sampling.run(sampler, helpers))
                 });
-                stored.map_err(value_error)?.0
+                let (sampled, used) = stored.map_err(value_error)?;
+                trouble = used.trouble;
+                sampled
             }
         };
-        match failure.into_inner() {
-            Some(failure) => Err(failure),
-            None => Ok(self.findings(&sampled.map_err(|error| explain(error, self.warriors))?)),
+        if let Some(failure) = failure.into_inner() {
+            return Err(failure);
         }
+        let sampled = sampled.map_err(|error| explain(error, self.warriors))?;
+        Ok(self.findings(&sampled, trouble))
     }
 
     fn sampling(&self) -> PyResult<Sampling> {
@@ -100,7 +106,7 @@ impl Run<'_> {
         Ok(sampling)
     }
 
-    fn findings(&self, sampled: &Sampled) -> Findings {
+    fn findings(&self, sampled: &Sampled, trouble: Option<String>) -> Findings {
         let estimates = &sampled.estimates;
         let scored = if self.candidates == 0 {
             self.warriors.len()
@@ -138,6 +144,7 @@ impl Run<'_> {
                 .then(|| (0..self.candidates).map(place).collect()),
             verdict: sampled.verdict.map(|verdict| verdict.name()),
             is_exact: estimates.is_exact(),
+            trouble,
         }
     }
 }

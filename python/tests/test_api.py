@@ -17,10 +17,13 @@ ROOT = Path(__file__).resolve().parents[2]
 WARRIORS = ROOT / "corpus/warriors"
 
 
-def cli(arguments):
-    binary = os.environ.get("FERROMARS", ROOT / "target/release/ferromars")
-    command = [binary, *arguments.split(), "--format", "json"]
-    return json.loads(subprocess.check_output(command, cwd=WARRIORS))
+@pytest.fixture
+def cli(binary):
+    def run(arguments):
+        command = [binary, *arguments.split(), "--format", "json"]
+        return json.loads(subprocess.check_output(command, cwd=WARRIORS))
+
+    return run
 
 
 @pytest.mark.parametrize(
@@ -31,7 +34,7 @@ def cli(arguments):
         ("rvm", fm.Rules("rvm", rvms=2, speed=[1, 2], cycles=3000), None),
     ],
 )
-def test_the_numbers_are_the_command_line_s(folder, rules, options):
+def test_the_numbers_are_the_command_line_s(cli, folder, rules, options):
     options = (options or "--rvms 2 --speed 1,2 --cycles 3000") + " --rounds 12 --seed 7"
     warriors = fm.load_all(WARRIORS / folder, rules)
     files = sorted(f"{folder}/{path.name}" for path in (WARRIORS / folder).iterdir())

@@ -101,3 +101,11 @@ def test_a_workers_failure_ends_a_sampled_run(cluster):
     client.wait_for_workers(1, timeout=120)
     with pytest.raises(ZeroDivisionError):
         fm.tournament(rules="tiny", margin=10, client=client)
+
+
+def test_a_worker_that_dies_when_it_is_asked_its_version_stops_nothing(cluster):
+    client, start_worker = cluster
+    start_worker("import distributed, os; distributed.Worker.run = lambda *_, **__: os._exit(1)")
+    start_worker()
+    client.wait_for_workers(2, timeout=120)
+    assert_same(fm.tournament(rules="nano", client=client), fm.tournament(rules="nano"))

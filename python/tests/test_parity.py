@@ -24,10 +24,13 @@ rof
 """
 
 
-def cli(*arguments):
-    binary = os.environ.get("FERROMARS", ROOT / "target/release/ferromars")
-    command = [binary, *map(str, arguments), "--format", "json"]
-    return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+@pytest.fixture
+def cli(binary):
+    def run(*arguments):
+        command = [binary, *map(str, arguments), "--format", "json"]
+        return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+
+    return run
 
 
 def options(preset, settings):
@@ -48,7 +51,7 @@ JOBS = [
 
 
 @pytest.mark.parametrize(("preset", "settings"), JOBS)
-def test_rules_and_the_built_in_benchmark_are_the_same(preset, settings):
+def test_rules_and_the_built_in_benchmark_are_the_same(cli, preset, settings):
     rules = fm.Rules(preset, **settings)
     theirs = cli("tournament", *options(preset, settings), "--rounds", 5, "--seed", 3)
     assert rules.settings == theirs["rules"]
@@ -63,7 +66,7 @@ def test_rules_and_the_built_in_benchmark_are_the_same(preset, settings):
 
 
 @pytest.mark.filterwarnings("ignore::ferromars.AssemblyWarning")
-def test_each_seat_is_assembled_alike(tmp_path):
+def test_each_seat_is_assembled_alike(cli, tmp_path):
     path = tmp_path / "telltale.red"
     path.write_text(TELLTALE)
     seated = [fm.load(path, warriors=3, seat=seat, rounds=7) for seat in range(3)]
@@ -116,7 +119,7 @@ def counts(row):
 
 @pytest.mark.parametrize("preset", ["tiny", "rvm"])
 @pytest.mark.parametrize("how", [{"margin": 12}, {"placements": "own", "rounds": 6}])
-def test_sampling_and_own_placements_are_the_same(preset, how, tmp_path):
+def test_sampling_and_own_placements_are_the_same(cli, preset, how, tmp_path):
     rules = fm.Rules(preset, cycles=900)
     words = [*options(preset, {"cycles": 900, **how}), "--seed", 3]
     theirs = cli("tournament", *words)
@@ -137,7 +140,7 @@ def test_sampling_and_own_placements_are_the_same(preset, how, tmp_path):
     assert by_opponent == [counts(opponent) for opponent in row["opponents"]]
 
 
-def test_a_rank_and_its_store_are_shared_with_the_command_line(tmp_path):
+def test_a_rank_and_its_store_are_shared_with_the_command_line(cli, tmp_path):
     path = tmp_path / "imp.red"
     path.write_text("mov 0, 1")
     store = tmp_path / "results.db"

@@ -5,12 +5,14 @@
 
 use std::ffi::OsStr;
 use std::io::{Read, Write};
+use std::os::fd::AsFd;
 use std::path::Path;
 use std::process::{Child, ExitStatus};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 pub use nix::sys::signal::Signal;
 use nix::sys::termios::{self, LocalFlags};
 use nix::unistd::Pid;
@@ -18,6 +20,8 @@ use pty_process::Size;
 use pty_process::blocking::{Command, Pty};
 pub use vt100::{Color, Screen};
 
+/// What a [shell](Session::in_shell) prints when it has the terminal.
+pub const PROMPT: &str = "shell>";
 /// Waits until `holds`, and gives whether it did. The wait is long enough to mean a hang.
 pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
     let deadline = Instant::now() + Duration::from_secs(30);
@@ -46,6 +50,25 @@ pub fn state_of(pid: u32) -> Option<char> {
         .next()
 }
 
+/// Starts a program on a terminal that does not control it, and closes that once the program has
+/// drawn a screen and fallen quiet.
+pub fn hang_up_on(command: &mut std::process::Command) -> Child {
+    let (pty, pts) = pty_process::blocking::open().unwrap();
+    pty.resize(Size::new(24, 80)).unwrap();
+    let stream = || pts.as_fd().try_clone_to_owned().unwrap();
+    let child = command
+        .stdin(stream())
+        .stdout(stream())
+        .stderr(stream())
+        .spawn()
+        .unwrap();
+    let mut patience = PollTimeout::NONE;
+    while poll(&mut [PollFd::new(pty.as_fd(), PollFlags::POLLIN)], patience) == Ok(1) {
+        assert!((&pty).read(&mut [0; 4096]).unwrap() > 0);
+        patience = PollTimeout::from(500u16);
+    }
+    child
+}
 struct Received {
     parser: vt100::Parser,
     bytes: Vec<u8>,
@@ -100,6 +123,23 @@ impl Session {
         }
     }
 
+    /// Starts a shell that has job control, and types a `command` into it.
+    pub fn in_shell(command: &str, folder: &Path, size: (u16, u16)) -> Self {
+        let session = Self::start("sh", &["-i"], folder, &[("PS1", PROMPT), ("ENV", "")], size);
+        session.wait_for(PROMPT);
+        session.send(&format!("{command}\n"));
+        session
+    }
+
+    /// The process ID of the one job that a [shell](Self::in_shell) is running.
+    pub fn job(&self) -> u32 {
+        let children = format!("/proc/{0}/task/{0}/children", self.pid());
+        std::fs::read_to_string(children)
+            .unwrap()
+            .trim()
+            .parse()
+            .unwrap()
+    }
     /// The program's process ID.
     pub fn pid(&self) -> u32 {
         self.child.id()
@@ -136,6 +176,17 @@ impl Session {
         text_of(&self.screen())
     }
 
+    /// Whether any cell of the screen has a colour of its own.
+    pub fn has_colour(&self) -> bool {
+        let screen = self.screen();
+        let row = |row: u16| {
+            let screen = &screen;
+            (0..).map_while(move |column| screen.cell(row, column))
+        };
+        let rows = (0..).take_while(|&row| screen.cell(row, 0).is_some());
+        rows.flat_map(row)
+            .any(|cell| cell.fgcolor() != Color::Default || cell.bgcolor() != Color::Default)
+    }
     /// Every byte that the program has written.
     pub fn output(&self) -> Vec<u8> {
         self.received.lock().unwrap().bytes.clone()
@@ -175,6 +226,7 @@ impl Session {
         modes.contains(LocalFlags::ECHO | LocalFlags::ICANON | LocalFlags::ISIG)
             && !screen.alternate_screen()
             && !screen.hide_cursor()
+            && !screen.bracketed_paste()
             && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
     }
 }

@@ -34,12 +34,14 @@ pub fn read_from(stream: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Undoes what editors do to a file: a byte-order mark, UTF-16, CR line ends and a final Ctrl-Z.
+/// Undoes what editors do to a file: a byte-order mark, UTF-16, CR or LF-CR line ends, and a final
+/// Ctrl-Z.
 ///
 /// Single-byte encodings are left alone, so that names keep the bytes their authors typed.
 pub fn normalize(bytes: &[u8]) -> Vec<u8> {
     let mut text = transcode(bytes);
     drop_final_ctrl_z(&mut text);
+    turn_lf_cr_round(&mut text);
     if has_cr_line_ends(&text) {
         for at in 0..text.len() {
             if text[at] == b'\r' && text.get(at + 1) != Some(&b'\n') {
@@ -76,6 +78,18 @@ fn drop_final_ctrl_z(text: &mut Vec<u8>) {
     }
 }
 
+/// Moves each CR that starts a line to the end of the line before. No other byte moves, so that
+/// [`edit`] finds it where it was.
+fn turn_lf_cr_round(text: &mut [u8]) {
+    let is_line_end = |byte: &u8| b"\r\n".contains(byte);
+    for ends in text.chunk_by_mut(|a, b| is_line_end(a) == is_line_end(b)) {
+        if ends.ends_with(b"\r") && ends.contains(&b'\n') {
+            // As many lines end as before: LF CR LF CR becomes CR LF CR LF.
+            let returns = ends.iter().rev().take_while(|&&byte| byte == b'\r').count();
+            ends.rotate_right(returns);
+        }
+    }
+}
 /// A stray CR in a file of LF lines is no line end: pMARS drops the rest of that line.
 fn has_cr_line_ends(text: &[u8]) -> bool {
     let lone_returns = text
@@ -193,4 +207,10 @@ pub fn clipped(name: &str) -> String {
         return name.into();
     }
     name.chars().take(WIDEST - 1).chain(['…']).collect()
+}
+
+/// Whether the terminal has asked for no colour, by `NO_COLOR` or as `TERM=dumb`.
+pub fn is_colour_unwanted() -> bool {
+    let variable = |name| std::env::var_os(name).unwrap_or_default();
+    !variable("NO_COLOR").is_empty() || variable("TERM") == "dumb"
 }

@@ -139,6 +139,16 @@ impl Rules {
         ("lp", Self::hill(8000, 80_000, 8, 200, Dialect::Icws94)),
         ("tiny", Self::hill(800, 8000, 800, 20, Dialect::Icws94)),
         ("nano", Self::hill(80, 800, 80, 5, Dialect::Icws94)),
+        ("94b", Self::hill(8000, 80_000, 8000, 100, Dialect::Icws94)),
+        ("94t", Self::hill(8192, 100_000, 8000, 300, Dialect::Icws94)),
+        (
+            "mp",
+            Self {
+                pspace: 1,
+                ..Self::hill(8000, 80_000, 64, 100, Dialect::Icws94)
+            },
+        ),
+        ("tinylp", Self::hill(800, 8000, 8, 50, Dialect::Icws94)),
     ];
 
     const fn hill(
@@ -262,7 +272,8 @@ impl Rules {
                 self.core_size
             );
             return Err(LoadError::new(message)
-                .with_help(format!("use `{option}`, or assemble its source again")));
+                .with_help(format!("use `{option}`, or assemble its source again"))
+                .with_fitting_rules(preset.map(|&(name, _)| name)));
         }
         if length > self.length as usize {
             return Err(LoadError::new(self.too_long(length)));

@@ -1,12 +1,12 @@
 //! `ferromars asm`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
-use ferromars_asm::{Assembly, Loader};
-use ferromars_league::{Entry, Options, Setup, entrants, file};
+use ferromars_asm::{Assembly, Language, Loader};
+use ferromars_league::{Entry, Options, Setup, file};
 
 use crate::failure::usage;
 use crate::loading;
@@ -43,11 +43,30 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return output::print(|out| write_listing(out, &assembly));
     };
     file::check_destination_spares_sources(image, &entries)?;
-    Ok(file::write(image, &assembly.warrior.to_image())?)
+    file::write(image, &assembly.warrior.to_image())?;
+    warn_if_unreadable(image, assembly.warrior.language());
+    Ok(())
+}
+
+/// Only its name shows that a file is a DCoreWars image, and the name also chooses the machine.
+fn warn_if_unreadable(image: &Path, language: Language) {
+    let wanted = language.image_extension();
+    let is_readable = match language {
+        Language::Mars => Language::of_path(image) != Some(Language::Rvm),
+        Language::Rvm => image
+            .extension()
+            .is_some_and(|found| found.eq_ignore_ascii_case(wanted)),
+    };
+    if !is_readable && image.is_file() {
+        let name = file::name(image);
+        messages::warning(format_args!(
+            "{name} can be read back only under the extension .{wanted}"
+        ));
+    }
 }
 
 fn check(entries: &[Entry], options: &Options) -> Result<()> {
-    let files = entrants::search(entries, options.machine)?;
+    let files = loading::search(entries, options.machine)?;
     let setup = Setup::from_options(options, &files, 2)?;
     let passed = files
         .iter()
@@ -61,14 +80,22 @@ fn check(entries: &[Entry], options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Whether a file assembles, and survives its round trip. If not, it says why.
+/// Whether a file assembles to some code, and survives its round trip. If not, it says why.
 fn passes(entry: &Entry, loader: &Loader) -> bool {
-    let Ok(assembly) = loading::load(entry, loader) else {
+    let loaded = entry.load(loader);
+    if loaded
+        .as_ref()
+        .is_ok_and(|assembly| assembly.warrior.length() == 0)
+    {
+        messages::error(format_args!("{} has no instructions", entry.file()));
+        return false;
+    }
+    let Ok(assembly) = loading::shown(&entry.file(), loaded) else {
         return false;
     };
     let round_trip = loader.check_round_trip(&assembly.warrior);
     if let Err(error) = &round_trip {
-        messages::errors(&entry.file(), error);
+        messages::diagnostics(&entry.file(), error.diagnostics());
     }
     round_trip.is_ok()
 }

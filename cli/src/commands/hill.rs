@@ -9,7 +9,7 @@ use ferromars_asm::text::{self, clipped};
 use ferromars_league::hill::{Challenge, Folder, Hill};
 use ferromars_league::html::Page;
 use ferromars_league::report::{Identity, RoundRobin};
-use ferromars_league::{Entry, Error, Field, Setup, entrants, file};
+use ferromars_league::{Entry, Error, Field, Setup, file};
 use serde::Serialize;
 
 use crate::failure::usage;
@@ -102,7 +102,7 @@ fn create(common: &Common, founders: &[PathBuf], size: u16, matches: &MatchOptio
     if matches.pmars_seed.is_some() || !options.definitions.is_empty() {
         return Err(usage("a hill takes neither --pmars-seed nor -D"));
     }
-    let entries = entrants::search(&Entry::all(founders), options.machine)?;
+    let entries = loading::search(&Entry::all(founders), options.machine)?;
     let setup = Setup::from_options(&options, &entries, 2)?;
     let field = if entries.is_empty() {
         Field::default()

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use ferromars_engine::Sharing;
+use ferromars_league::Setup;
 use ferromars_league::html::Page;
 use ferromars_league::report::RoundRobin;
-use ferromars_league::{Setup, entrants};
 
 use crate::options::{KeepOptions, MatchOptions, RunOptions, SamplingOptions, Seats};
 use crate::output::Report;
@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .sampling
         .placements
         .apply(&mut options, Sharing::PerMatch);
-    let entries = entrants::search(&paths.0, options.machine)?;
+    let entries = loading::search(&paths.0, options.machine)?;
     let setup = Setup::from_options(&options, &entries, 2)?;
     keep.check(&entries)?;
     run.start_threads()?;

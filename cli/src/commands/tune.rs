@@ -53,7 +53,7 @@ fn budget(text: &str) -> Result<Budget, &'static str> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.file;
     let options = arguments.matches.to_options()?;
-    let theirs = entrants::search(&Entry::all(&arguments.against), options.machine)?;
+    let theirs = loading::search(&Entry::all(&arguments.against), options.machine)?;
     let inputs = [&[Entry::new(path)], theirs.as_slice()].concat();
     let setup = Setup::from_options(&options, &inputs, 2)?;
     if let Some(output) = &arguments.output {
@@ -64,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let source = entrants::read(path)?;
     let tuner = Tuner::new(setup.loader().clone(), &source, arguments.vary.clone())
         .map_err(|error| explain(error, path))?;
-    let opponents = loading::load_opponents(&setup, &theirs)?.entrants;
+    let opponents = loading::load_opponents(&setup, &theirs, &[])?.entrants;
     let contest = setup.contest();
     let budget = arguments
         .budget
@@ -107,7 +107,7 @@ fn explain(error: Error, path: &Path) -> anyhow::Error {
         Error::NoneAssembles {
             example: Some(example),
             ..
-        } => messages::errors(&file, example),
+        } => messages::errors(&file, example, usize::MAX),
         _ => {}
     }
     error.into()

@@ -42,7 +42,7 @@ impl MatchOptions {
     /// The same choices, as the league takes them. A random seed is drawn here.
     pub fn to_options(&self) -> Result<Options> {
         let mut options = self.rules.to_options()?;
-        options.rounds = self.rounds.unwrap_or_default();
+        options.rounds = self.rounds.unwrap_or(options.rounds);
         options.seed = match self.seed {
             Some(SeedChoice::Given(seed)) => Some(Seed::Native(seed)),
             Some(SeedChoice::Random) => Some(Seed::Native(random_seed()?)),
@@ -94,7 +94,7 @@ impl KeepOptions {
     pub fn check(&self, inputs: &[Entry]) -> Result<()> {
         let mut inputs: Vec<&Path> = inputs.iter().map(Entry::as_ref).collect();
         if let Some(store) = &self.db {
-            file::check_destination(store, &inputs)?;
+            file::check_store(store, &inputs)?;
             inputs.push(store);
         }
         if let Some(page) = &self.html {

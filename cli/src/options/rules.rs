@@ -1,14 +1,18 @@
 //! The options that choose a machine and its rules.
 
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
-use clap::builder::PossibleValuesParser;
-use clap::{Args, ValueEnum};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args, Command, ValueEnum};
 use ferromars_asm::Language;
 use ferromars_engine::mars;
 use ferromars_league::Options;
 use serde::Serialize;
 
 use super::assignment;
+use crate::commands::pmars;
 
 const DISTRIBUTED: &str = "The distributed game";
 
@@ -23,9 +27,9 @@ enum MachineName {
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Rules")]
 pub struct RuleOptions {
-    /// The rules of a well-known hill [default: 94]
-    #[arg(long, value_name = "NAME", value_parser = presets())]
-    rules: Option<String>,
+    /// The rules of a well-known hill, or a file of pMARS's options [default: 94]
+    #[arg(long, value_name = "NAME|FILE", value_parser = PresetOrFile)]
+    rules: Option<BaseRules>,
     /// The machine, where the files' names do not say
     #[arg(long)]
     machine: Option<MachineName>,
@@ -36,8 +40,43 @@ pub struct RuleOptions {
     settings: SettingFlags,
 }
 
-fn presets() -> PossibleValuesParser {
-    PossibleValuesParser::new(mars::Rules::PRESETS.iter().map(|&(name, _)| name))
+/// The rules that the other options change.
+#[derive(Clone, PartialEq)]
+enum BaseRules {
+    Preset(String),
+    File(PathBuf),
+}
+
+/// Takes a preset's name, or else a path. Help and completions list the presets.
+#[derive(Clone)]
+struct PresetOrFile;
+
+impl TypedValueParser for PresetOrFile {
+    type Value = BaseRules;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        option: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<BaseRules, clap::Error> {
+        let path = Path::new(value);
+        match PossibleValuesParser::new(presets()).parse_ref(command, option, value) {
+            Ok(name) => Ok(BaseRules::Preset(name)),
+            Err(_) if path.extension().is_some() || path.exists() && !path.is_dir() => {
+                Ok(BaseRules::File(path.into()))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(presets().map(PossibleValue::new)))
+    }
+}
+
+fn presets() -> impl Iterator<Item = &'static str> {
+    mars::Rules::PRESETS.iter().map(|&(name, _)| name)
 }
 
 // The help for the engine's `Settings`, which give them their meaning. Each reaches the setting of
@@ -90,9 +129,13 @@ impl RuleOptions {
             MachineName::Mars => Language::Mars,
             MachineName::Rvm => Language::Rvm,
         });
-        options.preset = self.rules.clone();
         options.definitions = self.definitions.clone();
         options.settings = serde_json::from_value(serde_json::to_value(&self.settings)?)?;
+        match &self.rules {
+            Some(BaseRules::Preset(name)) => options.preset = Some(name.clone()),
+            Some(BaseRules::File(path)) => pmars::fill_in_from_file(&mut options, path)?,
+            None => {}
+        }
         Ok(options)
     }
 

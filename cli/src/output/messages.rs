@@ -39,8 +39,8 @@ pub fn diagnostics<'a>(file: &str, diagnostics: impl IntoIterator<Item = &'a Dia
     }
 }
 
-/// Shows a file's errors, without its warnings.
-pub fn errors(file: &str, error: &LoadError) {
+/// Shows at `most` so many of a file's errors, without its warnings.
+pub fn errors(file: &str, error: &LoadError, most: usize) {
     let is_error = |diagnostic: &&Diagnostic| diagnostic.severity() == Severity::Error;
-    diagnostics(file, error.diagnostics().iter().filter(is_error));
+    diagnostics(file, error.diagnostics().iter().filter(is_error).take(most));
 }

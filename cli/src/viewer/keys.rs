@@ -64,6 +64,14 @@ impl Viewer {
         true
     }
 
+    /// Pasted text may answer a question, but is never taken for keys.
+    pub(super) fn paste(&mut self, pasted: &str) {
+        for character in pasted.chars() {
+            if let Some((question, text)) = self.typing.take() {
+                self.type_key(question, text, KeyCode::Char(character));
+            }
+        }
+    }
     fn type_key(&mut self, question: Question, mut text: String, key: KeyCode) {
         const LONGEST: usize = 60;
         match key {

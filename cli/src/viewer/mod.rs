@@ -4,6 +4,8 @@
 //! that, `motion` moves time at their pace, and `draw` shows it all.
 
 mod draw;
+#[cfg_attr(not(unix), path = "no_job.rs")]
+mod job;
 mod keys;
 mod motion;
 mod terminal;

@@ -10,12 +10,14 @@ use anyhow::Result;
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{
-    self, DisableMouseCapture, Event, KeyCode, KeyEventKind, KeyModifiers,
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, Event, KeyCode,
+    KeyEventKind, KeyModifiers,
 };
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
-use ratatui::crossterm::{cursor, execute};
+use ratatui::crossterm::{cursor, execute, style};
 
 use super::Viewer;
+use super::job::{self, Job};
 
 enum Input {
     Terminal(Event),
@@ -46,6 +48,7 @@ impl Screen {
         execute!(
             io::stdout(),
             EnterAlternateScreen,
+            EnableBracketedPaste,
             terminal::Clear(terminal::ClearType::All)
         )?;
         Ok(screen)
@@ -53,11 +56,12 @@ impl Screen {
 }
 
 fn restore() {
-    if terminal::is_raw_mode_enabled().unwrap_or(false) {
+    if terminal::is_raw_mode_enabled().unwrap_or(false) && !job::is_in_background() {
         // After a hangup there is no terminal left to restore.
         _ = execute!(
             io::stdout(),
             DisableMouseCapture,
+            DisableBracketedPaste,
             LeaveAlternateScreen,
             cursor::Show
         );
@@ -71,31 +75,21 @@ impl Drop for Screen {
     }
 }
 
-#[cfg(unix)]
-fn forward_signals(inputs: Sender<Input>) -> io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-    thread::spawn(move || {
-        let Some(signal) = signals.forever().next() else {
-            return;
-        };
-        _ = inputs.send(Input::End(128 + signal as u8));
-        // The loop may be in the middle of replaying many rounds.
-        thread::sleep(std::time::Duration::from_secs(1));
-        restore();
-        std::process::exit(128 + signal);
-    });
-    Ok(())
-}
-
-#[cfg(not(unix))]
-fn forward_signals(_inputs: Sender<Input>) -> io::Result<()> {
-    Ok(())
+/// Asks the loop to end, and if it is in the middle of replaying many rounds, does not wait for it.
+fn end(inputs: &Sender<Input>, code: u8) {
+    _ = inputs.send(Input::End(code));
+    thread::sleep(std::time::Duration::from_secs(1));
+    restore();
+    std::process::exit(code.into());
 }
 
 pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
     let (sender, inputs) = mpsc::channel();
-    forward_signals(sender.clone())?;
+    let ender = sender.clone();
+    let job = Job::start(move |code| end(&ender, code))?;
+    if ferromars_asm::text::is_colour_unwanted() {
+        style::force_color_output(false);
+    }
     let mut screen = Screen::enter()?;
     thread::spawn(move || {
         while sender
@@ -124,10 +118,9 @@ pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
                 {
                     match key.code {
                         KeyCode::Char('c') => return Ok(ExitCode::from(130)),
-                        #[cfg(unix)]
                         KeyCode::Char('z') => {
                             drop(screen);
-                            signal_hook::low_level::raise(signal_hook::consts::SIGSTOP)?;
+                            job.suspend()?;
                             screen = Screen::enter()?;
                         }
                         _ => {}
@@ -136,6 +129,7 @@ pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
                 Input::Terminal(Event::Key(key)) if !viewer.press(key.code) => {
                     return Ok(ExitCode::SUCCESS);
                 }
+                Input::Terminal(Event::Paste(text)) => viewer.paste(&text),
                 Input::Terminal(Event::Mouse(event)) => viewer.click(event),
                 Input::Terminal(_) => {}
             }

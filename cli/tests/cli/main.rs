@@ -3,8 +3,14 @@
 mod asm;
 mod battle;
 mod bench;
+mod folders;
 mod hill;
+#[cfg(target_os = "linux")]
+mod jobs;
 mod manual;
+mod misfits;
+#[cfg(unix)]
+mod outputs;
 mod pmars;
 mod released;
 mod sampling;

@@ -1,10 +1,8 @@
 //! The manual, and the commands that it shows.
 
+use serde_json::Value;
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::Command;
-
-use serde_json::Value;
 
 use crate::sandbox::{BINARY, Sandbox};
 
@@ -13,7 +11,7 @@ fn page(name: &str) -> String {
 }
 
 /// Follows a page as a reader would. A block marked with a file's name is saved as that file. In a
-/// `console` block, each command must print exactly the lines that follow it.
+/// `console` block, each command must print exactly the lines that follow it, standard error's too.
 #[cfg(unix)]
 fn follow(name: &str) -> usize {
     let sandbox = Sandbox::new();
@@ -58,18 +56,10 @@ fn follow(name: &str) -> usize {
                 assert!(session.wait_for_exit().success());
                 continue;
             }
-            let output = Command::new("sh")
-                .args(["-c", &format!("\"$0\" {arguments}"), BINARY])
-                .current_dir(sandbox.path(""))
-                .output()
-                .unwrap();
-            assert!(
-                output.status.success(),
-                "{name}: {command}: {}",
-                String::from_utf8_lossy(&output.stderr)
-            );
+            let output = sandbox.shell(&format!("exec 2>&1\n{command}"));
+            let printed = String::from_utf8_lossy(&output.stdout);
+            assert!(output.status.success(), "{name}: {command}: {printed}");
             if let Some(expected) = expected {
-                let printed = String::from_utf8_lossy(&output.stdout);
                 assert_eq!(printed, expected, "{name}: {command}");
             }
         }

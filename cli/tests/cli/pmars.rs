@@ -74,18 +74,27 @@ fn option_files_and_standard_input() {
 #[test]
 fn exit_codes() {
     let sandbox = Sandbox::new();
+    sandbox.write("pinned.red", "pin 1\njmp 0");
     for (arguments, code, cause) in [
         ("-r 1k", 2, "plain digits"),
         ("-F 99", 2, "seed"),
         ("-F 100 -f", 2, "together"),
         ("-= 1/0", 2, "formula"),
-        ("-e", 2, "ferromars watch"),
+        ("-e", 0, "Warning: -e is ignored"),
+        ("-v 000", 0, ""),
+        ("-v 834", 2, "ferromars watch"),
         ("-display :0", 2, "ferromars watch"),
         ("gone.red", 3, "gone.red"),
         ("-r 5 -Q 2", 15, ""),
         ("-o -Q 101", 2, ""),
         ("-Q 3", 255, ""),
         ("-Q 1000", 94, ""),
+        ("-Q 1001", 0, ""),
+        ("-Q 1002", 172, ""),
+        ("-Q 1003", 4, ""),
+        ("-Q 1004", 255, ""),
+        ("-Q 2000", 1, ""),
+        ("-Q 2000 pinned.red pinned.red pinned.red", 3, ""),
     ] {
         sandbox.fails(
             &format!("pmars dud.red loop.red {arguments}"),
@@ -109,13 +118,39 @@ fn a_text_seed_is_repeatable() {
 
 #[cfg(unix)]
 #[test]
-fn the_binary_answers_to_the_name_pmars() {
+fn the_binary_answers_to_pmars_s_names() {
     let sandbox = Sandbox::new();
-    std::os::unix::fs::symlink(BINARY, sandbox.path("pmars")).unwrap();
-    assert_cmd::Command::new(sandbox.path("pmars"))
-        .arg("-bk")
-        .arg(sandbox.path("loop.red"))
-        .assert()
-        .success()
-        .stdout("0 1 0\n");
+    for name in ["pmars", "pmars-server", "pmarsv", "PMARS.EXE"] {
+        std::os::unix::fs::symlink(BINARY, sandbox.path(name)).unwrap();
+        assert_cmd::Command::new(sandbox.path(name))
+            .arg("-bk")
+            .arg(sandbox.path("loop.red"))
+            .assert()
+            .success()
+            .stdout("0 1 0\n");
+    }
+}
+
+#[test]
+fn diagnostics_start_as_validators_expect() {
+    let sandbox = Sandbox::with_cases();
+    assert_eq!(
+        sandbox.said("pmars -b one-operand.red"),
+        "Error in line 3: 'mov 0'\n        one-operand.red: line 3, column 1: MOV needs two operands; \
+         separate them with a comma\nNumber of errors: 1\n\n"
+    );
+    sandbox.write("long.red", "dat 0\n".repeat(101));
+    for (file, start) in [
+        ("no-code.red", "Warning:\n        No instructions\n"),
+        ("two-in-one.red", "Warning in line 6: ';redcode'\n"),
+        (
+            "gone.red",
+            "Error:\n        Unable to open file 'gone.red'\n",
+        ),
+        ("long.red", "Error in line 101"),
+        ("loop.red -r x", "Error: -r needs"),
+    ] {
+        let said = sandbox.said(&format!("pmars -b {file}"));
+        assert!(said.starts_with(start), "{said}");
+    }
 }

@@ -1,6 +1,6 @@
 //! A folder to run the binary in.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
@@ -23,6 +23,17 @@ impl Sandbox {
         sandbox
     }
 
+    /// The same, with the files of `fixtures/cases`.
+    pub fn with_cases() -> Self {
+        let sandbox = Self::new();
+        let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/cases");
+        let found = ferromars_asm::files::survey(&cases);
+        for file in [found.warriors, found.others].concat() {
+            let name = file.strip_prefix(&cases).unwrap().to_str().unwrap();
+            sandbox.write(name, std::fs::read(&file).unwrap());
+        }
+        sandbox
+    }
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -50,6 +61,21 @@ impl Sandbox {
         self.command(arguments).output().unwrap()
     }
 
+    /// What a run writes to standard error.
+    pub fn said(&self, arguments: &str) -> String {
+        String::from_utf8(self.run(arguments).stderr).unwrap()
+    }
+
+    /// Runs a line of shell, in which `ferromars` is the binary.
+    #[cfg(unix)]
+    pub fn shell(&self, line: &str) -> Output {
+        let script = format!("ferromars() {{ \"$0\" \"$@\"; }}\n{line}");
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", &script, BINARY])
+            .current_dir(self.path(""));
+        shell.output().unwrap()
+    }
     /// The standard output of a run that must succeed.
     #[track_caller]
     pub fn ok(&self, arguments: &str) -> String {

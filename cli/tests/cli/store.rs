@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
-use crate::sandbox::{BINARY, Sandbox};
+use crate::sandbox::Sandbox;
 
 const NANO: &str = "tournament nano --rules nano --db results.db";
 
@@ -126,21 +126,105 @@ fn a_damaged_row_is_played_again() {
 #[cfg(unix)]
 #[test]
 fn a_full_disk_is_reported_and_loses_nothing() {
-    let sandbox = crowd(20);
+    let sandbox = crowd(40);
     sandbox.ok(NANO);
     // A limit on the size of files stands in for a full disk.
-    let script = format!(
-        "trap '' XFSZ; ulimit -f 40; exec {BINARY} tournament crowd --rules nano --db results.db"
-    );
-    let output = std::process::Command::new("sh")
-        .args(["-c", &script])
-        .current_dir(sandbox.path(""))
-        .output()
-        .unwrap();
-    let error = String::from_utf8(output.stderr).unwrap();
+    let run = "tournament crowd --rules nano --rounds 2000";
+    let output = sandbox.shell(&format!(
+        "trap '' XFSZ; ulimit -f 80; ferromars {run} --db results.db"
+    ));
+    let said = String::from_utf8(output.stderr).unwrap();
     assert!(
-        output.status.code() == Some(1) && error.contains("results.db") && error.contains("full"),
-        "{error}"
+        said.contains("results.db") && said.contains("full"),
+        "{said}"
     );
+    assert!(output.status.success() && output.stdout == sandbox.ok(run).as_bytes());
     sandbox.fails(NANO, 0, &["played 0 matches"]);
+}
+
+/// Checks that plain and sampled runs print their usual standings, and say each of `parts`.
+#[track_caller]
+fn assert_plays_on(sandbox: &Sandbox, parts: &[&str]) {
+    for run in [
+        "tournament nano --rules nano --seed 2",
+        "tournament --rules tiny --margin 30",
+    ] {
+        let output = sandbox.run(&format!("{run} --db results.db"));
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.success() && output.stdout == sandbox.ok(run).as_bytes(),
+            "{said}"
+        );
+        assert!(parts.iter().all(|part| said.contains(part)), "{said}");
+        assert_eq!(said.contains("warning"), !parts.is_empty(), "{said}");
+    }
+}
+
+fn hold(sandbox: &Sandbox, statements: &str) -> Connection {
+    let connection = Connection::open(sandbox.path("results.db")).unwrap();
+    connection.execute_batch(statements).unwrap();
+    let count = "SELECT count(*) FROM matches";
+    connection.query_row(count, [], |_| Ok(())).unwrap();
+    connection
+}
+
+#[test]
+fn a_reader_holds_up_neither_a_run_nor_its_results() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(NANO);
+    let _reader = hold(&sandbox, "BEGIN");
+    assert_plays_on(&sandbox, &[]);
+    sandbox.fails(&format!("{NANO} --seed 2"), 0, &["played 0 matches"]);
+}
+
+#[test]
+fn a_locked_store_costs_only_a_warning() {
+    // The last two have the journal that stores had at first.
+    for statements in [
+        "BEGIN IMMEDIATE",
+        "PRAGMA journal_mode = delete; BEGIN",
+        "PRAGMA journal_mode = delete; BEGIN EXCLUSIVE",
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.ok(NANO);
+        let _other = hold(&sandbox, statements);
+        assert_plays_on(
+            &sandbox,
+            &["results.db is locked by another program", "close it"],
+        );
+    }
+}
+
+#[test]
+fn a_damaged_store_costs_only_a_warning_and_is_left_as_it_is() {
+    let damages: [fn(&mut Vec<u8>); 3] = [
+        |bytes| bytes[4096..].fill(0xff),
+        |bytes| bytes[..100].fill(b'x'),
+        |bytes| bytes.truncate(5000),
+    ];
+    for damage in damages {
+        let sandbox = Sandbox::new();
+        sandbox.ok(NANO);
+        let mut bytes = sandbox.read("results.db");
+        damage(&mut bytes);
+        sandbox.write("results.db", &bytes);
+        assert_plays_on(&sandbox, &["results.db is damaged", "delete it"]);
+        assert!(sandbox.read("results.db") == bytes);
+    }
+}
+
+#[test]
+fn a_read_only_store_is_still_read() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(NANO);
+    let before = sandbox.read("results.db");
+    let mut permissions = sandbox.path("results.db").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(sandbox.path("results.db"), permissions).unwrap();
+    assert_eq!(
+        sandbox.said(NANO),
+        "played 0 matches, and found 6 in the store\n"
+    );
+    assert_plays_on(&sandbox, &["results.db is read-only", "writable"]);
+    assert!(sandbox.read("results.db") == before);
 }

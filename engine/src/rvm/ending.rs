@@ -39,7 +39,12 @@ impl Ending {
     /// Judges a game, given the score of each seat that is alive.
     pub(super) fn new(survivors: &[Option<u32>]) -> Self {
         let best = survivors.iter().max().copied().flatten();
-        let scorers: Vec<_> = survivors.iter().map(|&score| score == best).collect();
+        // Players who all die tie with each other, but a lone one has nobody to tie with.
+        let can_score = best.is_some() || survivors.len() > 1;
+        let scorers: Vec<_> = survivors
+            .iter()
+            .map(|&score| can_score && score == best)
+            .collect();
         let alive = survivors.iter().flatten().count();
         let leaders = scorers.iter().filter(|&&scored| scored).count();
         let reason = match (alive, leaders) {

@@ -94,7 +94,9 @@ impl Dialogs {
             Key::Escape => return None,
             Key::Enter if text.trim().is_empty() => return None,
             Key::Enter => return Some(Action::Send(audience, text)),
-            Key::Char(character) if text.chars().count() < room.min(LONGEST_TEXT) => {
+            Key::Char(character) | Key::Pasted(character)
+                if text.chars().count() < room.min(LONGEST_TEXT) =>
+            {
                 text.push(character)
             }
             Key::Backspace => _ = text.pop(),

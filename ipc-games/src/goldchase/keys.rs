@@ -5,16 +5,22 @@ use super::map::Direction;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
     Char(char),
+    /// A character that was pasted. It is text, and never a command.
+    Pasted(char),
     Arrow(Direction),
     Enter,
     Backspace,
     Escape,
 }
 
+/// A terminal puts these around pasted text, once it has been asked to.
+const PASTE_START: &[u8] = b"\x1b[200~";
+const PASTE_END: &[u8] = b"\x1b[201~";
 /// Keeps the start of a key until the rest of it arrives.
 #[derive(Default)]
 pub struct Keyboard {
     pending: Vec<u8>,
+    is_pasting: bool,
 }
 
 impl Keyboard {
@@ -23,7 +29,14 @@ impl Keyboard {
         let mut keys = Vec::new();
         let mut rest = self.pending.as_slice();
         while let Some((key, length)) = first_key(rest) {
-            keys.extend(key);
+            match &rest[..length] {
+                PASTE_START => self.is_pasting = true,
+                PASTE_END => self.is_pasting = false,
+                // The rest of the closing mark may be in the next read.
+                b"\x1b" if self.is_pasting && rest.len() == 1 => break,
+                _ if self.is_pasting => keys.extend(key.and_then(pasted)),
+                _ => keys.extend(key),
+            }
             rest = &rest[length..];
         }
         self.pending = rest.to_vec();
@@ -31,6 +44,13 @@ impl Keyboard {
     }
 }
 
+fn pasted(key: Key) -> Option<Key> {
+    match key {
+        Key::Char(character) => Some(Key::Pasted(character)),
+        Key::Enter => Some(Key::Pasted(' ')),
+        _ => None,
+    }
+}
 /// The first key, if it is one that the game knows, and its length. Nothing if it is incomplete.
 fn first_key(bytes: &[u8]) -> Option<(Option<Key>, usize)> {
     match bytes {

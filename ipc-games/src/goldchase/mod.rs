@@ -7,6 +7,7 @@
 mod dialog;
 mod display;
 mod keys;
+mod limits;
 pub mod lobby;
 pub mod mail;
 pub mod map;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::limits;
 use super::lobby::{self, Entry, GameName};
 use super::mail::Mail;
 use super::map::{Board, Direction, MAX_PLAYERS, Map};
@@ -60,6 +61,7 @@ pub struct Player {
 impl Player {
     /// Joins a game, or starts it on `map`.
     pub fn join(name: &GameName, map: &Map) -> Result<Self> {
+        limits::check_pidfds()?;
         let mut random = Random::new(None)?;
         let Entry {
             segment,
@@ -258,7 +260,7 @@ fn take_slot(
     let queue = name.queue(state.slots[slot].serial);
     let mailbox = Mailbox::unlink(&queue)
         .and_then(|()| Mailbox::create(&queue))
-        .context("cannot make a message queue")?;
+        .map_err(limits::explain_queue)?;
     table.publish_pid(slot, &lock);
     Ok((
         slot,

@@ -17,6 +17,7 @@ use super::player::{self, HeldUp, Player, Undelivered};
 use super::state::Step;
 use crate::sys::{self, Signal, Signals, Wait};
 
+const RETRY: Duration = Duration::from_millis(100);
 /// Plays until this player wins or quits, and gives the exit code.
 pub fn play(name: &GameName, map: Option<Map>) -> Result<u8> {
     let others = [
@@ -26,7 +27,7 @@ pub fn play(name: &GameName, map: Option<Map>) -> Result<u8> {
         Signal::SIGTSTP,
         Signal::SIGCONT,
     ];
-    let signals = Signals::block(Signals::ENDING.into_iter().chain(others))?;
+    let signals = Signals::block(Signals::heeded().chain(others))?;
     let player = Player::join(name, &map.clone().unwrap_or_default())
         .with_context(|| format!("cannot join the game `{name}`"))?;
     let mut dialogs = Dialogs::default();
@@ -54,16 +55,25 @@ pub fn play(name: &GameName, map: Option<Map>) -> Result<u8> {
         console,
     };
     let ending = session.run()?;
-    crate::say(if ending == Ending::Won {
+    let farewell = if ending == Ending::Won {
         "You Won! Exiting"
     } else {
         "Exiting"
-    });
-    Ok(if let Ending::Signal(signal) = ending {
-        128 + signal as u8
-    } else {
-        0
-    })
+    };
+    let Ending::Signal(signal) = ending else {
+        crate::say(farewell);
+        return Ok(0);
+    };
+    // Somebody wants this process gone, so it waits for no reader.
+    if has_room(io::stderr()) {
+        crate::say(farewell);
+    }
+    Ok(128 + signal as u8)
+}
+
+fn has_room(stream: impl AsFd) -> bool {
+    let ready = sys::poll(&[Wait::Writable(stream.as_fd())], Some(Duration::ZERO));
+    ready.is_ok_and(|ready| ready[0])
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +92,31 @@ struct Console<'a> {
 }
 
 impl Console<'_> {
+    /// Takes the terminal as soon as the shell allows, unless a signal ends the game first.
+    fn take_terminal(&mut self) -> Result<Option<Ending>> {
+        loop {
+            if let Some(ending) = self.pending_ending()? {
+                return Ok(Some(ending));
+            }
+            if !self.display.is_in_background() {
+                self.display.acquire()?;
+                return Ok(None);
+            }
+            Signals::stop_by(Signal::SIGTTOU)?;
+            // With no shell left to stop it for, this is all that keeps the loop from spinning.
+            sys::poll(&[Wait::Readable(self.signals.as_fd())], Some(RETRY))?;
+        }
+    }
+
+    /// Reads all the waiting signals, for one that asks the game to end.
+    fn pending_ending(&self) -> Result<Option<Ending>> {
+        while let Some(signal) = self.signals.take()? {
+            if Signals::ENDING.contains(&signal) {
+                return Ok(Some(Ending::Signal(signal)));
+            }
+        }
+        Ok(None)
+    }
     /// Sleeps until something happens, and gives the keys that were pressed, or a reason to end.
     fn wait<'w>(
         &mut self,
@@ -102,14 +137,13 @@ impl Console<'_> {
                 // It is read here, never with the lock held, so nobody else is held up.
                 Signal::SIGTSTP => {
                     self.display.release();
-                    nix::sys::signal::raise(Signal::SIGSTOP)?;
-                    // Whatever was typed has gone to the shell since.
-                    self.display.acquire()?;
-                    return Ok(Ok(Vec::new()));
+                    Signals::stop_by(Signal::SIGTSTP)?;
                 }
-                Signal::SIGCONT | Signal::SIGWINCH => self.display.acquire()?,
-                _ => {}
+                Signal::SIGCONT | Signal::SIGWINCH => {}
+                _ => continue,
             }
+            // Whatever was typed may have gone to the shell since.
+            return Ok(self.take_terminal()?.map_or(Ok(Vec::new()), Err));
         }
         let mut bytes = [0; 256];
         Ok(
@@ -158,13 +192,19 @@ impl Session<'_> {
                 break;
             }
         }
-        // The terminal may be gone by now.
-        _ = show(&mut console, "Exiting");
+        // The terminal may be gone by now, or the reader of a pipe asleep.
+        if !matches!(ending, Ending::Signal(_)) || has_room(io::stdout()) {
+            _ = show(&mut console, "Exiting");
+        }
         Ok(ending)
     }
 
     fn play(&mut self) -> Result<Ending> {
-        const RETRY: Duration = Duration::from_millis(100);
+        if let Some(ending) = self.console.take_terminal()? {
+            return Ok(ending);
+        }
+        // That has read any signals that came since this player joined.
+        self.catch_up()?;
         loop {
             let Self {
                 player,
@@ -180,7 +220,7 @@ impl Session<'_> {
                 is_held_up: *is_held_up,
             };
             if console.display.draw(&view).is_err() {
-                return Ok(Ending::Quit);
+                return Ok(console.pending_ending()?.unwrap_or(Ending::Quit));
             }
             // Nothing signals the end of a hold-up, or a death that came too soon to be watched.
             let timeout = (*is_held_up || player.has_unwatched_peer()).then_some(RETRY);

@@ -9,6 +9,7 @@ use std::process::ExitStatus;
 use std::ptr;
 
 use nix::errno::Errno;
+use nix::sys::signal::SigHandler;
 use nix::unistd::{self, ForkResult, Pid};
 
 use super::{Signal, restarting};
@@ -27,11 +28,18 @@ impl Child {
     ///
     /// The child exits without flushing, so `body` must flush any part of a line that it prints.
     ///
+    /// If `SIGCHLD` is ignored, it is given back its default action.
+    ///
     /// It fails in a process with more than one thread, where a fork could copy a held lock.
     pub fn fork(body: impl FnOnce() -> u8) -> io::Result<Self> {
         // The folder's links are itself, its parent's entry, and one for each thread.
         if std::fs::metadata("/proc/self/task")?.nlink() != 3 {
             return Err(io::Error::other("only a process with one thread may fork"));
+        }
+        // If it stayed ignored, the kernel would reap the child before its status could be read.
+        if super::signal::is_ignored(Signal::SIGCHLD) {
+            // SAFETY: the default action runs no code.
+            unsafe { nix::sys::signal::signal(Signal::SIGCHLD, SigHandler::SigDfl) }?;
         }
         // Otherwise both processes would print what is buffered.
         io::stdout().flush()?;

@@ -4,7 +4,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 
 pub use nix::sys::signal::Signal;
-use nix::sys::signal::{SigSet, SigmaskHow};
+use nix::sys::signal::{SigSet, SigmaskHow, raise};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 
 /// Holds some signals back until they are read. It is readable while one waits.
@@ -25,6 +25,20 @@ impl Signals {
         Signal::SIGTERM,
     ];
 
+    /// Those of [`Self::ENDING`] that should end this process: all, but for SIGHUP under `nohup`. A
+    /// signal that is blocked is delivered even if it is ignored.
+    pub fn heeded() -> impl Iterator<Item = Signal> {
+        let is_heeded = |signal: &Signal| *signal != Signal::SIGHUP || !is_ignored(*signal);
+        Self::ENDING.into_iter().filter(is_heeded)
+    }
+
+    /// Stops this process by one of job control's signals, even if that is blocked. Unlike SIGSTOP,
+    /// those do nothing where there is no shell to continue it.
+    pub fn stop_by(signal: Signal) -> io::Result<()> {
+        let blocked_before = SigSet::from(signal).thread_swap_mask(SigmaskHow::SIG_UNBLOCK)?;
+        raise(signal)?;
+        Ok(blocked_before.thread_set_mask()?)
+    }
     /// Blocks `signals` in this thread until it is dropped.
     pub fn block(signals: impl IntoIterator<Item = Signal>) -> io::Result<Self> {
         let set: SigSet = signals.into_iter().collect();
@@ -45,6 +59,14 @@ impl Signals {
     }
 }
 
+pub(super) fn is_ignored(signal: Signal) -> bool {
+    let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
+    // SAFETY: with no new action, the call only fills in the old one. All zeros is a valid one too.
+    unsafe {
+        libc::sigaction(signal as libc::c_int, std::ptr::null(), action.as_mut_ptr());
+        action.assume_init().sa_sigaction == libc::SIG_IGN
+    }
+}
 impl AsFd for Signals {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.fd.as_fd()

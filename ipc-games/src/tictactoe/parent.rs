@@ -45,7 +45,7 @@ struct Parent<'a> {
 /// Gives the exit code.
 pub fn run(options: &Options) -> Result<u8> {
     // With these held back, every way out but SIGKILL removes the semaphore.
-    let signals = Signals::block(Signals::ENDING)?;
+    let signals = Signals::block(Signals::heeded())?;
     let semaphore = options
         .stdout
         .then(Semaphore::create)

@@ -1,7 +1,7 @@
 //! Messages, and what can go wrong with them.
 
 use ferromars_ipc_games::sys::MailSlot;
-use ferromars_testkit::{Signal, eventually, state_of};
+use ferromars_testkit::{eventually, state_of};
 
 use crate::game::{Game, ROOM, dismiss, quit};
 
@@ -58,16 +58,16 @@ fn typing_holds_nobody_up_and_the_recipient_is_checked_again() {
 fn a_full_queue_is_reported_and_does_not_hide_the_winner() {
     let game = Game::new(ROOM);
     let sender = game.join();
-    let sleeper = game.join();
+    let sleeper = game.join_from_shell();
     sleeper.send("\x1a");
-    assert!(eventually(|| state_of(sleeper.pid()) == Some('T')));
+    assert!(eventually(|| state_of(sleeper.job()) == Some('T')));
     (10..21).for_each(|number| sender.send(&format!("bnote {number}\r")));
     dismiss(&sender, "Player 2 missed your message: their queue is full");
     game.gather(&sender, 0);
     game.walk(&sender, 0, |square, _| square == 29);
     sender.send("l");
     sender.wait_for("You Won!");
-    sleeper.signal(Signal::SIGCONT);
+    sleeper.send("fg\n");
     (10..20).for_each(|number| dismiss(&sleeper, &format!("note {number}")));
     dismiss(&sleeper, "Player 1 won!");
 }

@@ -56,6 +56,13 @@ impl Game {
         player
     }
 
+    /// Joins as a job of a shell, which is what Ctrl-Z needs.
+    pub fn join_from_shell(&self) -> Session {
+        let command = format!("{BINARY} map.txt --game {}", self.name);
+        let shell = Session::in_shell(&command, self.folder.path(), (80, 24));
+        shell.wait_for("Q quit");
+        shell
+    }
     pub fn command(&self, first_argument: &str) -> Command {
         let mut command = Command::new(BINARY);
         command

@@ -5,5 +5,6 @@ mod chat;
 mod churn;
 mod deaths;
 mod game;
+mod jobs;
 mod maps;
 mod play;

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 
 use ferromars_ipc_games::goldchase::map::{FOOLS_GOLD, GOLD};
-use ferromars_testkit::{Color, Session, Signal, eventually, state_of};
+use ferromars_testkit::{Color, Session, eventually, state_of};
 
 use crate::game::{BINARY, Game, ROOM, dismiss, quit, shown_at};
 
@@ -164,16 +164,19 @@ fn the_viewport_follows_the_player_through_resizes() {
 #[test]
 fn suspending_restores_the_terminal_and_holds_nobody_up() {
     let game = Game::new(ROOM);
-    let sleeper = game.join();
+    let sleeper = game.join_from_shell();
     let other = game.join();
     sleeper.send("\x1a");
     assert!(eventually(
-        || state_of(sleeper.pid()) == Some('T') && sleeper.is_restored()
+        || state_of(sleeper.job()) == Some('T') && sleeper.is_restored()
     ));
     game.gather(&other, 1);
-    sleeper.signal(Signal::SIGCONT);
+    sleeper.send("fg\n");
     sleeper.wait_until(|screen| screen.contains("Q quit") && !screen.contains('G'));
-    [sleeper, other].into_iter().for_each(quit);
+    sleeper.send("Q");
+    sleeper.wait_for("Exiting");
+    assert!(eventually(|| sleeper.is_restored()));
+    quit(other);
 }
 
 #[test]

@@ -20,6 +20,8 @@ pub(super) struct Program {
     pub path: PathBuf,
     pub arguments: Vec<OsString>,
     pub engine: Option<Engine>,
+    /// Whether `-l` is left out of its calls, since it has no such option.
+    pub lacks_length: bool,
 }
 
 impl Program {
@@ -28,6 +30,7 @@ impl Program {
             path: path.into(),
             arguments: Vec::new(),
             engine: None,
+            lacks_length: false,
         }
     }
 
@@ -160,6 +163,14 @@ impl Calls {
         _ = fs::remove_file(self.store());
 
         let mut command = Command::new(&program.path);
+        let mut call = call.to_vec();
+        if let Some(at) = call
+            .iter()
+            .position(|word| word == "-l")
+            .filter(|_| program.lacks_length)
+        {
+            call.drain(at..at + 2);
+        }
         command.args(&program.arguments).args(call);
         command.stdin(Stdio::null());
         command.stdout(create(&output)?).stderr(create(&errors)?);

@@ -201,6 +201,7 @@ impl<'a> Heat<'a> {
                     lineups = some_pairs(workload.entrants.len());
                 }
                 let calls = Calls::of_pmars(workload, &lineups, Some(&ours))?;
+                theirs.lacks_length = calls.run(&theirs, &calls.all[0]).is_err();
                 ([ours, theirs], calls)
             }
             _ if workload.play == Play::Calls => {

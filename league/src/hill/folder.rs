@@ -11,7 +11,6 @@ use crate::{Error, Result, file};
 
 const STATE: &str = "hill.json";
 const STORE: &str = "results.db";
-const STORE_JOURNAL: &str = "results.db-journal";
 const LOCK: &str = "lock";
 
 /// Where a hill is kept. One that was opened to be changed holds the hill's lock until it is dropped.
@@ -83,6 +82,7 @@ impl Folder {
                 fs::create_dir_all(parent).map_err(Error::io("write", &path))?;
             }
             file::write(&path, source)?;
+            file::sync_folder(&self.path.join(WARRIORS));
         }
         file::write(&self.path.join(STATE), format::to_text(hill).as_bytes())
     }
@@ -129,9 +129,9 @@ impl Folder {
         let was_being_founded = self.path.join(LOCK).exists();
         for entry in fs::read_dir(&self.path).map_err(Error::io("read", &self.path))? {
             let found = entry.map_err(Error::io("read", &self.path))?.file_name();
-            let is_ours = [LOCK, WARRIORS, STORE, STORE_JOURNAL]
-                .iter()
-                .any(|&own| found == own);
+            // SQLite's own files are named after the store.
+            let is_ours =
+                found == LOCK || found == WARRIORS || found.to_string_lossy().starts_with(STORE);
             if !(was_being_founded && is_ours) {
                 return Err(Error::Input(format!("{name} is not empty")));
             }

@@ -8,7 +8,7 @@ use ferromars_asm::text::{self, counted};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::report::{Benchmark, Results, RoundRobin, Standing, rounded_margin};
-use crate::{Result, file};
+use crate::{Result, Skipped, file};
 
 /// The most points that 100 rounds can give.
 const TOP_SCORE: f64 = 300.0;
@@ -20,6 +20,7 @@ pub struct Page<'a> {
     title: &'a str,
     summary: String,
     standings: &'a [Standing],
+    skipped: &'a [Skipped],
     /// The heat map's columns, unless they are the standings again.
     opponents: Option<Vec<&'a str>>,
     /// The heat map, with a row for each of this many of the standings.
@@ -68,6 +69,7 @@ impl<'a> Page<'a> {
             title,
             summary,
             standings: &report.standings,
+            skipped: &report.skipped,
             opponents: None,
             cells,
             mapped,
@@ -89,6 +91,7 @@ impl<'a> Page<'a> {
             title: "Benchmark",
             summary: report.summary(),
             standings: &report.ranking,
+            skipped: &report.skipped,
             opponents: Some(opponents.collect()),
             cells,
             mapped: report.ranking.len(),
@@ -121,6 +124,12 @@ impl<'a> Page<'a> {
                     }
                     input #filter type="search" placeholder="Filter by name, author or file" aria-label="Filter";
                     div.scroll { (self.table()) }
+                    @if !self.skipped.is_empty() {
+                        h2 { (counted(self.skipped.len(), "file")) " skipped" }
+                        ul #skipped { @for skipped in self.skipped {
+                            li { b { (plain(&skipped.file)) } ": " (plain(&skipped.reason)) }
+                        } }
+                    }
                     h2 { "Who beats whom" }
                     p {
                         "Each row is a warrior, and each column an opponent. "

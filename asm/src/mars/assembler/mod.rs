@@ -19,7 +19,7 @@ pub use read::split_warriors;
 use self::expression::Registers;
 use self::symbols::Symbols;
 use super::{PMARS_VERSION, Rules};
-use crate::diagnostic::Reporter;
+use crate::diagnostic::{Fault, Reporter};
 use crate::source::Source;
 use crate::words;
 use crate::{Assembly, LoadError, SourceMap, Warrior, limits};
@@ -140,31 +140,33 @@ impl Assembler {
             Err(error) => error,
         };
         if blames_rules && let Some(name) = self.fitting_preset(&source) {
-            return Err(error.with_help(format!(
-                "it assembles under other rules: try `--rules {name}`"
-            )));
+            let help = format!("it assembles under other rules: try `--rules {name}`");
+            return Err(error.with_help(help).with_fitting_rules(Some(name)));
         }
         Err(error)
     }
 
-    /// The preset under which a refused source would assemble, and whose core is nearest ours.
+    /// The preset under which a refused source would assemble: the one that it names, or else the one
+    /// whose core is nearest ours.
     fn fitting_preset(&self, source: &Source) -> Option<&'static str> {
         // The retries together must cost less than the first attempt may.
         const LARGEST_RETRIED: usize = limits::FILE_SIZE / 32;
         if source.text.len() > LARGEST_RETRIED {
             return None;
         }
-        let fits = |rules: Rules| {
+        let mut fitting = Vec::new();
+        for &(name, rules) in Rules::PRESETS {
             let assembler = Self {
                 rules,
                 ..self.clone()
             };
-            let (result, _) = assembler.run(source, limits::EXPANSION_WORK / 32);
-            result.is_ok()
-        };
-        let fitting = Rules::PRESETS.iter().filter(|&&(_, rules)| fits(rules));
-        let (name, _) =
-            fitting.min_by_key(|(_, rules)| rules.core_size.abs_diff(self.rules.core_size))?;
+            match assembler.run(source, limits::EXPANSION_WORK / 32) {
+                (Ok(assembly), _) if assembly.map.named_rules == Some(name) => return Some(name),
+                (Ok(_), _) => fitting.push((name, rules.core_size.abs_diff(self.rules.core_size))),
+                _ => {}
+            }
+        }
+        let (name, _) = fitting.into_iter().min_by_key(|&(_, distance)| distance)?;
         Some(name)
     }
 
@@ -180,6 +182,19 @@ impl Assembler {
             blames_rules: false,
         };
         let file = read::read(source, &mut context.symbols.names);
+        let mut presets = Rules::PRESETS.iter().map(|&(name, _)| name);
+        context.map.named_rules =
+            presets.find(|name| name.as_bytes().eq_ignore_ascii_case(file.hill));
+        context.map.asserts_core_size = file.asserts_core_size;
+        if let Some(span) = file.second_warrior {
+            let fault = Fault::new(
+                span,
+                "a second warrior seems to start here, but a file gives only one",
+            );
+            context
+                .reporter
+                .warning(fault.help("put each in a file of its own"));
+        }
         let statements = expand::expand(&mut context, &file.lines);
         let program = statements.map(|statements| encode::encode(&mut context, &statements));
         let Context {

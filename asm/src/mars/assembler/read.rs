@@ -28,11 +28,18 @@ pub(super) struct File<'a> {
     pub author: &'a [u8],
     /// The lines that are neither blank nor comments.
     pub lines: Vec<Line>,
+    /// What follows the dash of its `;redcode` line.
+    pub hill: &'a [u8],
+    pub asserts_core_size: bool,
+    /// The line at which a second warrior seems to start.
+    pub second_warrior: Option<Span>,
 }
 
 pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
     let mut file = File::default();
     let mut marked = false;
+    // Whether there has been code since a `;name`.
+    let mut has_named_code = false;
     let mut rest = source.lines.as_slice();
     while !rest.is_empty() {
         let continued = rest
@@ -45,6 +52,7 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
         let Some(comment) = text::skip_blanks(line).strip_prefix(b";") else {
             let tokens = tokenize_joined(source, pieces, names);
             if let Some(span) = token::extent(&tokens) {
+                has_named_code |= !file.name.is_empty();
                 file.lines.push(Line {
                     role: Role::Code,
                     tokens,
@@ -55,18 +63,29 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
         };
         if is_marker(line) {
             if marked {
+                if rest.iter().any(|&span| is_code(source.slice(span))) {
+                    file.second_warrior = Some(pieces[0]);
+                }
                 break;
             }
             marked = true;
+            let suffix = comment["redcode".len()..].strip_prefix(b"-");
+            file.hill = words::split_word(suffix.unwrap_or_default()).0;
             file.lines.clear();
         }
         let (word, argument) = words::split_word(text::skip_blanks(comment));
         let argument = text::skip_blanks(argument);
         let span = pieces[0];
         match word.to_ascii_lowercase().as_slice() {
-            b"name" => file.name = argument,
+            b"name" => {
+                if has_named_code && file.name.trim_ascii() != argument.trim_ascii() {
+                    file.second_warrior.get_or_insert(span);
+                }
+                file.name = argument;
+            }
             b"author" => file.author = argument,
             b"assert" => {
+                file.asserts_core_size |= text::decode(argument).contains("CORESIZE");
                 let start = span.end as usize - argument.len();
                 let tokens =
                     token::tokenize(without_comment(argument), names, |offset| start + offset);
@@ -87,6 +106,9 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
     file
 }
 
+fn is_code(line: &[u8]) -> bool {
+    !matches!(text::skip_blanks(line), [] | [b';', ..])
+}
 fn continues(line: &[u8]) -> bool {
     line.ends_with(b"\\") && !line.contains(&b';')
 }

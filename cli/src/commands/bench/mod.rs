@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, value_parser};
 use ferromars_engine::Engine;
+use ferromars_league::Setup;
 use ferromars_league::bench::{Bench, Draw, Race, Rival, Track, Workload};
-use ferromars_league::{Setup, entrants};
 
 use crate::failure::usage;
 use crate::loading;
@@ -166,7 +166,7 @@ impl Arguments {
 
     fn workloads(&self, is_for_a_race: bool) -> Result<Vec<Workload>> {
         let options = self.matches.to_options()?;
-        let entries = entrants::search(&self.paths.0, options.machine)?;
+        let entries = loading::search(&self.paths.0, options.machine)?;
         let is_drawn = self.drawn_matches.is_some() || self.seats.is_some();
         if entries.is_empty() {
             if is_drawn || self.matches != MatchOptions::default() {

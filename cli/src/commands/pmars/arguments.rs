@@ -34,6 +34,7 @@ pub struct Arguments {
     pub load_files: bool,
     pub verbose: bool,
     pub wants_help: bool,
+    pub wants_debugger: bool,
     /// What is left of standard input after an option file that ended at `$`.
     pub unread_stdin: Option<Vec<u8>>,
     option_files_read: usize,
@@ -82,8 +83,9 @@ impl Arguments {
                 'P' => &mut self.permuted,
                 'A' => &mut self.load_files,
                 'V' => &mut self.verbose,
-                'e' | 'v' => return Err(no_display(&format!("-{letter}"))),
-                'r' | 's' | 'c' | 'p' | 'l' | 'd' | 'S' | 'R' | 'W' | 'F' | 'Q' | '=' | '@' => {
+                'e' => &mut self.wants_debugger,
+                'v' | 'r' | 's' | 'c' | 'p' | 'l' | 'd' | 'S' | 'R' | 'W' | 'F' | 'Q' | '='
+                | '@' => {
                     let value = match &letters[at + 1..] {
                         "" => words
                             .pop_front()
@@ -115,6 +117,9 @@ impl Arguments {
             'Q' => self.exit_query = Some(number(letter, &text)?),
             'F' => self.seed = Some(text.into()),
             '=' => self.formula = Some(text.into()),
+            // Its last digit is how much is displayed.
+            'v' if number::<u32>(letter, &text).is_ok_and(|mode| mode.is_multiple_of(10)) => {}
+            'v' => return Err(no_display(&format!("-v {text}"))),
             _ => self.take_file(value.into())?,
         }
         Ok(())
@@ -157,7 +162,7 @@ impl Arguments {
 }
 
 fn no_display(option: &str) -> anyhow::Error {
-    anyhow!("{option} is for pMARS's debugger or display; use `ferromars watch FILE...` instead")
+    anyhow!("{option} is for pMARS's display; use `ferromars watch FILE...` instead")
 }
 
 pub fn number<N: FromStr>(letter: char, text: &str) -> Result<N> {

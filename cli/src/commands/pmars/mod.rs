@@ -1,7 +1,9 @@
 //! `ferromars pmars`: pMARS 0.9.4's options, output and exit codes.
 
 mod arguments;
+mod diagnostics;
 mod listing;
+mod option_file;
 mod results;
 
 use std::ffi::OsString;
@@ -16,10 +18,11 @@ use ferromars_engine::tournament::Schedule;
 use ferromars_league::{Entry, preferred_engine, random_seed};
 
 use self::arguments::{Arguments, Input};
+pub use self::option_file::fill_in_from_file;
 use self::results::Results;
 use crate::commands::asm::write_listing;
+use crate::failure;
 use crate::output::{self, messages};
-use crate::{failure, loading};
 
 const USAGE: &str = include_str!("usage.txt");
 const BAD_COMMAND_LINE: u8 = 2;
@@ -36,6 +39,9 @@ pub fn run(words: &[OsString]) -> ExitCode {
             Err(error) => fail(&error, BAD_COMMAND_LINE),
         };
     }
+    if arguments.wants_debugger {
+        messages::note("Warning: -e is ignored; for a debugger, use `ferromars watch FILE...`");
+    }
     let run = match Run::new(arguments) {
         Ok(run) => run,
         Err(error) => return fail(&error, BAD_COMMAND_LINE),
@@ -50,7 +56,7 @@ fn fail(error: &anyhow::Error, code: u8) -> ExitCode {
     if failure::is_closed_pipe(error) {
         return ExitCode::SUCCESS;
     }
-    messages::error(format_args!("{error:#}"));
+    messages::note(format_args!("Error: {error:#}"));
     if code == BAD_COMMAND_LINE {
         messages::note("");
         for line in USAGE.lines() {
@@ -102,7 +108,9 @@ impl Run {
 
     /// Gives the exit code.
     fn play(mut self) -> Result<u8> {
-        let programs = self.assemble_and_list()?;
+        let Some(programs) = self.assemble_and_list()? else {
+            return Ok(BAD_WARRIOR);
+        };
         let warriors: Vec<_> = programs.iter().cloned().map(Warrior::Mars).collect();
         let rounds = if self.arguments.load_files {
             0
@@ -135,7 +143,8 @@ impl Run {
             .map_or(0, |query| results.answer(query) as u8))
     }
 
-    fn assemble_and_list(&mut self) -> Result<Vec<Program>> {
+    /// Gives nothing if a warrior has errors, which it has then shown.
+    fn assemble_and_list(&mut self) -> Result<Option<Vec<Program>>> {
         let inputs = self.arguments.inputs.clone();
         let mut piped = Vec::new();
         if inputs.iter().any(|input| matches!(input, Input::Stdin)) {
@@ -157,15 +166,21 @@ impl Run {
             }
             let loader = Loader::Mars(assembler);
             let assembly = match input {
-                Input::File(path) => loading::load(&Entry::new(path), &loader)?,
+                Input::File(path) => {
+                    let entry = Entry::new(path);
+                    diagnostics::shown(&entry.file(), entry.load(&loader))
+                }
                 Input::Stdin => {
                     let source = piped.next().unwrap_or_default();
-                    loading::shown("<stdin>", loader.assemble(&source))?
+                    diagnostics::shown("<stdin>", loader.assemble(&source))
                 }
+            };
+            let Some(assembly) = assembly else {
+                return Ok(None);
             };
             programs.push(self.list(assembly)?);
         }
-        Ok(programs)
+        Ok(Some(programs))
     }
 
     fn list(&self, assembly: Assembly) -> Result<Program> {

@@ -84,11 +84,26 @@ impl<'a> Results<'a> {
         Ok(())
     }
 
+    /// How many warriors use the p-space of an earlier one. One with no PIN joins a `PIN 0`.
+    fn pspace_sharers(&self) -> usize {
+        let shares = |entry: &&Entry| {
+            let pin = Some(entry.program.pin().unwrap_or(0));
+            self.0
+                .iter()
+                .any(|other| other.seat < entry.seat && other.program.pin() == pin)
+        };
+        self.0.iter().filter(shares).count()
+    }
     /// The exit code that `-Q` asks for.
     pub fn answer(&self, query: u32) -> i64 {
         let printed = |number: u32| self.0.get(number.checked_sub(1)? as usize);
         match query {
+            // These describe the program: its version, its variant, both in one, and its features.
             1000 => PMARS_VERSION,
+            1001 => 0,
+            1002 => 10 * PMARS_VERSION,
+            1003 => 4,
+            2000 => 1 + self.pspace_sharers() as i64,
             100.. => printed(query - 100).map_or(-1, |entry| entry.seat as i64 + 1),
             _ => printed(query).map_or(-1, |entry| entry.score),
         }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use ferromars_engine::Sharing;
 use ferromars_league::html::Page;
 use ferromars_league::report::Benchmark;
-use ferromars_league::{Entry, Sampling, Setup, entrants};
+use ferromars_league::{Entry, Sampling, Setup};
 
 use self::report::ScoreReport;
 use crate::options::{Format, KeepOptions, MatchOptions, RunOptions, SamplingOptions};
@@ -61,15 +61,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .placements
         .apply(&mut options, Sharing::PerOpponent);
 
-    let own = entrants::search(&Entry::all(files), options.machine)?;
-    let theirs = entrants::search(&Entry::all(against), options.machine)?;
+    let own = loading::search(&Entry::all(files), options.machine)?;
+    let theirs = loading::search(&Entry::all(against), options.machine)?;
     let inputs = [own.as_slice(), &theirs].concat();
     let setup = Setup::from_options(&options, &inputs, 2)?;
     keep.check(&inputs)?;
     run.start_threads()?;
 
     let candidates = loading::load_all(&own, |_| setup.loader().clone())?;
-    let opponents = loading::load_opponents(&setup, &theirs)?;
+    let opponents = loading::load_opponents(&setup, &theirs, &candidates)?;
     let contest = setup.contest();
     let store = keep.db.as_deref();
     let benchmark = if sampling.is_wanted() {

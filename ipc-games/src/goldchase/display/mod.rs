@@ -28,16 +28,22 @@ pub trait Display {
     /// Gives the terminal back to the shell.
     fn release(&mut self) {}
 
+    /// Whether the terminal is another job's, so that taking it would stop this one.
+    fn is_in_background(&self) -> bool {
+        false
+    }
+
     /// Takes the terminal, and assumes nothing of what is on it.
     fn acquire(&mut self) -> io::Result<()> {
         Ok(())
     }
 }
 
+/// It shows nothing until it is [acquired](Display::acquire).
 pub fn open() -> io::Result<Box<dyn Display>> {
     Ok(if io::stdout().is_terminal() {
-        Box::new(terminal::Terminal::new()?)
+        Box::new(terminal::Terminal::new())
     } else {
-        Box::new(plain::Plain::default())
+        Box::new(plain::Plain::new()?)
     })
 }

@@ -1,15 +1,47 @@
 //! The display for pipes, which lets a script play. It prints each thing when it changes.
 
-use std::io::{self, Write};
+use std::io;
+use std::os::fd::AsFd;
 
 use super::{Display, View};
 use crate::goldchase::dialog::Dialog;
 use crate::goldchase::map::{Board, WALL};
+use crate::sys::{self, Signals, Wait};
 
-#[derive(Default)]
 pub struct Plain {
     board: Option<Board>,
     dialog: Option<Dialog>,
+    /// Only to see that one is waiting. The session reads it.
+    ending: Signals,
+}
+
+impl Plain {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self {
+            board: None,
+            dialog: None,
+            ending: Signals::block(Signals::heeded())?,
+        })
+    }
+
+    /// Writes as fast as the reader reads, but gives way to a signal that asks the game to end.
+    fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        let out = io::stdout();
+        let waits = [
+            Wait::Writable(out.as_fd()),
+            Wait::Readable(self.ending.as_fd()),
+        ];
+        let mut rest = bytes;
+        while !rest.is_empty() {
+            if !sys::poll(&waits, None)?[0] {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            // A pipe that is writable takes this much without blocking.
+            let part = &rest[..rest.len().min(libc::PIPE_BUF)];
+            rest = &rest[nix::unistd::write(&out, part)?..];
+        }
+        Ok(())
+    }
 }
 
 impl Display for Plain {
@@ -42,6 +74,6 @@ impl Display for Plain {
         }
         self.board = Some(board.clone());
         self.dialog = view.dialog.cloned();
-        io::stdout().write_all(text.as_bytes())
+        self.write(text.as_bytes())
     }
 }

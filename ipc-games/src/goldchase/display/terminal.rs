@@ -3,44 +3,48 @@
 use std::io::{self, Write};
 
 use nix::sys::termios::{self, InputFlags, LocalFlags, SetArg, SpecialCharacterIndices, Termios};
+use nix::unistd::{getpgrp, tcgetpgrp};
 use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::buffer::Buffer;
+use ratatui::crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use ratatui::crossterm::terminal::{
     self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen,
 };
-use ratatui::crossterm::{cursor, execute};
+use ratatui::crossterm::{cursor, execute, style};
 use ratatui::layout::Rect;
 
 use super::{Display, View, paint};
 
 pub struct Terminal {
-    /// The modes that it was found in.
-    original: Termios,
+    /// The modes that it was found in, while it is ours.
+    original: Option<Termios>,
     /// What is on the screen, so that only differences are sent.
     shown: Buffer,
-    is_acquired: bool,
 }
 
 impl Terminal {
-    pub fn new() -> io::Result<Self> {
+    pub fn new() -> Self {
         // The message of a panic would vanish with the alternate screen.
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             _ = execute!(io::stdout(), LeaveAlternateScreen);
             report(panic);
         }));
-        let mut terminal = Self {
-            original: termios::tcgetattr(io::stdout())?,
+        if ferromars_text::is_colour_unwanted() {
+            style::force_color_output(false);
+        }
+        Self {
+            original: None,
             shown: Buffer::default(),
-            is_acquired: false,
-        };
-        terminal.acquire()?;
-        Ok(terminal)
+        }
     }
 }
 
 impl Display for Terminal {
     fn draw(&mut self, view: &View) -> io::Result<()> {
+        if self.original.is_none() {
+            return Ok(());
+        }
         let mut next = Buffer::empty(self.shown.area);
         paint::paint(view, &mut next);
         let changes = self.shown.diff(&next);
@@ -58,16 +62,31 @@ impl Display for Terminal {
     }
 
     fn release(&mut self) {
-        if std::mem::take(&mut self.is_acquired) {
+        if let Some(original) = self.original.take()
+            && !self.is_in_background()
+        {
             // After a hangup there is no terminal left to restore.
-            _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
-            _ = termios::tcsetattr(io::stdout(), SetArg::TCSANOW, &self.original);
+            _ = execute!(
+                io::stdout(),
+                DisableBracketedPaste,
+                LeaveAlternateScreen,
+                cursor::Show
+            );
+            _ = termios::tcsetattr(io::stdout(), SetArg::TCSANOW, &original);
         }
     }
 
+    fn is_in_background(&self) -> bool {
+        tcgetpgrp(io::stdout()).is_ok_and(|group| group.as_raw() > 0 && group != getpgrp())
+    }
+
     fn acquire(&mut self) -> io::Result<()> {
+        let original = match &self.original {
+            Some(original) => original.clone(),
+            None => termios::tcgetattr(io::stdout())?,
+        };
         // Not quite raw: Ctrl-C and Ctrl-Z still send their signals.
-        let mut modes = self.original.clone();
+        let mut modes = original.clone();
         modes
             .local_flags
             .remove(LocalFlags::ICANON | LocalFlags::ECHO);
@@ -75,8 +94,8 @@ impl Display for Terminal {
         modes.control_chars[SpecialCharacterIndices::VMIN as usize] = 1;
         modes.control_chars[SpecialCharacterIndices::VTIME as usize] = 0;
         termios::tcsetattr(io::stdout(), SetArg::TCSANOW, &modes)?;
-        if !std::mem::replace(&mut self.is_acquired, true) {
-            execute!(io::stdout(), EnterAlternateScreen)?;
+        if self.original.replace(original).is_none() {
+            execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
         }
         let (columns, rows) = terminal::size()
             .ok()

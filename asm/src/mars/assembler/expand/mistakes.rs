@@ -3,6 +3,7 @@
 
 use super::Expander;
 use crate::diagnostic::{Fault, closest};
+use crate::limits;
 use crate::mars::Opcode;
 use crate::mars::assembler::Context;
 use crate::mars::assembler::symbols::Symbol;
@@ -88,7 +89,31 @@ impl Expander<'_, '_> {
             );
             self.context.reporter.warning(fault.suggest(Some(opcode)));
         }
+        self.bare_lines += 1;
         self.context.symbols.charge(GUESSING_WORK, last)
+    }
+
+    /// If it was thousands of like mistakes that used up the limit on work, says that instead.
+    pub(super) fn with_true_cause(&mut self, fault: Fault) -> Fault {
+        let mistakes = self.reused_labels + self.bare_lines;
+        if !self.context.symbols.exhausted || mistakes * GUESSING_WORK < limits::EXPANSION_WORK / 2
+        {
+            return fault;
+        }
+        self.context.reporter.drop_warnings();
+        if self.reused_labels < self.bare_lines {
+            let message = format!(
+                "{} lines have no opcode, so {}",
+                self.bare_lines, fault.message
+            );
+            return Fault::new(fault.span, message).help("is this file Redcode?");
+        }
+        let message = format!(
+            "{} lines so far reuse a label, which is too many to go on",
+            self.reused_labels
+        );
+        Fault::new(fault.span, message)
+            .help("a label can be defined only once; is this many warriors in one file?")
     }
 
     /// Warns of a label that is already taken. A predefined name is an error.
@@ -121,6 +146,7 @@ impl Expander<'_, '_> {
         self.context
             .reporter
             .warning(fault.suggest(self.mistyped_opcode(first_label).map(|(_, opcode)| opcode)));
+        self.reused_labels += 1;
         self.context.symbols.charge(GUESSING_WORK, span)
     }
 }

@@ -37,6 +37,8 @@ pub(super) fn expand(context: &mut Context, lines: &[Line]) -> Option<Vec<Statem
         depth: 0,
         size: 0,
         excess: None,
+        reused_labels: 0,
+        bare_lines: 0,
     };
     expander.run_file(lines);
     let Expander {
@@ -88,6 +90,9 @@ struct Expander<'a, 'b> {
     size: usize,
     /// The first instruction past the length limit.
     excess: Option<Span>,
+    /// The lines that were dropped for reusing a label, and those that had only labels.
+    reused_labels: usize,
+    bare_lines: usize,
 }
 
 /// `None` lets the next line follow.
@@ -109,7 +114,10 @@ impl Expander<'_, '_> {
             match self.line(line, lines) {
                 Ok(Some(stop)) => return stop,
                 Ok(None) => {}
-                Err(fault) => self.context.reporter.error(fault),
+                Err(fault) => {
+                    let fault = self.with_true_cause(fault);
+                    self.context.reporter.error(fault);
+                }
             }
             if self.context.symbols.exhausted || self.context.reporter.is_full() {
                 return Stop::Finished;

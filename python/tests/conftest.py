@@ -1,0 +1,17 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def binary():
+    """The command line that the package is compared with: $FERROMARS, or else this checkout's."""
+    if "FERROMARS" in os.environ:
+        return os.environ["FERROMARS"]
+    build = ["cargo", "build", "--release", "-p", "ferromars", "--target-dir", "target"]
+    subprocess.run(build, cwd=ROOT, check=True)
+    return ROOT / "target/release/ferromars"
