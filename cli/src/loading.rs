@@ -3,16 +3,39 @@
 use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
 use ferromars_asm::{Assembly, Language, LoadError, Loader};
-use ferromars_league::{Entrant, Entry, Field, RulesAdvice, Setup, Skipped, entrants};
+use ferromars_engine::Contest;
+use ferromars_league::hill::Folder;
+use ferromars_league::players::Players;
+use ferromars_league::search::Found;
+use ferromars_league::{Entrant, Entry, Field, Options, RulesAdvice, Scoring, Setup, Skipped};
+use std::path::PathBuf;
 
 use crate::output::messages;
 
 /// Of many files that have something the matter, this many are shown in full or by name.
 const FEW: usize = 3;
 
-/// Replaces each folder by its warriors, and counts the files that are passed over.
+/// Replaces each folder by its warriors, each once.
 pub fn search(entries: &[Entry], machine: Option<Language>) -> Result<Vec<Entry>> {
-    let found = entrants::search(entries, machine)?;
+    search_players(entries, None, machine)
+}
+
+/// The same, with each one's player if `players` are named.
+pub fn search_players(
+    entries: &[Entry],
+    players: Option<&Players>,
+    machine: Option<Language>,
+) -> Result<Vec<Entry>> {
+    let mut found = match players {
+        Some(players) => players.search(entries, machine)?,
+        None => Found::search(entries, machine)?,
+    };
+    found.drop_doubles();
+    Ok(noted(found))
+}
+
+/// Counts the files that a search passed over, and gives the rest.
+pub fn noted(found: Found) -> Vec<Entry> {
     if !found.passed_over.is_empty() {
         let count = counted(found.passed_over.len(), "file");
         let names = found
@@ -24,7 +47,33 @@ pub fn search(entries: &[Entry], machine: Option<Language>) -> Result<Vec<Entry>
             a_few(names)
         ));
     }
-    Ok(found.entries)
+    found.entries
+}
+
+/// Replaces each hill among some opponents by its present members. The first one's rules and rounds
+/// fill in what `options` leave open, and its scoring is given.
+pub fn open_hills(
+    paths: &[PathBuf],
+    options: &mut Options,
+) -> Result<(Vec<Entry>, Option<Scoring>)> {
+    let mut entries = Vec::new();
+    let mut scoring = None;
+    for path in paths {
+        if !Folder::is_at(path) {
+            entries.push(Entry::new(path));
+            continue;
+        }
+        let (folder, hill) = Folder::open(path)?;
+        if hill.members().is_empty() {
+            bail!("the hill {} has no members", text::printable_path(path));
+        }
+        if scoring.is_none() {
+            options.fill_in_from(hill.contest());
+            scoring = Some(hill.customs().scoring);
+        }
+        entries.extend(folder.entries(&hill));
+    }
+    Ok((entries, scoring))
 }
 
 /// `a, b, c and 5 more`
@@ -68,7 +117,7 @@ pub fn load_all(entries: &[Entry], loader_for: impl Fn(usize) -> Loader) -> Resu
     let mut loaded = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         let assembly = load(entry, &loader_for(index));
-        loaded.push(assembly.map(|assembly| Entrant::assembled(&entry.path, assembly)));
+        loaded.push(assembly.map(|assembly| entry.enter(assembly)));
     }
     loaded.into_iter().collect()
 }
@@ -96,9 +145,26 @@ fn load_beside(setup: &Setup, entries: &[Entry], candidates: &[Entrant]) -> Fiel
     show_skipped(&field.skipped);
     show_warnings(chosen);
     advise(setup, candidates.iter().chain(chosen), &field.skipped);
+    warn_of_forfeits(setup.contest(), candidates.iter().chain(&field.entrants));
     field
 }
 
+pub fn warn_of_forfeits<'a>(contest: &Contest, entrants: impl IntoIterator<Item = &'a Entrant>) {
+    let (files, warriors): (Vec<_>, Vec<_>) = entrants
+        .into_iter()
+        .map(|entrant| (&entrant.file, &entrant.warrior))
+        .unzip();
+    let long = contest.may_forfeit(&warriors);
+    if !long.is_empty() {
+        let names = long
+            .iter()
+            .map(|&index| format!("{} ({} words)", files[index], warriors[index].length()));
+        messages::warning(format_args!(
+            "the longer program forfeits a game in which two find no room, as may happen to {}",
+            a_few(names)
+        ));
+    }
+}
 fn advise<'a>(setup: &Setup, entrants: impl IntoIterator<Item = &'a Entrant>, skipped: &[Skipped]) {
     if let Some(advice) = RulesAdvice::new(setup.contest().rules(), entrants, skipped) {
         messages::warning(advice);

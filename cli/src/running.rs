@@ -10,6 +10,7 @@ use ferromars_asm::text::counted;
 use ferromars_engine::Contest;
 use ferromars_engine::sampling::Helpers;
 use ferromars_engine::tournament::{Monitor, Schedule};
+use ferromars_league::hill::{Folder, Hill};
 use ferromars_league::{Store, StoreUse};
 use signal_hook::consts::SIGINT;
 
@@ -32,6 +33,19 @@ pub fn follow<T>(
     Ok(result)
 }
 
+/// The same for a hill, whose store `keeps` what is played unless this is only a trial.
+pub fn follow_hill<T>(
+    folder: &Folder,
+    hill: &Hill,
+    keeps: bool,
+    play: impl FnOnce(&Schedule) -> ferromars_league::Result<T>,
+) -> Result<T> {
+    let progress = Progress::for_matches();
+    let (result, used) = folder.play(hill, &progress, keeps, play)?;
+    progress.clear();
+    note_store_use(used, "match");
+    Ok(result)
+}
 /// The same for a sampled run, which Ctrl-C ends with what it has so far.
 pub fn follow_sampling<T>(
     store: Option<&Path>,

@@ -136,6 +136,30 @@ impl Contest {
         self
     }
 
+    /// See [`DCoreWars::with_forfeits`]. Use it wherever one entrant must not stop the rest. On the
+    /// MARS there is always room.
+    #[must_use]
+    pub fn with_forfeits(mut self) -> Self {
+        if let Arena::Rvm(rvm) = self.arena {
+            self.arena = Arena::Rvm(rvm.with_forfeits());
+        }
+        self
+    }
+
+    /// The indices of those `warriors` that might forfeit a duel against one of the others.
+    pub fn may_forfeit(&self, warriors: &[&Warrior]) -> Vec<usize> {
+        let Arena::Rvm(rvm) = &self.arena else {
+            return Vec::new();
+        };
+        let mut lengths: Vec<_> = warriors.iter().map(|warrior| warrior.length()).collect();
+        lengths.sort_unstable();
+        let is_at_risk = |&index: &usize| {
+            let own = warriors[index].length();
+            let no_longer = &lengths[..lengths.partition_point(|&length| length <= own)];
+            matches!(no_longer, [.., other, _] if rvm.rules().may_lack_room(own, *other))
+        };
+        (0..warriors.len()).filter(is_at_risk).collect()
+    }
     /// Chooses which matches are dealt the same placements.
     ///
     /// # Errors

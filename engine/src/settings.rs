@@ -97,7 +97,7 @@ pub struct Settings {
     /// The most processes of a warrior, or of a process group.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub processes: Option<u32>,
-    /// See [`mars::Rules::length`].
+    /// The most instructions in a warrior, or words in a program.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub length: Option<u32>,
     /// See [`mars::Rules::distance`].
@@ -191,6 +191,27 @@ impl Settings {
         }
     }
 
+    /// These settings, and `others` wherever these have none.
+    #[must_use]
+    pub fn or(self, others: Self) -> Self {
+        let given =
+            |setting: Option<PerRvm>| setting.filter(|each| *each != PerRvm::Each(Vec::new()));
+        Self {
+            core_size: given(self.core_size).or(others.core_size),
+            cycles: self.cycles.or(others.cycles),
+            processes: self.processes.or(others.processes),
+            length: self.length.or(others.length),
+            distance: self.distance.or(others.distance),
+            pspace: self.pspace.or(others.pspace),
+            read_limit: self.read_limit.or(others.read_limit),
+            write_limit: self.write_limit.or(others.write_limit),
+            dialect: self.dialect.or(others.dialect),
+            rvms: self.rvms.or(others.rvms),
+            speed: given(self.speed).or(others.speed),
+            buffer: given(self.buffer).or(others.buffer),
+            load: self.load.or(others.load),
+        }
+    }
     fn to_mars(&self, preset: Option<&str>) -> Result<mars::Rules, SettingsError> {
         let core_sizes = values(&self.core_size);
         if core_sizes.len() > 1 {
@@ -226,7 +247,6 @@ impl Settings {
     fn to_rvm(&self, preset: Option<&str>) -> Result<rvm::Rules, SettingsError> {
         refuse(&[
             ("rules", preset.is_some()),
-            ("length", self.length.is_some()),
             ("distance", self.distance.is_some()),
             ("pspace", self.pspace.is_some()),
             ("read_limit", self.read_limit.is_some()),
@@ -241,6 +261,7 @@ impl Settings {
             buffer: values(&self.buffer),
             processes: self.processes,
             ticks: self.cycles,
+            length: self.length,
             load: load.transpose().map_err(invalid)?,
         };
         changes.build().map_err(invalid)
@@ -265,6 +286,7 @@ impl Settings {
         let uniprocessor = Self {
             core_size: rules.rvms.first().map(|rvm| PerRvm::All(rvm.memory)),
             cycles: Some(rules.ticks),
+            length: rules.length,
             processes: Some(rules.processes),
             ..Self::default()
         };

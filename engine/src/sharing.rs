@@ -1,6 +1,7 @@
 //! Which matches of a run are dealt the same placements.
 
 use crate::random::derive;
+use sha2::{Digest, Sha256};
 
 /// Which matches of a run are dealt the same placements.
 ///
@@ -16,6 +17,8 @@ pub enum Sharing {
     PerOpponent,
     /// Each match has its own. Use it where every warrior's score matters, as in a tournament.
     PerMatch,
+    /// The same, and no match's placements tell anything of the run's seed. Use it on a hill.
+    Secret,
 }
 
 impl Sharing {
@@ -26,6 +29,11 @@ impl Sharing {
             Self::Shared => return run_seed,
             Self::PerOpponent => digests.get(1..).unwrap_or_default(),
             Self::PerMatch => digests,
+            Self::Secret => {
+                let hasher = Sha256::new().chain_update(run_seed.to_le_bytes());
+                let hash = hasher.chain_update(digests.as_flattened()).finalize();
+                return u64::from_le_bytes(hash.as_chunks().0[0]);
+            }
         };
         let mut seed = run_seed;
         for digest in keys {
@@ -41,6 +49,7 @@ impl Sharing {
             Self::Shared => "",
             Self::PerOpponent => " own=opponent",
             Self::PerMatch => " own=match",
+            Self::Secret => " own=secret",
         }
     }
 }

@@ -58,7 +58,7 @@ impl RulesAdvice {
 
 /// Whether a header names a hill that plays otherwise. `;redcode-94` and its like name no hill at
 /// all, since everybody writes them.
-pub(crate) fn is_another_hill(name: &str, rules: &mars::Rules) -> bool {
+fn is_another_hill(name: &str, rules: &mars::Rules) -> bool {
     mars::Rules::preset(name)
         .is_ok_and(|named| !is_standard(&named) && shape(&named) != shape(rules))
 }
@@ -68,7 +68,7 @@ fn is_standard(rules: &mars::Rules) -> bool {
 }
 
 /// What a warrior is tuned for.
-fn shape(rules: &mars::Rules) -> (u32, u32) {
+pub(crate) fn shape(rules: &mars::Rules) -> (u32, u32) {
     (rules.core_size, rules.processes)
 }
 

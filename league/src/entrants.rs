@@ -1,9 +1,8 @@
-//! Finding and loading the warriors of a run.
-
-use std::collections::HashSet;
+//! Loading the warriors of a run.
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use ferromars_asm::{Assembly, Diagnostic, Language, LoadError, Loader, Warrior, files, text};
+use ferromars_asm::{Assembly, Diagnostic, LoadError, Loader, Warrior, text};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -18,8 +17,14 @@ const CORPUS_PREFIX: &str = "corpus:";
 pub struct Entry {
     /// Where it is. `corpus:94/rivet.red` is a built-in warrior.
     pub path: PathBuf,
-    /// A name to show instead of the warrior's own.
+    /// Its player's name, which is shown instead of the warrior's own.
     pub name: Option<String>,
+    /// Whether that name stands for its author too, so that no file can claim to be another's.
+    pub is_by_player: bool,
+    /// Why it cannot play, if that is known without loading it.
+    pub obstacle: Option<String>,
+    /// Its warrior, if a hill has kept that.
+    pub(crate) member: Option<Warrior>,
 }
 
 impl Entry {
@@ -28,6 +33,9 @@ impl Entry {
         Self {
             path: path.into(),
             name: None,
+            is_by_player: false,
+            obstacle: None,
+            member: None,
         }
     }
 
@@ -46,20 +54,25 @@ impl Entry {
         file::name(&self.path)
     }
 
-    /// Loads its warrior, under the name that it was given.
+    /// Loads its warrior.
     ///
     /// # Errors
     /// If the file cannot be read, or gives no warrior.
     pub fn load(&self, loader: &Loader) -> Result<Assembly, LoadError> {
-        let mut assembly = match corpus_source(&self.path) {
-            Some(source) => loader.load_bytes(&self.path, source)?,
-            None => loader.load(&self.path)?,
-        };
-        if let Some(name) = &self.name {
-            let author = assembly.warrior.author().to_vec();
-            assembly.warrior = assembly.warrior.named(name.as_bytes(), &author);
+        match (&self.member, corpus_source(&self.path)) {
+            (Some(warrior), _) => Ok(warrior.clone().into()),
+            (_, Some(source)) => loader.load_bytes(&self.path, source),
+            _ => loader.load(&self.path),
         }
-        Ok(assembly)
+    }
+
+    /// Makes an entrant of what it [loaded](Self::load), under the name that it was given.
+    pub fn enter(&self, assembly: Assembly) -> Entrant {
+        let entrant = Entrant::assembled(&self.path, assembly);
+        match &self.name {
+            Some(player) => entrant.played_by(player, self.is_by_player),
+            None => entrant,
+        }
     }
 }
 
@@ -69,7 +82,7 @@ impl AsRef<Path> for Entry {
     }
 }
 
-fn corpus_source(path: &Path) -> Option<&'static [u8]> {
+pub(crate) fn corpus_source(path: &Path) -> Option<&'static [u8]> {
     let inside = path.to_str()?.strip_prefix(CORPUS_PREFIX)?;
     Some(ferromars_corpus::find(inside)?.source.as_bytes())
 }
@@ -83,66 +96,6 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         Some(source) => Ok(source.to_vec()),
         None => text::read(path).map_err(Error::io("read", path)),
     }
-}
-
-/// What a [`search`] found.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Found {
-    /// The warriors' files.
-    pub entries: Vec<Entry>,
-    /// The other files in the folders: those with no warrior's extension, or the other machine's.
-    pub passed_over: Vec<PathBuf>,
-}
-
-/// Replaces each folder by the warriors in it, for one `machine` if that is given. A file that is
-/// named twice is taken once, unless it is given a name.
-///
-/// # Errors
-/// If an entry does not exist, or a folder has no warrior.
-pub fn search(entries: &[Entry], machine: Option<Language>) -> Result<Found> {
-    let mut found = Found::default();
-    let mut seen = HashSet::new();
-    for entry in entries {
-        for path in files_of(&entry.path, machine, &mut found.passed_over)? {
-            if entry.name.is_some() || seen.insert(path.clone()) {
-                found.entries.push(Entry {
-                    path,
-                    name: entry.name.clone(),
-                });
-            }
-        }
-    }
-    found.passed_over.retain(|path| seen.insert(path.clone()));
-    Ok(found)
-}
-
-fn files_of(
-    path: &Path,
-    machine: Option<Language>,
-    passed_over: &mut Vec<PathBuf>,
-) -> Result<Vec<PathBuf>> {
-    if corpus_source(path).is_some() || !path.metadata().map_err(Error::io("read", path))?.is_dir()
-    {
-        return Ok(vec![path.into()]);
-    }
-    let survey = files::survey(path);
-    let suits = |path: &PathBuf| {
-        Language::of_path(path)
-            .zip(machine)
-            .is_none_or(|(found, wanted)| found == wanted)
-    };
-    let (paths, mut others): (Vec<_>, Vec<_>) = survey.warriors.into_iter().partition(suits);
-    others.extend(survey.others);
-    if paths.is_empty() {
-        return Err(Error::Input(format!(
-            "there are no warriors (.red, .redcode, .rc, .rci, .war or .dcw) in {}, only {}",
-            file::name(path),
-            text::counted(others.len(), "other file")
-        )));
-    }
-    passed_over.extend(others);
-    Ok(paths)
 }
 
 /// A warrior that has been loaded, and where it came from.
@@ -159,6 +112,8 @@ pub struct Entrant {
     pub warnings: Vec<Diagnostic>,
     /// The preset that its header names, unless an `;assert` has vouched for the core size.
     pub named_rules: Option<&'static str>,
+    /// The name that its file gave it, if the warrior now has its player's instead.
+    pub own_name: Option<Vec<u8>>,
 }
 
 impl Entrant {
@@ -171,9 +126,33 @@ impl Entrant {
             warrior,
             warnings: Vec::new(),
             named_rules: None,
+            own_name: None,
         }
     }
 
+    /// The same under a player's name, which `as_author` takes the author's place too.
+    #[must_use]
+    pub fn played_by(mut self, player: &str, as_author: bool) -> Self {
+        self.own_name.get_or_insert(self.warrior.name().into());
+        let author = if as_author {
+            player.as_bytes()
+        } else {
+            self.warrior.author()
+        }
+        .to_vec();
+        self.warrior = self.warrior.named(player.as_bytes(), &author);
+        self
+    }
+
+    /// The name that the operator gave its player, if there is one.
+    pub fn player(&self) -> Option<&[u8]> {
+        self.own_name.as_ref().map(|_| self.warrior.name())
+    }
+
+    /// The name that its file gives it.
+    pub fn warrior_name(&self) -> &[u8] {
+        self.own_name.as_deref().unwrap_or(self.warrior.name())
+    }
     /// The same, with what was learnt from its source.
     pub fn assembled(path: impl Into<PathBuf>, assembly: Assembly) -> Self {
         Self {
@@ -198,6 +177,9 @@ pub fn warriors(entrants: &[Entrant]) -> Vec<&Warrior> {
 pub struct Skipped {
     /// Its path, as reports give it.
     pub file: String,
+    /// Whose it is, if players are named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub player: Option<String>,
     /// Why, in one line.
     pub reason: String,
     /// Its diagnostics, if it did not assemble.
@@ -214,6 +196,7 @@ impl Skipped {
         Self {
             file,
             reason: reason.to_string(),
+            player: None,
             error: None,
         }
     }
@@ -288,18 +271,20 @@ impl Field {
 }
 
 fn admit(setup: &Setup, entry: &Entry) -> Result<Entrant, Box<Skipped>> {
-    let assembly = match entry.load(setup.loader()) {
-        Ok(assembly) => assembly,
-        Err(error) => {
-            let skipped = Skipped::new(entry.file(), &error);
-            return Err(Box::new(Skipped {
-                error: Some(error),
-                ..skipped
-            }));
-        }
+    let skip = |reason: &dyn Display, error| {
+        Box::new(Skipped {
+            player: entry.name.clone(),
+            error,
+            ..Skipped::new(entry.file(), reason)
+        })
     };
-    match setup.contest().admit_to_duels(&assembly.warrior) {
-        Ok(()) => Ok(Entrant::assembled(&entry.path, assembly)),
-        Err(reason) => Err(Box::new(Skipped::new(entry.file(), reason))),
+    if let Some(obstacle) = &entry.obstacle {
+        return Err(skip(obstacle, None));
     }
+    let assembly = entry
+        .load(setup.loader())
+        .map_err(|error| skip(&error, Some(error.clone())))?;
+    let admitted = setup.contest().admit_to_duels(&assembly.warrior);
+    admitted.map_err(|reason| skip(&reason, None))?;
+    Ok(entry.enter(assembly))
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use ferromars_asm::text;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// Compact JSON that also escapes what a terminal would obey, which JSON itself lets through.
 struct TerminalSafe;
@@ -46,17 +46,27 @@ pub fn write_json(out: &mut dyn Write, value: &(impl Serialize + ?Sized)) -> io:
 /// # Errors
 /// If `out` fails.
 pub fn write_csv(out: &mut dyn Write, rows: &[impl Serialize]) -> io::Result<()> {
-    // The CSV writer hides the kind of an error, and a closed pipe must be known for one.
-    let mut csv = csv::Writer::from_writer(Vec::new());
-    for (index, row) in rows.iter().enumerate() {
+    let mut objects = Vec::new();
+    // Some rows have keys that others lack.
+    let mut keys = Map::new();
+    for row in rows {
         let Value::Object(mut row) = serde_json::to_value(row)? else {
             continue;
         };
         row.retain(|_, value| !value.is_array() && !value.is_object());
-        if index == 0 {
-            csv.write_record(row.keys())?;
-        }
-        csv.write_record(row.values().map(cell))?;
+        keys.extend(row.keys().map(|key| (key.clone(), Value::Null)));
+        objects.push(row);
+    }
+    // The CSV writer hides the kind of an error, and a closed pipe must be known for one.
+    let mut csv = csv::Writer::from_writer(Vec::new());
+    if !objects.is_empty() {
+        csv.write_record(keys.keys())?;
+    }
+    for row in objects {
+        csv.write_record(
+            keys.keys()
+                .map(|key| row.get(key).map_or(String::new(), cell)),
+        )?;
     }
     out.write_all(&csv.into_inner().map_err(|error| error.into_error())?)
 }

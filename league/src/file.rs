@@ -125,10 +125,18 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 /// # Errors
 /// If it is read-only, or cannot be written. The old contents are then kept.
 pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
-    replace(path, contents).map_err(Error::io("write", path))
+    replace(path, contents, false).map_err(Error::io("write", path))
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+/// The same, for a file that only its owner may read.
+pub(crate) fn write_secret(path: &Path, contents: &[u8]) -> Result<()> {
+    replace(path, contents, true).map_err(Error::io("write", path))
+}
+
+/// What the name of a file starts with while it is being written.
+pub(crate) const DRAFT_PREFIX: &str = ".ferromars-";
+
+fn replace(path: &Path, contents: &[u8], is_secret: bool) -> io::Result<()> {
     if let Some(stream) = descriptor::open(path) {
         return stream?.write_all(contents);
     }
@@ -143,11 +151,16 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
         return stream.write_all(contents);
     }
     let target = link_chain(path).last().unwrap_or(path.into());
-    // Made by hand, it gets the usual permissions rather than a temporary file's private ones.
-    let mut draft =
-        tempfile::Builder::new().make_in(folder_of(&target), |draft| File::create_new(draft))?;
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(DRAFT_PREFIX);
+    let mut draft = if is_secret {
+        builder.tempfile_in(folder_of(&target))?
+    } else {
+        // Made by hand, it gets the usual permissions rather than a temporary file's private ones.
+        builder.make_in(folder_of(&target), |draft| File::create_new(draft))?
+    };
     draft.as_file_mut().write_all(contents)?;
-    if let Some(existing) = existing {
+    if let Some(existing) = existing.filter(|_| !is_secret) {
         draft.as_file().set_permissions(existing.permissions())?;
     }
     draft.as_file().sync_all()?;

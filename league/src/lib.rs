@@ -27,8 +27,11 @@ pub mod export;
 pub mod file;
 pub mod hill;
 pub mod html;
+pub mod players;
 pub mod report;
 mod sampling;
+mod scoring;
+pub mod search;
 mod setup;
 mod store;
 
@@ -36,5 +39,6 @@ pub use advice::RulesAdvice;
 pub use entrants::{Entrant, Entry, Field, Skipped};
 pub use error::{Error, Result};
 pub use sampling::{Sampled, Sampling};
+pub use scoring::Scoring;
 pub use setup::{Options, Setup, preferred_engine, random_seed};
 pub use store::{Store, StoreUse};

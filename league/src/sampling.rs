@@ -3,9 +3,13 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use ferromars_engine::Error;
-use ferromars_engine::sampling::{Aim, Estimates, Helpers, Sampler, Verdict};
+use ferromars_asm::Warrior;
+use ferromars_engine::sampling::{Aim, Estimates, Helpers, Sampler, Stage, Verdict};
 use ferromars_engine::tournament::Monitor;
+use ferromars_engine::{Contest, Error};
+
+use crate::Scoring;
+use crate::report::Scored;
 
 /// What a user wants of a sampled run.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -59,7 +63,17 @@ impl Sampling {
     ///
     /// # Errors
     /// If two warriors cannot play, a helper fails, or not even one stage was finished.
-    pub fn run(&self, mut sampler: Sampler, helpers: Helpers) -> Result<Sampled, Error> {
+    pub fn run(&self, sampler: Sampler, helpers: Helpers) -> Result<Sampled, Error> {
+        self.run_for(sampler, helpers, &|_| Vec::new())
+    }
+
+    /// The same, and holds the scores that are `derived` from its estimates to the margin too.
+    pub(crate) fn run_for(
+        &self,
+        mut sampler: Sampler,
+        helpers: Helpers,
+        derived: &dyn Fn(&Estimates) -> Vec<Scored>,
+    ) -> Result<Sampled, Error> {
         let clock = Clock {
             start: Instant::now(),
             time: self.time,
@@ -72,7 +86,7 @@ impl Sampling {
 
         let mut is_interrupted = false;
         while !clock.is_cancelled() {
-            let Some(stage) = sampler.plan(clock.affordable_steps()) else {
+            let Some(stage) = self.plan(&mut sampler, clock.affordable_steps(), derived) else {
                 break;
             };
             match sampler.play(stage, timed) {
@@ -95,6 +109,56 @@ impl Sampling {
             verdict,
             is_interrupted,
         })
+    }
+
+    fn plan(
+        &self,
+        sampler: &mut Sampler,
+        limit: Option<f64>,
+        derived: &dyn Fn(&Estimates) -> Vec<Scored>,
+    ) -> Option<Stage> {
+        // A sampler that overshot its aim needs it tightened more than once before it plays again.
+        const MOST_TRIES: usize = 20;
+        if let Some(stage) = sampler.plan(limit) {
+            return Some(stage);
+        }
+        let goal = self.aim().margin?;
+        let margins = derived(sampler.estimates())
+            .into_iter()
+            .filter_map(|scored| scored.margin);
+        let widest = margins.reduce(f64::max).filter(|&widest| widest > goal)?;
+        (0..MOST_TRIES).find_map(|_| {
+            sampler.tighten(0.97 * goal / widest);
+            sampler.plan(limit)
+        })
+    }
+
+    /// Each warrior's score against a copy of itself, if `scoring` has such fights. Each is one of
+    /// many matches in a score, so it may be rough.
+    pub(crate) fn self_fights(
+        &self,
+        scoring: Scoring,
+        contest: &Contest,
+        warriors: &[&Warrior],
+        helpers: Helpers,
+    ) -> Result<Vec<Scored>, Error> {
+        const ROUGHEST: f64 = 30.0;
+        let margin = self
+            .aim()
+            .margin
+            .map(|margin| margin * (warriors.len() as f64).sqrt());
+        let rough = Self {
+            margin: Some(margin.filter(|_| self.time.is_none()).unwrap_or(ROUGHEST)),
+            ..Self::default()
+        };
+        let mut scores = Vec::new();
+        for warrior in warriors.iter().filter(|_| scoring.has_self_fights) {
+            let sampler = Sampler::gauntlet(contest, &[warrior], &[warrior], rough.aim())?;
+            scores.push(Scored::of_sampled(
+                rough.run(sampler, helpers)?.estimates.score(0),
+            ));
+        }
+        Ok(scores)
     }
 }
 

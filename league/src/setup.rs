@@ -25,13 +25,27 @@ pub struct Options {
     pub seed: Option<Seed>,
     /// Which matches are dealt the same placements.
     pub sharing: Sharing,
+    /// Whether a program that finds no room [forfeits](Contest::with_forfeits) the game.
+    pub forfeits: bool,
 }
 
 impl Options {
+    /// Takes a hill's rules and rounds, wherever none were chosen. A preset outranks all its rules.
+    pub fn fill_in_from(&mut self, contest: &Contest) {
+        let rules = contest.rules();
+        self.machine.get_or_insert(rules.language());
+        if self.rounds == Rounds::Usual {
+            self.rounds = Rounds::Count(contest.rounds());
+        }
+        if self.preset.is_none() {
+            self.settings = self.settings.clone().or(rules.settings());
+        }
+    }
     /// The machine that `entries` are for.
     fn language(&self, entries: &[Entry]) -> Result<Language> {
         let mut first: Option<(Language, &Path)> = None;
-        for Entry { path, .. } in entries {
+        let playable = entries.iter().filter(|entry| entry.obstacle.is_none());
+        for Entry { path, .. } in playable {
             let Some(language) = Language::of_path(path) else {
                 continue;
             };
@@ -97,9 +111,12 @@ impl Setup {
         let rules = options.rules(options.language(entries)?)?;
         let seed = options.seed.unwrap_or(Seed::Native(1));
         let contest = Contest::new(rules, options.rounds, seed, seats).map_err(Error::usage)?;
-        let contest = contest
+        let mut contest = contest
             .with_sharing(options.sharing)
             .map_err(Error::usage)?;
+        if options.forfeits {
+            contest = contest.with_forfeits();
+        }
         Self::new(contest)?.defining(&options.definitions)
     }
 

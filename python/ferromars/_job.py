@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -35,6 +36,7 @@ class Job:
     wishes: Wishes = Wishes()
     placements: Placements = None
     is_round_robin: bool = False
+    is_one_match: bool = False
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "contest"}
@@ -47,10 +49,16 @@ class Job:
             raise ValueError("positions place the warriors, so pmars_seed and placements cannot")
         rounds = self.wishes.rows if self.rounds is None else self.rounds
         shared = contest(self.rules, rounds, self.seed, self.pmars_seed, self.seats)
+        if not self.is_one_match:
+            shared = shared.with_forfeits()
         if self.placements == "own":
             return shared.with_own_placements(per_match=self.is_round_robin)
         return shared
 
+    def warn_of_forfeits(self) -> None:
+        for index in self.contest.may_forfeit(unwrap(self.warriors)):
+            message = f"{self.warriors[index]!r} forfeits any game in which there is no room for it"
+            warnings.warn(message, stacklevel=3)
     def play_parcel(self, common: bytes, parcel: bytes, jobs: int | None) -> bytes:
         return self.contest.play_parcel(unwrap(self.warriors), common, parcel, threads(jobs))
 

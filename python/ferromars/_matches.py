@@ -130,7 +130,7 @@ def battle(
     seated = list(warriors)
     rules = _rules_for(rules, seated)
     wishes = Wishes.of(rules, len(seated), statistics, play_on, positions, first_mover)
-    job = Job(seated, rules, rounds, seed, pmars_seed, len(seated), wishes, placements)
+    job = Job(seated, rules, rounds, seed, pmars_seed, len(seated), wishes, placements, is_one_match=True)
     run = _Run(job, np.arange(len(seated), dtype=np.uint32)[np.newaxis], jobs, None)
     bits = np.unpackbits(run.outcomes[0], count=run.rounds * job.seats, bitorder="little")
     wins, ties, losses, points = run.tallies()[:, 0]
@@ -233,6 +233,7 @@ def score_batch(
     seats = 1 + len(theirs) if melee else 2
     wishes = Wishes.of(rules, seats, statistics, play_on, positions, first_mover)
     job = Job(own + theirs, rules, rounds, seed, pmars_seed, seats, wishes, placements)
+    job.warn_of_forfeits()
     goal = Goal(margin, time, db, until_decided, rank)
     if goal.applies_to(job) and own:
         if melee:
@@ -302,6 +303,7 @@ def tournament(
         placements=placements,
         is_round_robin=True,
     )
+    job.warn_of_forfeits()
     goal = Goal(margin, time, db)
     if goal.applies_to(job):
         return _sampled_tournament(field, Sample(job, 0, goal, jobs, client))

@@ -98,6 +98,19 @@ impl Contest {
         })
     }
 
+    /// The same, for many matches, of which no program may stop the rest.
+    fn with_forfeits(&self) -> PyResult<Self> {
+        let setup = Setup::new(self.setup.contest().clone().with_forfeits());
+        Ok(Self {
+            setup: setup.map_err(value_error)?,
+            seats: self.seats,
+        })
+    }
+
+    fn may_forfeit(&self, programs: Vec<Bound<'_, Program>>) -> Vec<usize> {
+        self.setup.contest().may_forfeit(&warriors(&programs))
+    }
+
     fn rounds(&self) -> u32 {
         self.setup.contest().rounds()
     }

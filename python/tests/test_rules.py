@@ -53,3 +53,14 @@ def test_a_damaged_store_costs_only_a_warning(tmp_path):
     with pytest.warns(RuntimeWarning, match="is damaged"):
         stored = fm.tournament(rules="tiny", margin=20, db=tmp_path / "results.db")
     assert stored.scores.tolist() == fm.tournament(rules="tiny", margin=20).scores.tolist()
+
+
+def test_a_huge_program_stops_only_a_battle():
+    huge = fm.assemble("j -1\n" * 5000, "rvm")
+    small = fm.assemble("j -1", "rvm")
+    with pytest.warns(UserWarning, match="length 5000> forfeits"):
+        played = fm.tournament([huge, small], fm.Rules("rvm", cycles=5), rounds=40)
+    # If it is loaded, it wins by its cells.
+    assert 0 < played.losses[0, 1] < 20 and played.ties[0, 1] == 0
+    with pytest.raises(ValueError, match="no room"):
+        fm.battle([huge, small], rounds=40)

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
 use ferromars_asm::{Assembly, Language, Loader};
+use ferromars_league::search::Found;
 use ferromars_league::{Entry, Options, Setup, file};
 
 use crate::failure::usage;
@@ -66,7 +67,8 @@ fn warn_if_unreadable(image: &Path, language: Language) {
 }
 
 fn check(entries: &[Entry], options: &Options) -> Result<()> {
-    let files = loading::search(entries, options.machine)?;
+    // An image beside its source is checked too.
+    let files = loading::noted(Found::search(entries, options.machine)?);
     let setup = Setup::from_options(options, &files, 2)?;
     let passed = files
         .iter()

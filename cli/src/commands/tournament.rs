@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use ferromars_engine::Sharing;
-use ferromars_league::Setup;
 use ferromars_league::html::Page;
 use ferromars_league::report::RoundRobin;
+use ferromars_league::{Scoring, Setup};
 
-use crate::options::{KeepOptions, MatchOptions, RunOptions, SamplingOptions, Seats};
+use crate::options::{
+    KeepOptions, MatchOptions, PlayerOptions, RunOptions, SamplingOptions, ScoringOptions, Seats,
+};
 use crate::output::Report;
 use crate::{loading, running};
 
@@ -25,6 +27,10 @@ pub struct Arguments {
     matches: MatchOptions,
     #[command(flatten)]
     sampling: SamplingOptions,
+    #[command(flatten)]
+    players: PlayerOptions,
+    #[command(flatten)]
+    scoring: ScoringOptions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -37,30 +43,32 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     } = arguments;
     let sampling = arguments.sampling.to_sampling();
     arguments.sampling.check(&sampling, matches.pmars_seed)?;
-    let mut options = matches.to_options()?;
+    let mut options = matches.to_league_options()?;
     arguments
         .sampling
         .placements
         .apply(&mut options, Sharing::PerMatch);
-    let entries = loading::search(&paths.0, options.machine)?;
+    let players = arguments.players.to_players()?;
+    let entries = loading::search_players(&paths.0, players.as_ref(), options.machine)?;
     let setup = Setup::from_options(&options, &entries, 2)?;
-    keep.check(&entries)?;
+    keep.check(&entries, &arguments.players)?;
     run.start_threads()?;
 
     let field = loading::load_field(&setup, &entries);
     field.check_has_a_pair("a tournament")?;
     let contest = setup.contest();
     let store = keep.db.as_deref();
+    let scoring = arguments.scoring.applied_to(Scoring::default());
     let report = if sampling.is_wanted() {
         running::follow_sampling(store, |helpers| {
-            RoundRobin::sample(contest, &sampling, helpers, field)
+            RoundRobin::sample(contest, &sampling, helpers, field, scoring)
         })?
     } else {
         running::follow(contest, store, |schedule| {
-            RoundRobin::play(contest, schedule, field)
+            RoundRobin::play_scored(contest, schedule, field, scoring)
         })?
     };
-    report.print_with_page(run.format, keep.html.as_deref(), |report| {
-        Page::of_round_robin("Tournament", report)
+    report.print_with_page(run, keep.html.as_deref(), |report| {
+        Page::of_round_robin(run.title.as_deref().unwrap_or("Tournament"), report)
     })
 }

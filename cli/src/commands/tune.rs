@@ -52,8 +52,9 @@ fn budget(text: &str) -> Result<Budget, &'static str> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let path = &arguments.file;
-    let options = arguments.matches.to_options()?;
-    let theirs = loading::search(&Entry::all(&arguments.against), options.machine)?;
+    let mut options = arguments.matches.to_league_options()?;
+    let (against, _) = loading::open_hills(&arguments.against, &mut options)?;
+    let theirs = loading::search(&against, options.machine)?;
     let inputs = [&[Entry::new(path)], theirs.as_slice()].concat();
     let setup = Setup::from_options(&options, &inputs, 2)?;
     if let Some(output) = &arguments.output {
@@ -94,7 +95,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         messages::note("interrupted: this is the best so far");
     }
     // The values are printed even if the source cannot be written.
-    TuneReport::new(Header::new(contest), best).print(arguments.run.format)?;
+    TuneReport::new(Header::new(contest), best).print(&arguments.run)?;
     written
 }
 

@@ -1,5 +1,6 @@
 //! The options that several commands share, as they are typed.
 
+mod league;
 mod rules;
 mod sampling;
 mod seats;
@@ -12,6 +13,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use ferromars_engine::{Rounds, Seed};
 use ferromars_league::{Entry, Options, file, random_seed};
+pub use league::{PlayerOptions, ScoringOptions};
 pub use rules::RuleOptions;
 pub use sampling::{PlacementOptions, SamplingOptions};
 pub use seats::Seats;
@@ -50,6 +52,13 @@ impl MatchOptions {
         };
         Ok(options)
     }
+
+    /// The same for a run of many matches, which no entrant may stop.
+    pub fn to_league_options(&self) -> Result<Options> {
+        let mut options = self.to_options()?;
+        options.forfeits = true;
+        Ok(options)
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -60,11 +69,14 @@ pub enum Format {
     Csv,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct RunOptions {
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    /// A heading for the report
+    #[arg(long, value_name = "TEXT")]
+    pub title: Option<String>,
     /// Threads to use [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = jobs)]
     pub jobs: Option<NonZeroU16>,
@@ -91,8 +103,9 @@ pub struct KeepOptions {
 
 impl KeepOptions {
     /// Refuses, before any match is played, to write over an input or the store.
-    pub fn check(&self, inputs: &[Entry]) -> Result<()> {
+    pub fn check(&self, inputs: &[Entry], players: &PlayerOptions) -> Result<()> {
         let mut inputs: Vec<&Path> = inputs.iter().map(Entry::as_ref).collect();
+        inputs.extend(players.roster.as_deref());
         if let Some(store) = &self.db {
             file::check_store(store, &inputs)?;
             inputs.push(store);

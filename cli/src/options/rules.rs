@@ -92,7 +92,7 @@ struct SettingFlags {
     /// Most processes of a warrior; on the RVM, of a process group
     #[arg(long, value_name = "N")]
     processes: Option<u32>,
-    /// Most instructions in a warrior
+    /// Most instructions in a warrior; on the RVM, words in a program
     #[arg(long, value_name = "N")]
     length: Option<u32>,
     /// Least distance between warriors [default: the length]

@@ -9,14 +9,14 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use ferromars_asm::Warrior;
-use ferromars_league::export;
+use ferromars_asm::{Warrior, text};
 use ferromars_league::html::Page;
+use ferromars_league::{Skipped, export};
 pub use progress::Progress;
 use serde::Serialize;
 pub use table::{Table, with_margin};
 
-use crate::options::Format;
+use crate::options::{Format, RunOptions};
 
 /// The results of a command, which serialize as its JSON object.
 pub trait Report: Serialize {
@@ -26,11 +26,33 @@ pub trait Report: Serialize {
     /// The results as people read them.
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()>;
 
-    fn print(&self, format: Format) -> Result<()> {
-        print(|out| match format {
-            Format::Table => self.write_table(out),
-            Format::Json => export::write_json(out, self),
-            Format::Csv => export::write_csv(out, self.rows()),
+    /// The files that took no part. Those that have a player are listed in every format.
+    fn skipped(&self) -> &[Skipped] {
+        &[]
+    }
+
+    fn print(&self, run: &RunOptions) -> Result<()> {
+        let title = run.title.as_deref();
+        print(|out| match run.format {
+            Format::Table => {
+                if let Some(title) = title {
+                    writeln!(out, "{}\n", text::printable(title.as_bytes()))?;
+                }
+                self.write_table(out)
+            }
+            Format::Json => export::write_json(
+                out,
+                &Titled {
+                    title,
+                    report: self,
+                },
+            ),
+            Format::Csv => {
+                let rows = self.rows().iter().map(serde_json::to_value);
+                let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
+                rows.extend(self.skipped().iter().filter_map(absent_row));
+                export::write_csv(out, &rows)
+            }
         })
     }
 
@@ -38,14 +60,34 @@ pub trait Report: Serialize {
     /// fails.
     fn print_with_page<'a>(
         &'a self,
-        format: Format,
+        run: &RunOptions,
         path: Option<&Path>,
         page: impl FnOnce(&'a Self) -> Page<'a>,
     ) -> Result<()> {
         let written = path.map_or(Ok(()), |path| page(self).write(path));
-        self.print(format)?;
+        self.print(run)?;
         Ok(written?)
     }
+}
+
+#[derive(Serialize)]
+struct Titled<'a, R: ?Sized> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<&'a str>,
+    #[serde(flatten)]
+    report: &'a R,
+}
+
+fn absent_row(
+    Skipped {
+        file,
+        player,
+        reason,
+        ..
+    }: &Skipped,
+) -> Option<serde_json::Value> {
+    let player = player.as_ref()?;
+    Some(serde_json::json!({"file": file, "name": player, "player": player, "skipped": reason}))
 }
 
 /// Output that other programs read keeps names as they are, unless it goes to a terminal.

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use ferromars_asm::text::{clipped, counted};
+use ferromars_league::Skipped;
 use ferromars_league::report::{RoundRobin, Standing};
 use serde::Serialize;
 
@@ -12,6 +13,10 @@ use super::{Report, Table, with_margin};
 impl Report for RoundRobin {
     fn rows(&self) -> &[impl Serialize] {
         &self.standings
+    }
+
+    fn skipped(&self) -> &[Skipped] {
+        &self.skipped
     }
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -29,12 +34,40 @@ impl Report for RoundRobin {
         if !self.skipped.is_empty() {
             writeln!(out, "\n{} skipped", counted(self.skipped.len(), "file"))?;
         }
-        Ok(())
+        write_absent(out, &self.skipped)
     }
 }
 
+/// Lists the skipped files that have a player.
+pub fn write_absent(out: &mut dyn Write, skipped: &[Skipped]) -> io::Result<()> {
+    if skipped.iter().all(|file| file.player.is_none()) {
+        return Ok(());
+    }
+    let mut table = Table::new(&["Not playing", "File", "Reason"]);
+    for Skipped {
+        file,
+        player,
+        reason,
+        ..
+    } in skipped
+    {
+        if let Some(player) = player {
+            table.row(&[&clipped(player), file, reason]);
+        }
+    }
+    writeln!(out, "\n{table}")
+}
+
 pub fn table(standings: &[Standing]) -> Table {
-    let mut headings = vec![">#", "Name", "Author", ">Score", ">Win%", ">Tie%", ">Loss%"];
+    let has_players = standings
+        .iter()
+        .any(|standing| standing.identity.player.is_some());
+    let [first, second] = if has_players {
+        ["Player", "Warrior"]
+    } else {
+        ["Name", "Author"]
+    };
+    let mut headings = vec![">#", first, second, ">Score", ">Win%", ">Tie%", ">Loss%"];
     if standings.iter().any(|standing| standing.age.is_some()) {
         headings.push(">Age");
     }
@@ -49,8 +82,7 @@ pub fn table(standings: &[Standing]) -> Table {
         ..
     } in standings
     {
-        let name = clipped(&identity.name);
-        let author = clipped(&identity.author);
+        let [name, author] = identity.columns(has_players).map(|text| clipped(&text));
         let score = with_margin(scored.score, scored.margin);
         let [wins, ties, losses] = scored
             .results

@@ -86,7 +86,10 @@ fn assemble(setup: &Setup, seats: &[Entry]) -> Result<Vec<Assembly>, String> {
     let mut players = Vec::new();
     for (seat, entry) in seats.iter().enumerate() {
         let loaded = entry.load(&setup.loader_for(seat, seats.len()));
-        players.push(loaded.map_err(|error| error.first_error().render(&entry.file(), false))?);
+        let mut assembly =
+            loaded.map_err(|error| error.first_error().render(&entry.file(), false))?;
+        assembly.warrior = entry.enter(assembly.clone()).warrior;
+        players.push(assembly);
     }
     Ok(players)
 }

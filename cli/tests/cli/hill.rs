@@ -23,9 +23,9 @@ fn challengers_enter_age_the_rest_and_push_off_the_last() {
         sandbox.ok("hill create hill nano/grain.red nano/mote.red --rules nano --size 3");
     printed += &sandbox.ok("hill submit hill nano/flake.red");
     printed += &sandbox.ok("hill submit hill nano/ember.red");
-    let before = sandbox.read("hill/hill.json");
+    let before = members(&sandbox);
     printed += &sandbox.ok("hill submit hill dud.red --format json");
-    assert_eq!(sandbox.read("hill/hill.json"), before);
+    assert_eq!(members(&sandbox), before);
     printed += &sandbox.ok("hill remove hill Grain --format csv");
     assert_snapshot!(printed);
     assert_eq!(members(&sandbox), ["Ember 0", "Flake 1"]);
@@ -70,9 +70,9 @@ fn a_refusal_changes_nothing() {
         "hill/hill.json",
         String::from_utf8(before)
             .unwrap()
-            .replace("\"format_version\": 1", "\"format_version\": 2"),
+            .replace("\"format_version\": 2", "\"format_version\": 3"),
     );
-    sandbox.fails("hill show hill", 1, &["format version 2"]);
+    sandbox.fails("hill show hill", 1, &["format version 3"]);
 }
 
 #[test]
@@ -90,7 +90,10 @@ fn the_seed_is_drawn_and_never_shown() {
     }
     shown += &String::from_utf8(sandbox.read("page.html")).unwrap();
     let seed = |hill: &str| {
-        serde_json::from_slice::<Value>(&sandbox.read(&format!("{hill}/hill.json"))).unwrap()["seed"].to_string()
+        String::from_utf8(sandbox.read(&format!("{hill}/seed")))
+            .unwrap()
+            .trim()
+            .to_owned()
     };
     assert!(
         seed("hill") != seed("other") && !shown.contains(&seed("hill")) && !shown.contains("seed")

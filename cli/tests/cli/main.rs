@@ -3,6 +3,10 @@
 mod asm;
 mod battle;
 mod bench;
+mod class;
+#[cfg(unix)]
+mod crashes;
+mod customs;
 mod folders;
 mod hill;
 #[cfg(target_os = "linux")]
@@ -16,6 +20,10 @@ mod released;
 mod sampling;
 mod sandbox;
 mod score;
+mod scoring;
+#[cfg(unix)]
+mod secrets;
+mod site;
 mod store;
 mod strangers;
 mod tournament;

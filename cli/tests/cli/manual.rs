@@ -82,6 +82,8 @@ fn the_examples_print_what_the_pages_show() {
         "docs/output.md",
         "docs/sampling.md",
         "docs/dcorewars.md",
+        "docs/hills.md",
+        "docs/teaching.md",
     ] {
         assert!(follow(name) >= 3, "{name}");
     }
@@ -114,6 +116,9 @@ fn the_manual_lists_every_json_key() {
         "tune tiny/tack.red --vary step=8..16:8 --rules tiny --rounds 2",
         "hill create hill dud.red --size 1 --rules nano",
         "hill submit hill loop.red",
+        "hill submit hill nano/ember.red --player Ann --title Today",
+        "hill history hill",
+        "hill upgrade hill --scoring recursive --self-fights",
         "bench nano --rules nano",
         "bench nano --rules nano --engines --repeats 2",
     ] {

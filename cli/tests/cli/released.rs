@@ -21,7 +21,7 @@ fn copy_into(sandbox: &Sandbox, from: &Path, prefix: &str) {
     }
 }
 
-fn stored_files() -> Sandbox {
+pub fn stored_files() -> Sandbox {
     let sandbox = Sandbox::new();
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/3aa23f9");
     copy_into(&sandbox, &fixtures, "");
@@ -76,4 +76,55 @@ fn released_stores_are_used_and_not_just_tolerated() {
     ] {
         sandbox.fails(call, 0, &["played 0 matches"]);
     }
+}
+
+#[test]
+fn released_hills_upgrade_and_keep_their_members_and_ages() {
+    let sandbox = stored_files();
+    for hill in ["mars-hill", "rvm-hill"] {
+        let members = || {
+            let report = sandbox.json(&format!("hill show {hill}"));
+            let rows = report["standings"].as_array().unwrap().iter();
+            let mut members: Vec<_> = rows
+                .map(|row| format!("{} {} {}", row["file"], row["name"], row["age"]))
+                .collect();
+            members.sort();
+            members
+        };
+        let before = members();
+        sandbox.fails(&format!("hill history {hill}"), 1, &["hill upgrade"]);
+        let said = sandbox.ok(&format!("hill upgrade {hill} --per-player 2"));
+        assert!(
+            said.contains("format 2") && said.contains("may have 2"),
+            "{said}"
+        );
+        assert_eq!(said.contains("words"), hill == "rvm-hill");
+        assert_eq!(members(), before);
+        assert!(
+            sandbox
+                .ok(&format!("hill upgrade {hill}"))
+                .contains("nothing has changed")
+        );
+    }
+}
+
+#[test]
+fn a_hill_of_format_2_opens_whole() {
+    let sandbox = Sandbox::new();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/hill-v2");
+    copy_into(&sandbox, &fixture, "hill/");
+    let assert_whole = || {
+        for (command, file) in [("show", "standings"), ("history", "history")] {
+            let printed = sandbox.ok(&format!("hill {command} hill --format csv"));
+            assert_eq!(
+                printed.as_bytes(),
+                sandbox.read(&format!("hill/{file}.csv"))
+            );
+        }
+    };
+    sandbox.fails("hill show hill", 0, &["played 0 matches"]);
+    assert_whole();
+    // Playing them again gives what was stored.
+    std::fs::remove_file(sandbox.path("hill/results.db")).unwrap();
+    assert_whole();
 }

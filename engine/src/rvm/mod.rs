@@ -32,6 +32,7 @@ pub struct DCoreWars {
     rules: Rules,
     seed: u64,
     engine: Engine,
+    forfeits: bool,
 }
 
 impl DCoreWars {
@@ -45,6 +46,7 @@ impl DCoreWars {
             rules,
             seed,
             engine: Engine::Auto,
+            forfeits: false,
         })
     }
 
@@ -54,6 +56,15 @@ impl DCoreWars {
         Self { engine, ..self }
     }
 
+    /// Has the longest program lose a game in which the programs find no room. Otherwise such a
+    /// game is an error, which ends its match.
+    #[must_use]
+    pub fn with_forfeits(self) -> Self {
+        Self {
+            forfeits: true,
+            ..self
+        }
+    }
     /// The rules that every game is played under.
     pub fn rules(&self) -> &Rules {
         &self.rules
@@ -79,7 +90,13 @@ impl DCoreWars {
             let Warrior::Rvm(program) = warrior else {
                 return unfit("it is an ICWS warrior, which the RVM cannot run".into());
             };
+            let limit = self.rules.length.map_or(usize::MAX, |limit| limit as usize);
             match program.words().len() {
+                length if length > limit => {
+                    return unfit(format!(
+                        "it has {length} words, but the rules allow {limit}"
+                    ));
+                }
                 0 => return unfit("its program image is empty".into()),
                 length if length > room => {
                     return unfit(format!(
@@ -138,6 +155,8 @@ impl Machine for DCoreWars {
             processes,
             ticks,
             load,
+            // It decides only who may play.
+            length: _,
         } = &self.rules;
         let rvms: Vec<_> = rvms
             .iter()

@@ -1,14 +1,15 @@
 //! Playing the games of one match, in whichever form of the machine is wanted.
 
 use ferromars_asm::rvm::Program;
+use std::ops::ControlFlow;
 
 use super::loading::Setup;
 use super::{DCoreWars, Ending, Game, Rules, fast};
 use crate::cancel::CancelCheck;
 use crate::simulator::Simulator;
 use crate::{
-    Deal, Engine, Error, Match, Observer, Placements, Recording, Round, RoundRecord, Stepper,
-    recorder,
+    Deal, Engine, Error, Match, Observer, Placements, Recording, Round, RoundRecord, SeatRecord,
+    Stepper, recorder,
 };
 
 /// An RVM that plays one game after another.
@@ -98,7 +99,16 @@ impl DCoreWars {
             Placements::Spread { rounds, .. } => rounds.len(),
         };
         for index in 0..count {
-            let setup = self.setup(programs, &game.placements, index)?;
+            let is_drawn = !matches!(game.placements, Placements::Given { .. });
+            let setup = match self.setup(programs, &game.placements, index) {
+                Err(Error::Warrior { .. }) if self.forfeits && is_drawn => {
+                    match forfeit(programs, game, observer) {
+                        ControlFlow::Continue(()) => continue,
+                        ControlFlow::Break(()) => break,
+                    }
+                }
+                setup => setup?,
+            };
             let (scorers, reason, steps) = if let Some(recording) = game.recording {
                 let (record, steps) = referee.record(setup, recording, cancel)?;
                 let scorers = record.seats.iter().map(|seat| seat.scored).collect();
@@ -127,6 +137,31 @@ impl DCoreWars {
     }
 }
 
+/// Ends a game that could not be loaded. The longest programs lose it, unless all are as long.
+fn forfeit(programs: &[&Program], game: &Match, observer: &mut dyn Observer) -> ControlFlow<()> {
+    let lengths = || programs.iter().map(|program| program.words().len());
+    let longest = lengths().max();
+    let survivors: Vec<_> = lengths()
+        .map(|length| (Some(length) != longest).then_some(0))
+        .collect();
+    let Ending { scorers, reason } = Ending::new(&survivors);
+    if game.recording.is_some() {
+        let seat = |(&scored, survivor): (&bool, &Option<u32>)| SeatRecord {
+            scored,
+            death_cycle: survivor.is_none().then_some(0),
+            cells: Some(0),
+            ..SeatRecord::default()
+        };
+        let seats = scorers.iter().zip(&survivors).map(seat).collect();
+        observer.recorded(RoundRecord::new(seats, 0, 0, Some(reason)));
+    }
+    observer.round_ended(Round {
+        scorers: &scorers,
+        instructions: 0,
+        steps: 0,
+        reason: Some(reason),
+    })
+}
 /// The stepping machine, which pauses by taking a checkpoint for its time limit.
 struct Stepping<'a> {
     rules: &'a Rules,

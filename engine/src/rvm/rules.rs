@@ -77,6 +77,8 @@ pub struct Rules {
     pub ticks: u64,
     /// Which RVM each program is loaded on.
     pub load: LoadMode,
+    /// The most words in a program, if there is a limit besides the memory's size.
+    pub length: Option<u32>,
 }
 
 impl Default for Rules {
@@ -87,6 +89,7 @@ impl Default for Rules {
             processes: 8000,
             ticks: 100_000,
             load: LoadMode::Together,
+            length: None,
         }
     }
 }
@@ -114,6 +117,11 @@ impl Rules {
         within("the number of RVMs", rvms, 1..=Self::MAX_RVMS)?;
         within("the process limit", self.processes.into(), 1..=65536)?;
         within("the time limit", self.ticks, 1..=i64::MAX as u64)?;
+        within(
+            "the length limit",
+            self.length.unwrap_or(1).into(),
+            1..=65536,
+        )?;
         for rvm in &self.rvms {
             within("the memory size", rvm.memory.into(), 1..=65536)?;
             within("the speed", rvm.speed.into(), 1..=u32::MAX.into())?;
@@ -147,6 +155,25 @@ impl Rules {
         Ok(())
     }
 
+    /// The words of the smallest memory.
+    pub fn smallest_memory(&self) -> u32 {
+        self.rvms.iter().map(|rvm| rvm.memory).min().unwrap_or(0)
+    }
+
+    /// Whether programs of these lengths could fail to find room in some game of a duel.
+    pub fn may_lack_room(&self, longer: usize, shorter: usize) -> bool {
+        let smallest = self.smallest_memory() as usize;
+        // At worst, the shorter is loaded first and in the very middle.
+        match self.load {
+            LoadMode::Together => 2 * longer + shorter > self.room() + 1,
+            LoadMode::Scattered => 2 * longer + shorter > smallest + 1,
+            LoadMode::Apart => self
+                .rvms
+                .iter()
+                .take(2)
+                .any(|rvm| longer > rvm.memory as usize),
+        }
+    }
     /// The largest memory that a program may be loaded into.
     pub(super) fn room(&self) -> usize {
         let candidates = if self.load == LoadMode::Together {
@@ -181,6 +208,8 @@ pub struct RulesBuilder {
     pub ticks: Option<u64>,
     /// See [`Rules::load`].
     pub load: Option<LoadMode>,
+    /// See [`Rules::length`].
+    pub length: Option<u32>,
 }
 
 impl RulesBuilder {
@@ -222,6 +251,7 @@ impl RulesBuilder {
             processes: self.processes.unwrap_or(base.processes),
             ticks: self.ticks.unwrap_or(base.ticks),
             load: self.load.unwrap_or(base.load),
+            length: self.length,
         };
         rules.check(1)?;
         Ok(rules)

@@ -93,6 +93,11 @@ impl<'a> Sampler<'a> {
         })
     }
 
+    /// Aims from now on for this `share` of the margin that it had, if it had one.
+    pub fn tighten(&mut self, share: f64) {
+        let tighter = |margin: f64| (margin * share).max(Aim::LEAST_MARGIN);
+        self.aim.margin = self.aim.margin.map(tighter);
+    }
     /// What has been found so far. It means nothing until a stage has been played.
     pub fn estimates(&self) -> &Estimates {
         &self.estimates

@@ -1,11 +1,14 @@
 //! What happens when a warrior challenges a hill.
 
+use std::time::SystemTime;
+
+use ferromars_asm::text;
 use ferromars_engine::tournament::Schedule;
 use serde::Serialize;
 
-use super::{Hill, Submission};
-use crate::Result;
+use super::{Event, Hill, Submission};
 use crate::report::{Identity, Results, RoundRobin};
+use crate::{Entrant, Result};
 
 /// The report of a challenge.
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +25,13 @@ pub struct Challenge {
     pub entered: bool,
     /// Who leaves, which is the challenger itself if it did not enter.
     pub pushed_off: Option<Identity>,
+    /// Its player's own members that made way for it, by `;kill` or by the limit for each player.
+    pub replaced: Vec<Identity>,
+    /// Whether all this is only what would happen.
+    pub dry_run: bool,
+    /// The names on its `;kill` lines that are not of its player's members.
+    #[serde(skip)]
+    pub failed_kills: Vec<String>,
     /// The challenger's results against each member, best member first.
     #[serde(skip)]
     pub results: Vec<(Identity, Results)>,
@@ -29,7 +39,7 @@ pub struct Challenge {
 
 impl Hill {
     /// Plays a challenger against the members, on a schedule of [its contest](Self::contest). Gives
-    /// the report, and the hill that follows if the challenger entered. This hill is not changed.
+    /// the report, and the hill that follows if that is another. This hill is not changed.
     ///
     /// # Errors
     /// If its code is already on the hill, it cannot play a member, or the run is cancelled.
@@ -37,8 +47,11 @@ impl Hill {
         &self,
         submission: Submission,
         schedule: &Schedule,
+        time: SystemTime,
     ) -> Result<(Challenge, Option<Self>)> {
+        let dry_run = submission.is_dry_run;
         let mut next = self.clone();
+        let (replaced, failed_kills) = next.make_way(&submission.entrant, &submission.kills);
         let newcomer = next.members.len();
         next.add(submission)?;
         let mut round_robin = next.standings(schedule)?;
@@ -60,18 +73,73 @@ impl Hill {
             rank: above.count() + 1,
             entered,
             pushed_off: loser.as_ref().map(|loser| loser.identity.clone()),
+            replaced,
+            dry_run,
+            failed_kills,
             results: results_of(newcomer, &round_robin),
             round_robin,
         };
+
+        next.record(&report, time);
         if let Some(loser) = loser {
             next.members.remove(loser.entrant);
         }
-        Ok((report, entered.then_some(next)))
+        next.entries -= u64::from(!entered);
+        let has_changed = !dry_run && (entered || self.customs.is_some());
+        Ok((report, has_changed.then_some(next)))
+    }
+
+    /// Takes off those of a newcomer's player's members that it kills, or has no room beside. Gives
+    /// them, and the `kills` that named none.
+    fn make_way(&mut self, newcomer: &Entrant, kills: &[String]) -> (Vec<Identity>, Vec<String>) {
+        // Warriors that have no author are not all one player's.
+        let may_kill = newcomer.player().is_some() || newcomer.warrior.author() != b"Anonymous";
+        let mut gone = Vec::new();
+        let mut failed = Vec::new();
+        for name in kills {
+            let victims = self.members.extract_if(.., |member| {
+                may_kill
+                    && member.belongs_with(newcomer)
+                    && text::decode(member.entrant.warrior_name()).trim() == name
+            });
+            let before = gone.len();
+            gone.extend(victims);
+            if gone.len() == before {
+                failed.push(name.clone());
+            }
+        }
+        while let Some(oldest) = self.oldest_to_replace(newcomer) {
+            gone.push(self.members.remove(oldest));
+        }
+        (
+            gone.iter().map(|member| (&member.entrant).into()).collect(),
+            failed,
+        )
+    }
+
+    /// Adds a challenge to the history, while the challenger is still the last member.
+    fn record(&mut self, report: &Challenge, time: SystemTime) {
+        let challenger = self.members.last().expect("it has been added");
+        let replaced: Vec<_> = report.replaced.iter().map(Identity::label).collect();
+        let mut event = Event {
+            rank: Some(report.rank),
+            score: Some(report.round_robin.standings[report.rank - 1].scored.score),
+            entered: Some(report.entered),
+            ..Event::new("challenge", time).about(challenger)
+        };
+        if report.entered {
+            event.pushed_off = report.pushed_off.as_ref().map(Identity::label);
+            event.replaced = (!replaced.is_empty()).then(|| replaced.join(", "));
+            event.ranking = self.ranking(&report.round_robin);
+        } else {
+            event.file = None;
+        }
+        self.history.push(event);
     }
 }
 
 /// One entrant's results against each of the others, in the order of the standings.
-fn results_of(entrant: usize, round_robin: &RoundRobin) -> Vec<(Identity, Results)> {
+pub(super) fn results_of(entrant: usize, round_robin: &RoundRobin) -> Vec<(Identity, Results)> {
     let mut by_opponent = vec![None; round_robin.standings.len()];
     for (own, opponent, results) in round_robin.matches.from_both_sides() {
         if own == entrant {

@@ -6,18 +6,24 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use ferromars_asm::text;
+use same_file::Handle;
+
 use super::{Hill, WARRIORS, format};
-use crate::{Error, Result, file};
+use crate::entrants::corpus_source;
+use crate::search::resolved;
+use crate::{Entry, Error, Result, file};
 
 const STATE: &str = "hill.json";
 const STORE: &str = "results.db";
 const LOCK: &str = "lock";
+const SEED: &str = "seed";
 
 /// Where a hill is kept. One that was opened to be changed holds the hill's lock until it is dropped.
 #[derive(Debug)]
 pub struct Folder {
-    path: PathBuf,
-    lock: Option<File>,
+    pub(super) path: PathBuf,
+    pub(super) lock: Option<File>,
 }
 
 impl Folder {
@@ -36,10 +42,19 @@ impl Folder {
         folder.check_unused()?;
         folder.take_lock(on_wait)?;
         folder.check_unused()?;
+        // An earlier founding may have left its own founders, and another seed.
+        _ = fs::remove_dir_all(path.join(WARRIORS));
+        _ = fs::remove_file(path.join(SEED));
+        folder.sweep(None);
         Ok(folder)
     }
 
-    /// Reads a hill that is only to be looked at.
+    /// Whether there is a hill at `path`.
+    pub fn is_at(path: &Path) -> bool {
+        path.join(STATE).is_file()
+    }
+
+    /// Reads a hill that is only to be looked at. The folder need not be writable.
     ///
     /// # Errors
     /// If the folder has no hill, or one that is damaged or of a newer format.
@@ -49,6 +64,13 @@ impl Folder {
             lock: None,
         };
         let hill = folder.read()?;
+        // If nobody holds the lock, what looks unfinished was left by a crash.
+        if !folder.leftovers(Some(&hill)).is_empty()
+            && let Ok(lock) = File::open(path.join(LOCK))
+            && lock.try_lock().is_ok()
+        {
+            folder.sweep(Some(&folder.read()?));
+        }
         Ok((folder, hill))
     }
 
@@ -61,7 +83,49 @@ impl Folder {
         let (mut folder, _) = Self::open(path)?;
         folder.take_lock(on_wait)?;
         let hill = folder.read()?;
+        folder.sweep(Some(&hill));
+        if !hill.knows_seed {
+            folder.read_seed()?;
+        }
         Ok((folder, hill))
+    }
+
+    /// Reads the file of a submission. Do so before taking the lock, since a pipe may be slow.
+    ///
+    /// # Errors
+    /// If it cannot be read, or leads into the hill, whose secrets a diagnostic would then quote.
+    pub fn read_submission(&self, path: &Path) -> Result<Vec<u8>> {
+        if let Some(source) = corpus_source(path) {
+            return Ok(source.into());
+        }
+        // The file that is checked is the very one that is read.
+        let handle = Handle::from_path(path).map_err(Error::io("read", path))?;
+        let is_same = |own: &PathBuf| Handle::from_path(own).is_ok_and(|own| own == handle);
+        let target = resolved(path);
+        let is_secret = target.ends_with(STATE)
+            || target.ends_with(SEED) && Self::is_at(file::folder_of(&target));
+        let leads_in = path.is_symlink() && target.starts_with(resolved(&self.path));
+        if self.files().iter().any(is_same) || is_secret || leads_in {
+            let name = file::name(path);
+            return Err(Error::Input(format!(
+                "{name} is one of a hill's own files, or a link to one"
+            )));
+        }
+        text::read_from(handle.as_file()).map_err(Error::io("read", path))
+    }
+
+    /// The hill's present members, as entries that need no loading.
+    pub fn entries(&self, hill: &Hill) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for super::Member { entrant, .. } in &hill.members {
+            let warrior = entrant.warrior.clone();
+            entries.push(Entry {
+                name: entrant.player().map(|name| text::decode(name).into()),
+                member: Some(warrior.named(entrant.warrior_name(), entrant.warrior.author())),
+                ..Entry::new(self.path.join(&entrant.path))
+            });
+        }
+        entries
     }
 
     /// Makes `hill` the one in this folder, whole or not at all.
@@ -84,6 +148,10 @@ impl Folder {
             file::write(&path, source)?;
             file::sync_folder(&self.path.join(WARRIORS));
         }
+        let seed = hill.contest().seed().number();
+        if hill.customs.is_some() && self.read_seed().ok() != Some(seed) {
+            file::write_secret(&self.path.join(SEED), format!("{seed}\n").as_bytes())?;
+        }
         file::write(&self.path.join(STATE), format::to_text(hill).as_bytes())
     }
 
@@ -93,8 +161,8 @@ impl Folder {
     }
 
     /// The files that nothing else may overwrite.
-    pub fn files(&self) -> [PathBuf; 3] {
-        [STATE, STORE, LOCK].map(|name| self.path.join(name))
+    pub fn files(&self) -> [PathBuf; 4] {
+        [STATE, STORE, LOCK, SEED].map(|name| self.path.join(name))
     }
 
     fn read(&self) -> Result<Hill> {
@@ -106,11 +174,50 @@ impl Folder {
             ),
             source,
         })?;
-        format::parse(&bytes)
+        format::parse(&bytes, self.read_seed().ok())
             .map_err(|cause| Error::Input(format!("cannot use {}: {cause}", file::name(&path))))
     }
 
-    fn take_lock(&mut self, on_wait: impl FnOnce()) -> Result<()> {
+    fn read_seed(&self) -> Result<u64> {
+        let path = self.path.join(SEED);
+        let bytes = text::normalize(&text::read(&path).map_err(Error::io("read", &path))?);
+        let seed = text::decode(&bytes).trim().parse();
+        seed.map_err(|_| {
+            Error::Input(format!(
+                "{} should hold one whole number",
+                file::name(&path)
+            ))
+        })
+    }
+
+    /// What a change that was cut short may have left: drafts, and what `hill` does not yet name.
+    fn leftovers(&self, hill: Option<&Hill>) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        for entry in self.path.read_dir().into_iter().flatten().flatten() {
+            if entry
+                .file_name()
+                .to_string_lossy()
+                .starts_with(file::DRAFT_PREFIX)
+            {
+                found.push(entry.path());
+            }
+        }
+        if let Some(hill) = hill {
+            found.push(self.path.join(format!("{WARRIORS}/{}", hill.entries + 1)));
+            found.extend(hill.customs.is_none().then(|| self.path.join(SEED)));
+        }
+        found.retain(|path| path.exists());
+        found
+    }
+
+    /// Call it only under the lock.
+    fn sweep(&self, hill: Option<&Hill>) {
+        for path in self.leftovers(hill) {
+            _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+        }
+    }
+
+    pub(super) fn take_lock(&mut self, on_wait: impl FnOnce()) -> Result<()> {
         let failed = || Error::io("change the hill", &self.path);
         let lock = File::create(self.path.join(LOCK)).map_err(failed())?;
         if lock.try_lock().is_err() {
@@ -130,8 +237,10 @@ impl Folder {
         for entry in fs::read_dir(&self.path).map_err(Error::io("read", &self.path))? {
             let found = entry.map_err(Error::io("read", &self.path))?.file_name();
             // SQLite's own files are named after the store.
-            let is_ours =
-                found == LOCK || found == WARRIORS || found.to_string_lossy().starts_with(STORE);
+            let is_ours = [LOCK, WARRIORS, SEED].iter().any(|&own| found == own)
+                || [STORE, file::DRAFT_PREFIX]
+                    .iter()
+                    .any(|own| found.to_string_lossy().starts_with(own));
             if !(was_being_founded && is_ours) {
                 return Err(Error::Input(format!("{name} is not empty")));
             }

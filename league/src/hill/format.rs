@@ -1,16 +1,16 @@
 //! `hill.json`, which docs/formats.md describes.
 //!
-//! A version's structs never change once it is released. A new version gets its own, and a
-//! conversion from the one before.
+//! A version's structs never change once it is released. A hill stays in its version until its
+//! keeper upgrades it, since that changes its scores.
 
 use ferromars_asm::text;
-use ferromars_engine::{Contest, Rounds, Seed, Settings};
+use ferromars_engine::Settings;
 use serde::{Deserialize, Serialize};
 
-use super::{Hill, Member};
-use crate::{Entrant, file};
+use super::{Customs, Event, Hill, Member};
+use crate::{Entrant, Scoring, file};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// The one key that every version has.
 #[derive(Deserialize)]
@@ -43,13 +43,40 @@ struct MemberV1 {
     age: u64,
 }
 
+/// Its seed is in a file of its own.
+#[derive(Serialize, Deserialize)]
+struct HillV2 {
+    format_version: u64,
+    id: u64,
+    title: Option<String>,
+    machine: String,
+    rules: Settings,
+    rounds: u32,
+    recursive: bool,
+    self_fights: bool,
+    per_player: Option<usize>,
+    size: usize,
+    entries: u64,
+    members: Vec<MemberV2>,
+    history: Vec<Event>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct MemberV2 {
+    #[serde(flatten)]
+    member: MemberV1,
+    player: Option<String>,
+}
+
 /// Any cause for which the text is no hill.
 type Fault = Box<dyn std::error::Error>;
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Hill, Fault> {
+/// `seed` is what the seed's own file holds, if it could be read.
+pub(super) fn parse(bytes: &[u8], seed: Option<u64>) -> Result<Hill, Fault> {
     let bytes = text::normalize(bytes);
     match serde_json::from_slice::<AnyVersion>(&bytes)?.format_version {
         Some(1) => from_v1(serde_json::from_slice(&bytes)?),
+        Some(2) => from_v2(serde_json::from_slice(&bytes)?, seed),
         Some(version) => Err(file::other_version(version, VERSION).into()),
         None => Err("it has no format version".into()),
     }
@@ -57,56 +84,111 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Hill, Fault> {
 
 fn from_v1(stored: HillV1) -> Result<Hill, Fault> {
     let rules = stored.rules.to_rules(stored.machine.parse()?, None)?;
-    let contest = Contest::new(
-        rules,
-        Rounds::Count(stored.rounds),
-        Seed::Native(stored.seed),
-        2,
-    )?;
-    let mut hill = Hill::new(contest, stored.size)?;
+    let mut hill = Hill::empty(rules, stored.rounds, stored.seed, stored.size, None)?;
     hill.entries = stored.entries;
-    for MemberV1 {
-        file,
-        name,
-        author,
-        image,
-        age,
-    } in stored.members
-    {
-        let assembly = hill
-            .setup
-            .loader()
-            .read_image(&image)
-            .map_err(|cause| format!("{file}: {cause}"))?;
-        let entrant = Entrant::new(file, assembly.warrior.named(&name, &author));
-        hill.members.push(Member {
-            entrant,
-            age,
-            new_source: None,
-        });
+    for member in stored.members {
+        hill.members.push(member.to_member(&hill)?);
     }
     Ok(hill)
 }
 
-pub(super) fn to_text(hill: &Hill) -> String {
-    let member = |Member { entrant, age, .. }: &Member| MemberV1 {
-        file: entrant.file.clone(),
-        name: entrant.warrior.name().into(),
-        author: entrant.warrior.author().into(),
-        image: entrant.warrior.to_image(),
-        age: *age,
+fn from_v2(stored: HillV2, seed: Option<u64>) -> Result<Hill, Fault> {
+    let rules = stored.rules.to_rules(stored.machine.parse()?, None)?;
+    let customs = Customs {
+        scoring: Scoring {
+            is_recursive: stored.recursive,
+            has_self_fights: stored.self_fights,
+        },
+        per_player: stored.per_player,
+        title: stored.title,
     };
+    let mut hill = Hill {
+        entries: stored.entries,
+        history: stored.history,
+        id: stored.id,
+        knows_seed: seed.is_some(),
+        ..Hill::empty(
+            rules,
+            stored.rounds,
+            seed.unwrap_or(0),
+            stored.size,
+            Some(customs),
+        )?
+    };
+    for MemberV2 { member, player } in stored.members {
+        let mut member = member.to_member(&hill)?;
+        if let Some(player) = player {
+            member.entrant = member.entrant.played_by(&player, true);
+        }
+        hill.members.push(member);
+    }
+    Ok(hill)
+}
+
+impl MemberV1 {
+    fn of(Member { entrant, age, .. }: &Member) -> Self {
+        Self {
+            file: entrant.file.clone(),
+            name: entrant.warrior_name().into(),
+            author: entrant.warrior.author().into(),
+            image: entrant.warrior.to_image(),
+            age: *age,
+        }
+    }
+
+    fn to_member(&self, hill: &Hill) -> Result<Member, Fault> {
+        let assembly = hill.setup.loader().read_image(&self.image);
+        let warrior = assembly
+            .map_err(|cause| format!("{}: {cause}", self.file))?
+            .warrior;
+        Ok(Member {
+            entrant: Entrant::new(&self.file, warrior.named(&self.name, &self.author)),
+            age: self.age,
+            new_source: None,
+        })
+    }
+}
+
+pub(super) fn to_text(hill: &Hill) -> String {
     let rules = hill.contest().rules();
-    let stored = HillV1 {
-        format_version: VERSION,
+    let text = match hill.customs.clone() {
+        None => serde_json::to_string_pretty(&HillV1 {
+            format_version: 1,
+            machine: rules.language().to_string(),
+            rules: rules.settings(),
+            rounds: hill.contest().rounds(),
+            seed: hill.contest().seed().number(),
+            size: hill.size,
+            entries: hill.entries,
+            members: hill.members.iter().map(MemberV1::of).collect(),
+        }),
+        Some(customs) => serde_json::to_string_pretty(&to_v2(hill, customs)),
+    };
+    text.expect("these structs have no map, so JSON can hold them") + "\n"
+}
+
+fn to_v2(hill: &Hill, customs: Customs) -> HillV2 {
+    let rules = hill.contest().rules();
+    let member = |member: &Member| MemberV2 {
+        member: MemberV1::of(member),
+        player: member
+            .entrant
+            .player()
+            .map(|name| text::decode(name).into()),
+    };
+    HillV2 {
+        format_version: 2,
+        id: hill.id,
+        title: customs.title,
         machine: rules.language().to_string(),
         rules: rules.settings(),
         rounds: hill.contest().rounds(),
-        seed: hill.contest().seed().number(),
+        recursive: customs.scoring.is_recursive,
+        self_fights: customs.scoring.has_self_fights,
+        per_player: customs.per_player,
         size: hill.size,
         entries: hill.entries,
         members: hill.members.iter().map(member).collect(),
-    };
-    serde_json::to_string_pretty(&stored).expect("these structs have no map, so JSON can hold them")
-        + "\n"
+        history: hill.history.clone(),
+    }
 }

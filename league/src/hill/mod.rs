@@ -5,17 +5,26 @@
 mod challenge;
 mod folder;
 mod format;
+mod history;
+mod matches;
+mod publish;
+mod submission;
+mod upgrade;
 
 use std::path::Path;
+use std::time::SystemTime;
 
 pub use challenge::Challenge;
-use ferromars_asm::{Assembly, Language, text};
+use ferromars_asm::text;
 use ferromars_engine::tournament::Schedule;
-use ferromars_engine::{Contest, Seed, Sharing};
+use ferromars_engine::{Contest, Rounds, Rules, Seed, Sharing};
 pub use folder::Folder;
+pub use history::Event;
+pub use submission::Submission;
+pub use upgrade::Changes;
 
-use crate::report::RoundRobin;
-use crate::{Entrant, Error, Field, Result, Setup, Skipped, entrants, file};
+use crate::report::{Identity, RoundRobin};
+use crate::{Entrant, Error, Field, Result, Scoring, Setup, Skipped, entrants, random_seed};
 
 /// Where in a hill's folder its members' sources are kept.
 const WARRIORS: &str = "warriors";
@@ -29,6 +38,25 @@ pub struct Hill {
     entries: u64,
     /// Oldest first, so of equal scores the younger ranks lower.
     members: Vec<Member>,
+    /// A hill of format 1 has none, and keeps no history.
+    customs: Option<Customs>,
+    history: Vec<Event>,
+    /// What stands for its seed in its store, which others may read.
+    id: u64,
+    /// If not, it can still be ranked from its store.
+    knows_seed: bool,
+}
+
+/// How a hill is run, besides its rules.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Customs {
+    /// How its members are scored.
+    pub scoring: Scoring,
+    /// The most members that one player may have.
+    pub per_player: Option<usize>,
+    /// What its reports and its site are called.
+    pub title: Option<String>,
 }
 
 /// A warrior on a hill.
@@ -43,33 +71,63 @@ pub struct Member {
     new_source: Option<Vec<u8>>,
 }
 
-/// A warrior that would like to enter a hill, with the very bytes that it was assembled from.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Submission {
-    /// The path that it was read from.
-    pub file: String,
-    /// The warrior, and what its author may not have meant.
-    pub assembly: Assembly,
-    source: Vec<u8>,
+impl Member {
+    /// How many warriors had entered the hill once it had.
+    pub fn number(&self) -> u64 {
+        let folder = self.entrant.path.parent().and_then(Path::file_name);
+        folder
+            .and_then(|name| name.to_str()?.parse().ok())
+            .unwrap_or(0)
+    }
+
+    /// Whether it has the same player as `other`. An author stands in for a player who has not been
+    /// named, but anybody can type an author, so that gives no say over a named player's warriors.
+    fn belongs_with(&self, other: &Entrant) -> bool {
+        let author = |entrant: &Entrant| entrant.warrior.author().trim_ascii().to_vec();
+        (other.player().is_some() || self.entrant.player().is_none())
+            && author(&self.entrant) == author(other)
+    }
 }
 
 impl Hill {
-    /// An empty hill that holds `size` warriors.
+    /// An empty hill that holds `size` warriors. On the RVM, unless the rules have a length limit,
+    /// it gets a third of the smallest memory, so that any two programs find room.
     ///
     /// # Errors
-    /// If the contest has a pMARS seed or gives matches their own placements, which a hill cannot keep.
-    pub fn new(contest: Contest, size: usize) -> Result<Self> {
-        if matches!(contest.seed(), Seed::Pmars(_)) || contest.sharing() != Sharing::Shared {
-            return Err(Error::usage(
-                "a hill's matches share their placements, from a seed of its own",
-            ));
-        }
+    /// If the contest has a pMARS seed, which a hill cannot keep.
+    pub fn new(contest: &Contest, size: usize, customs: Customs) -> Result<Self> {
+        let Seed::Native(seed) = contest.seed() else {
+            return Err(Error::usage("a hill has a seed of its own, not pMARS's"));
+        };
+        let rules = with_length_limit(contest.rules(), 1);
+        let mut hill = Self::empty(rules, contest.rounds(), seed, size, Some(customs))?;
+        hill.id = random_seed()?;
+        Ok(hill)
+    }
+
+    fn empty(
+        rules: Rules,
+        rounds: u32,
+        seed: u64,
+        size: usize,
+        customs: Option<Customs>,
+    ) -> Result<Self> {
+        // If all matches shared their placements, one challenger could spy them out for the next.
+        let sharing = if customs.is_some() {
+            Sharing::Secret
+        } else {
+            Sharing::Shared
+        };
+        let contest = Contest::new(rules, Rounds::Count(rounds), Seed::Native(seed), 2)?;
         Ok(Self {
-            setup: Setup::new(contest)?,
+            setup: Setup::new(contest.with_sharing(sharing)?.with_forfeits())?,
             size,
             entries: 0,
             members: Vec::new(),
+            customs,
+            history: Vec::new(),
+            id: 0,
+            knows_seed: true,
         })
     }
 
@@ -83,64 +141,65 @@ impl Hill {
         &self.members
     }
 
-    /// Reads a file, and assembles it under the hill's rules.
-    ///
-    /// # Errors
-    /// If it cannot be read, or gives no warrior that could play here.
-    pub fn read_submission(&self, path: &Path) -> Result<Submission> {
-        let source = entrants::read(path)?;
-        let file = file::name(path);
-        let machine = self.setup.loader().language();
-        if Language::of_path(path).is_some_and(|language| language != machine) {
-            return Err(Error::Input(format!(
-                "{file} is not for this hill's machine, the {machine}"
-            )));
-        }
-        let assembly = match self.setup.loader().load_bytes(path, &source) {
-            Ok(assembly) => assembly,
-            Err(error) => return Err(Error::Load { file, error }),
-        };
-        match self.contest().admit_to_duels(&assembly.warrior) {
-            Ok(()) => Ok(Submission {
-                file,
-                assembly,
-                source,
-            }),
-            Err(reason) => Err(Error::Input(format!("{file}: {reason}"))),
-        }
+    /// How it is run. A hill of format 1 has the default customs.
+    pub fn customs(&self) -> Customs {
+        self.customs.clone().unwrap_or_default()
     }
 
-    /// Adds founders without a challenge, and gives those that were refused as duplicates. Follow
-    /// it with [`Self::trim`].
+    /// What has happened on it, oldest first.
+    ///
+    /// # Errors
+    /// If it is of format 1.
+    pub fn history(&self) -> Result<&[Event]> {
+        self.customs_for("history")?;
+        Ok(&self.history)
+    }
+
+    fn customs_for(&self, purpose: &str) -> Result<&Customs> {
+        let refusal = || {
+            Error::Input(format!(
+                "a hill of format 1 has no {purpose}; run `hill upgrade` first"
+            ))
+        };
+        self.customs.as_ref().ok_or_else(refusal)
+    }
+
+    /// Adds founders without a challenge, and gives those that were refused. Follow it with
+    /// [`Self::trim`].
     ///
     /// # Errors
     /// If a founder's file can no longer be read.
     pub fn add_founders(&mut self, founders: &[Entrant]) -> Result<Vec<Skipped>> {
         let mut skipped = Vec::new();
         for founder in founders {
-            let submission = Submission {
-                file: founder.file.clone(),
-                assembly: founder.warrior.clone().into(),
-                source: entrants::read(&founder.path)?,
+            let submission = Submission::plain(founder.clone(), entrants::read(&founder.path)?);
+            let refusal = if let Err(reason) = self.contest().admit_to_duels(&founder.warrior) {
+                Some(reason.to_string())
+            } else if self.oldest_to_replace(&submission.entrant).is_some() {
+                Some("its player has as many warriors as the hill allows".into())
+            } else {
+                self.add(submission).err().map(|reason| reason.to_string())
             };
-            if let Err(reason) = self.add(submission) {
-                skipped.push(Skipped::new(founder.file.clone(), reason));
-            }
+            skipped.extend(refusal.map(|reason| Skipped {
+                player: Identity::from(founder).player,
+                ..Skipped::new(founder.file.clone(), reason)
+            }));
         }
         Ok(skipped)
     }
 
-    /// Ranks the members, and takes off those that there is no room for, youngest first.
+    /// Ranks the founders, and takes off those that there is no room for, youngest first.
     ///
     /// # Errors
     /// As for [`Self::standings`].
-    pub fn trim(&mut self, schedule: &Schedule) -> Result<Vec<Member>> {
-        let standings = self.standings(schedule)?.standings;
-        let mut surplus: Vec<_> = standings
-            .iter()
-            .skip(self.size)
-            .map(|standing| standing.entrant)
-            .collect();
+    pub fn trim(&mut self, schedule: &Schedule, time: SystemTime) -> Result<Vec<Member>> {
+        let report = self.standings(schedule)?;
+        self.history.push(Event {
+            ranking: self.ranking(&report),
+            ..Event::new("founded", time)
+        });
+        let surplus = report.standings.iter().skip(self.size);
+        let mut surplus: Vec<_> = surplus.map(|standing| standing.entrant).collect();
         surplus.sort_unstable();
         Ok(surplus
             .into_iter()
@@ -149,36 +208,47 @@ impl Hill {
             .collect())
     }
 
-    /// Takes off the member with this name, or whose file ends in it.
+    /// Takes off one member. It is looked for by its whole file, then by the end of that, and then
+    /// by its name or its player's, so that no name can hide another's file.
     ///
     /// # Errors
     /// Unless exactly one member answers to it.
-    pub fn remove(&mut self, wanted: &str) -> Result<Member> {
-        let mut found = Vec::new();
-        for (index, Member { entrant, .. }) in self.members.iter().enumerate() {
-            let name = text::decode(entrant.warrior.name());
-            if !wanted.is_empty()
-                && (entrant.path.ends_with(wanted) || name.trim() == wanted.trim())
-            {
-                found.push(index);
-            }
-        }
-        match found[..] {
-            [index] => Ok(self.members.remove(index)),
-            [] => Err(Error::Input(format!(
+    pub fn remove(&mut self, wanted: &str, time: SystemTime) -> Result<Member> {
+        let is_named = |name: &[u8]| text::decode(name).trim() == wanted.trim();
+        let tests: [&dyn Fn(&Entrant) -> bool; 3] = [
+            &|entrant| Path::new(wanted).ends_with(&entrant.path),
+            &|entrant| entrant.path.ends_with(wanted),
+            &|entrant| is_named(entrant.warrior.name()) || is_named(entrant.warrior_name()),
+        ];
+        let passing = |test: &dyn Fn(&Entrant) -> bool| -> Vec<usize> {
+            let indices = 0..self.members.len();
+            indices
+                .filter(|&index| !wanted.is_empty() && test(&self.members[index].entrant))
+                .collect()
+        };
+        let found = tests
+            .into_iter()
+            .map(passing)
+            .find(|found| !found.is_empty());
+        let found = found.ok_or_else(|| {
+            Error::Input(format!(
                 "no warrior on the hill has the name or the file `{wanted}`"
-            ))),
-            _ => {
-                let files: Vec<_> = found
-                    .iter()
-                    .map(|&index| self.members[index].entrant.file.as_str())
-                    .collect();
-                Err(Error::Input(format!(
-                    "`{wanted}` could be any of {}; give the file",
-                    files.join(", ")
-                )))
-            }
-        }
+            ))
+        })?;
+        let [index] = found[..] else {
+            let files: Vec<_> = found
+                .iter()
+                .map(|&index| self.members[index].entrant.file.as_str())
+                .collect();
+            return Err(Error::Input(format!(
+                "`{wanted}` could be any of {}; give the file",
+                files.join(", ")
+            )));
+        };
+        let member = self.members.remove(index);
+        self.history
+            .push(Event::new("removed", time).about(&member));
+        Ok(member)
     }
 
     /// Ranks the members, on a schedule of [its contest](Self::contest). The report shows no seed.
@@ -186,19 +256,16 @@ impl Hill {
     /// # Errors
     /// If two members cannot play, or the run is cancelled.
     pub fn standings(&self, schedule: &Schedule) -> Result<RoundRobin> {
-        let entrants = self
-            .members
-            .iter()
-            .map(|member| member.entrant.clone())
-            .collect();
-        let mut report = RoundRobin::play(
-            self.contest(),
-            schedule,
-            Field {
-                entrants,
-                skipped: Vec::new(),
-            },
-        )?;
+        let field = Field {
+            entrants: self
+                .members
+                .iter()
+                .map(|member| member.entrant.clone())
+                .collect(),
+            skipped: Vec::new(),
+        };
+        let mut report =
+            RoundRobin::play_scored(self.contest(), schedule, field, self.customs().scoring)?;
         report.header.seed = None;
         self.show_ages(&mut report);
         Ok(report)
@@ -210,30 +277,61 @@ impl Hill {
         }
     }
 
+    /// The numbers of the members that there is room for, best first.
+    fn ranking(&self, report: &RoundRobin) -> Vec<u64> {
+        let staying = report.standings.iter().take(self.size);
+        staying
+            .map(|standing| self.members[standing.entrant].number())
+            .collect()
+    }
+
+    /// The member that must make way for a newcomer, if its player has all that the hill allows.
+    fn oldest_to_replace(&self, newcomer: &Entrant) -> Option<usize> {
+        let most = self.customs.as_ref()?.per_player?;
+        let indices = 0..self.members.len();
+        let own: Vec<_> = indices
+            .filter(|&index| self.members[index].belongs_with(newcomer))
+            .collect();
+        own.first().copied().filter(|_| own.len() >= most)
+    }
+
     /// Makes a submission the youngest member, unless its code is already on the hill.
     fn add(&mut self, submission: Submission) -> Result<()> {
         let Submission {
-            file,
-            assembly,
-            source,
+            entrant, source, ..
         } = submission;
-        let digest = assembly.warrior.digest();
+        let digest = entrant.warrior.digest();
         let mut entrants = self.members.iter().map(|member| &member.entrant);
         if let Some(twin) = entrants.find(|entrant| entrant.warrior.digest() == digest) {
-            let name = text::decode(twin.warrior.name());
             return Err(Error::Input(format!(
-                "{file} is a duplicate: its code is that of {name} ({})",
+                "{} is a duplicate: its code is that of {} ({})",
+                entrant.file,
+                Identity::from(twin).label(),
                 twin.file
             )));
         }
         self.entries += 1;
-        let base = Path::new(&file).file_name().unwrap_or("warrior".as_ref());
+        let base = Path::new(&entrant.file)
+            .file_name()
+            .unwrap_or("warrior".as_ref());
         let path = format!("{WARRIORS}/{}/{}", self.entries, base.display());
         self.members.push(Member {
-            entrant: Entrant::new(path, assembly.warrior),
+            entrant: Entrant {
+                own_name: entrant.own_name,
+                ..Entrant::new(path, entrant.warrior)
+            },
             age: 0,
             new_source: Some(source),
         });
         Ok(())
     }
+}
+
+/// Gives the RVM's rules a length limit if they have none, but not one below `least`.
+fn with_length_limit(mut rules: Rules, least: u32) -> Rules {
+    if let Rules::Rvm(rules) = &mut rules {
+        let third = rules.smallest_memory() / 3;
+        rules.length.get_or_insert(third.max(least));
+    }
+    rules
 }

@@ -2,6 +2,8 @@
 //!
 //! Names reach the page only as escaped text, and its script only ever sets `textContent`.
 
+pub(crate) mod site;
+
 use std::path::Path;
 
 use ferromars_asm::text::{self, counted};
@@ -10,6 +12,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use crate::report::{Benchmark, Results, RoundRobin, Standing, rounded_margin};
 use crate::{Result, Skipped, file};
 
+/// Near the start of every page, so that one can be known as ours.
+const GENERATOR: &str = r#"<meta name="generator" content="ferromars">"#;
 /// The most points that 100 rounds can give.
 const TOP_SCORE: f64 = 300.0;
 /// The most warriors in a round robin's heat map, which is then 25 MB of the page.
@@ -23,6 +27,9 @@ pub struct Page<'a> {
     skipped: &'a [Skipped],
     /// The heat map's columns, unless they are the standings again.
     opponents: Option<Vec<&'a str>>,
+    /// In a site, the page of each of the standings, and the way to the other pages.
+    links: Vec<String>,
+    navigation: Markup,
     /// The heat map, with a row for each of this many of the standings.
     cells: Vec<Cell>,
     mapped: usize,
@@ -41,6 +48,25 @@ fn plain(text: &str) -> String {
     text::printable(text.trim().as_bytes())
 }
 
+/// A whole page around its `body`.
+fn frame(title: &str, body: &Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                (PreEscaped(GENERATOR))
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy"
+                    content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+                title { (plain(title)) " · ferromars" }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body { (body) }
+        }
+    };
+    page.into_string()
+}
 /// The ends of a score's 95% confidence interval.
 fn interval(standing: &Standing) -> [f64; 2] {
     let score = standing.scored.score;
@@ -70,6 +96,8 @@ impl<'a> Page<'a> {
             summary,
             standings: &report.standings,
             skipped: &report.skipped,
+            links: Vec::new(),
+            navigation: Markup::default(),
             opponents: None,
             cells,
             mapped,
@@ -77,7 +105,7 @@ impl<'a> Page<'a> {
     }
 
     /// The page of some candidates' scores.
-    pub fn of_benchmark(report: &'a Benchmark) -> Self {
+    pub fn of_benchmark(title: &'a str, report: &'a Benchmark) -> Self {
         let mut cells = Vec::new();
         for standing in &report.ranking {
             let opponents = &report.warriors[standing.entrant].opponents;
@@ -88,10 +116,12 @@ impl<'a> Page<'a> {
             .iter()
             .map(|opponent| opponent.name.as_str());
         Self {
-            title: "Benchmark",
+            title,
             summary: report.summary(),
             standings: &report.ranking,
             skipped: &report.skipped,
+            links: Vec::new(),
+            navigation: Markup::default(),
             opponents: Some(opponents.collect()),
             cells,
             mapped: report.ranking.len(),
@@ -103,52 +133,55 @@ impl<'a> Page<'a> {
     /// # Errors
     /// If the file cannot be written.
     pub fn write(&self, path: &Path) -> Result<()> {
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy"
-                        content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-                    title { (self.title) " · ferromars" }
-                    style { (PreEscaped(include_str!("page.css"))) }
-                }
-                body {
-                    h1 { (self.title) }
-                    p { (self.summary) }
-                    h2 { "Standings" }
-                    p {
-                        "A score is points per 100 rounds. Its bar is the 95% confidence interval. "
-                        "Click a heading to sort, or a row to find it in the heat map."
-                    }
-                    input #filter type="search" placeholder="Filter by name, author or file" aria-label="Filter";
-                    div.scroll { (self.table()) }
-                    @if !self.skipped.is_empty() {
-                        h2 { (counted(self.skipped.len(), "file")) " skipped" }
-                        ul #skipped { @for skipped in self.skipped {
-                            li { b { (plain(&skipped.file)) } ": " (plain(&skipped.reason)) }
-                        } }
-                    }
-                    h2 { "Who beats whom" }
-                    p {
-                        "Each row is a warrior, and each column an opponent. "
-                        span.wins { "Blue" } " is a match that it wins, "
-                        span.losses { "red" } " one that it loses, and pale is even or tied."
-                        @if self.mapped < self.standings.len() {
-                            " Only the best " (self.mapped) " are shown."
-                        }
-                    }
-                    p #readout { "Point at a cell." }
-                    canvas #map data-rows=(self.mapped) data-cells=(hex::encode(self.cells.as_flattened())) role="img" aria-label="Heat map of all matches" {}
-                    @if let Some(opponents) = &self.opponents {
-                        ol #opponents hidden { @for name in opponents { li { (plain(name)) } } }
-                    }
-                    script { (PreEscaped(include_str!("page.js"))) }
-                }
+        file::write(path, self.render().as_bytes())
+    }
+
+    fn render(&self) -> String {
+        let body = html! {
+            (self.navigation)
+            h1 { (plain(self.title)) }
+            p { (self.summary) }
+            h2 { "Standings" }
+            p {
+                "A score is points per 100 rounds. Its bar is the 95% confidence interval. "
+                "Click a heading to sort, or a row to find it in the heat map."
             }
+            input #filter type="search" placeholder="Filter by name, author or file" aria-label="Filter";
+            div.scroll { (self.table()) }
+            @if !self.skipped.is_empty() {
+                h2 { (counted(self.skipped.len(), "file")) " skipped" }
+                ul #skipped { @for skipped in self.skipped {
+                    li {
+                        @if let Some(player) = &skipped.player { (plain(player)) ", " }
+                        b { (plain(&skipped.file)) } ": " (plain(&skipped.reason))
+                    }
+                } }
+            }
+            (self.heat_map())
+            script { (PreEscaped(include_str!("page.js"))) }
         };
-        file::write(path, page.into_string().as_bytes())
+        frame(self.title, &body)
+    }
+
+    fn heat_map(&self) -> Markup {
+        let cells = hex::encode(self.cells.as_flattened());
+        html! {
+            h2 #matrix { "Who beats whom" }
+            p {
+                "Each row is a warrior, and each column an opponent. "
+                span.wins { "Blue" } " is a match that it wins, "
+                span.losses { "red" } " one that it loses, and pale is even or tied."
+                @if self.mapped < self.standings.len() { " Only the best " (self.mapped) " are shown." }
+            }
+            label #zoom hidden { input type="checkbox"; " Zoom in, to label every row" }
+            p #readout { "Point at a cell." }
+            div #window tabindex="0" { div #extent {
+                canvas #map data-rows=(self.mapped) data-cells=(cells) role="img" aria-label="Heat map of all matches" {}
+            } }
+            @if let Some(opponents) = &self.opponents {
+                ol #opponents hidden { @for name in opponents { li { (plain(name)) } } }
+            }
+        }
     }
 
     fn table(&self) -> Markup {
@@ -158,28 +191,39 @@ impl<'a> Page<'a> {
             .map(|[_, high]| high)
             .fold(lowest + 1.0, f64::max);
         let percent_along = |score: f64| 100.0 * (score - lowest) / (highest - lowest);
+        let has_players = self
+            .standings
+            .iter()
+            .any(|standing| standing.identity.player.is_some());
         let has_ages = self.standings.iter().any(|standing| standing.age.is_some());
         html! {
             table #standings {
                 thead { tr {
                     th.number { button { "#" } }
-                    th { button { "Name" } }
-                    th { button { "Author" } }
+                    th { button { (if has_players { "Player" } else { "Name" }) } }
                     th.number { button { "Score" } }
                     th.number { button { "±" } }
+                    th { button { (if has_players { "Warrior" } else { "Author" }) } }
                     th.axis { span { (format!("{lowest:.0}")) } span { (format!("{highest:.0}")) } }
                     @for heading in ["Win%", "Tie%", "Loss%"] { th.number { button { (heading) } } }
                     @if has_ages { th.number { button { "Age" } } }
                     th { button { "File" } }
                 } }
-                tbody { @for standing in self.standings { (row(standing, percent_along)) } }
+                tbody { @for (index, standing) in self.standings.iter().enumerate() {
+                    (row(standing, has_players, self.links.get(index), percent_along))
+                } }
             }
         }
     }
 }
 
 /// `percent_along` says how far along the column of bars a score lies.
-fn row(standing: &Standing, percent_along: impl Fn(f64) -> f64) -> Markup {
+fn row(
+    standing: &Standing,
+    has_players: bool,
+    link: Option<&String>,
+    percent_along: impl Fn(f64) -> f64,
+) -> Markup {
     let Standing {
         rank,
         identity,
@@ -189,13 +233,14 @@ fn row(standing: &Standing, percent_along: impl Fn(f64) -> f64) -> Markup {
     } = standing;
     let [low, high] = interval(standing).map(&percent_along);
     let margin = scored.margin.map(rounded_margin);
+    let [first, second] = identity.columns(has_players).map(|text| plain(&text));
     html! {
         tr {
             td.number { (rank) }
-            td { (plain(&identity.name)) }
-            td { (plain(&identity.author)) }
+            td.name title=(first) { @if let Some(link) = link { a href=(link) { (first) } } @else { (first) } }
             td.number { (format!("{:.1}", scored.score)) }
             td.number { @if let Some(margin) = margin { (format!("{margin:.1}")) } }
+            td { (second) }
             td { div.bar {
                 i style=(format!("left:{low:.2}%;width:{:.2}%", high - low)) {}
                 b style=(format!("left:{:.2}%", percent_along(scored.score))) {}

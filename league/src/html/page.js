@@ -27,8 +27,7 @@ document.getElementById("filter").oninput = (event) => {
 };
 
 const cells = canvas.dataset.cells;
-const side = Math.max(1, Math.min(28, Math.floor(1000 / Math.max(opponents.length, 1))));
-const margin = side >= 11 ? 150 : 0;
+
 
 // The percentages of one match's wins, ties and losses, or null if there was no match.
 function match(row, column) {
@@ -53,31 +52,81 @@ names.forEach((_, row) =>
 );
 picture.getContext("2d").putImageData(pixels, 0, 0);
 
-function draw(chosen) {
-  [canvas.width, canvas.height] = [margin + side * picture.width, margin + side * picture.height];
+// The canvas is only as large as the window that scrolls over the map, so its labels stay in sight.
+const view = document.getElementById("window");
+const extent = document.getElementById("extent");
+const zoom = document.getElementById("zoom");
+const LABEL_HEIGHT = 13;
+let side, margin;
+let chosen = -1;
+
+function layOut() {
+  margin = Math.min(150, Math.floor(view.clientWidth / 4));
+  const fitting = Math.min(28, (view.offsetWidth - margin - 16) / picture.width);
+  zoom.hidden = fitting >= LABEL_HEIGHT;
+  side = zoom.control.checked ? Math.max(fitting, LABEL_HEIGHT) : fitting;
+  extent.style.width = `${Math.ceil(margin + side * picture.width)}px`;
+  extent.style.height = `${Math.ceil(margin + Math.max(rowHeight() * picture.height, LABEL_HEIGHT))}px`;
+  draw();
+}
+
+// A few candidates against many opponents still get a label each.
+function rowHeight() {
+  return listed ? Math.max(side, LABEL_HEIGHT) : side;
+}
+
+// Calls `write` for as many of the labels in sight as there is room for, with how far along each is.
+function label(texts, step, scrolled, length, write) {
+  const every = Math.ceil(LABEL_HEIGHT / step - 1e-9);
+  for (let index = 0; index < texts.length; index += every) {
+    const along = margin + step * (index + every / 2) - scrolled;
+    if (along > margin && along < length) write(texts[index].slice(0, Math.floor(margin / 7)), along);
+  }
+}
+
+function draw() {
+  const width = Math.min(view.clientWidth, extent.offsetWidth);
+  const height = Math.min(Math.floor(0.85 * innerHeight) - 16, extent.offsetHeight);
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  canvas.style.width = `${width}px`;
   const pen = canvas.getContext("2d");
-  pen.imageSmoothingEnabled = false;
-  pen.drawImage(picture, margin, margin, side * picture.width, side * picture.height);
-  if (chosen >= 0) pen.strokeRect(margin - 0.5, margin + side * chosen - 1.5, side * picture.width + 1, side + 3);
-  if (!margin) return;
-  [pen.font, pen.textBaseline, pen.textAlign] = [`${Math.min(13, side - 1)}px system-ui, sans-serif`, "middle", "right"];
-  names.forEach((name, row) => pen.fillText(name.slice(0, 22), margin - 5, margin + side * (row + 0.5), margin - 5));
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.imageSmoothingEnabled = side < 1;
+  const left = margin - view.scrollLeft;
+  const top = margin - view.scrollTop;
+  pen.drawImage(picture, left, top, side * picture.width, rowHeight() * picture.height);
+  if (chosen >= 0) pen.strokeRect(left, top + rowHeight() * chosen - 1, side * picture.width, rowHeight() + 2);
+  pen.clearRect(0, 0, margin, height);
+  pen.clearRect(0, 0, width, margin);
+
+  pen.font = `${LABEL_HEIGHT - 1}px system-ui, sans-serif`;
+  pen.textBaseline = "middle";
+  pen.textAlign = "right";
+  label(names, rowHeight(), view.scrollTop, height, (text, y) => pen.fillText(text, margin - 5, y, margin - 5));
   pen.rotate(-Math.PI / 2);
   pen.textAlign = "left";
-  opponents.forEach((name, column) => pen.fillText(name.slice(0, 22), 5 - margin, margin + side * (column + 0.5), margin - 5));
+  label(opponents, side, view.scrollLeft, width, (text, x) => pen.fillText(text, 5 - margin, x, margin - 5));
 }
-draw(-1);
+
+view.onscroll = draw;
+zoom.onchange = layOut;
+addEventListener("resize", layOut);
+layOut();
 
 rows.forEach((row, index) => {
   row.onclick = () => {
     rows.forEach((other) => other.classList.toggle("chosen", other === row));
-    draw(index);
+    chosen = index;
+    view.scrollTop = rowHeight() * index - view.clientHeight / 3;
+    draw();
   };
 });
 
-canvas.onpointermove = (event) => {
-  const scale = canvas.width / canvas.clientWidth;
-  const [column, row] = [event.offsetX, event.offsetY].map((at) => Math.floor((at * scale - margin) / side));
+canvas.onpointermove = canvas.onpointerdown = (event) => {
+  if (Math.min(event.offsetX, event.offsetY) < margin) return;
+  const column = Math.floor((event.offsetX - margin + view.scrollLeft) / side);
+  const row = Math.floor((event.offsetY - margin + view.scrollTop) / rowHeight());
   const result = row in names && column in opponents && match(row, column);
   if (!result) return;
   document.getElementById("readout").textContent =

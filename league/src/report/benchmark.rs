@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use ferromars_asm::text::counted;
 use ferromars_engine::Contest;
-use ferromars_engine::sampling::{Helpers, Sampler, Verdict};
+use ferromars_engine::sampling::{Estimates, Helpers, Sampler, Verdict};
 use ferromars_engine::tournament::{Duel, Schedule, Standings};
 use serde::Serialize;
 
-use super::{Header, Identity, MatchSeeds, Results, Scored, Standing, rank};
+use super::{Header, Identity, MatchSeeds, Results, Scored, Standing, rank, sampled_scores};
 use crate::entrants::warriors;
-use crate::{Entrant, Error, Field, Result, Sampled, Sampling, Skipped, file};
+use crate::{Entrant, Error, Field, Result, Sampled, Sampling, Scoring, Skipped, file};
 
 /// Candidates' scores against a benchmark.
 #[derive(Clone, Debug, Serialize)]
@@ -65,6 +65,21 @@ pub struct Place {
     pub last_rank: usize,
 }
 
+impl Place {
+    fn among(own: Scored, others: &[Scored]) -> Self {
+        let doubt = |other: &Scored| other.margin.unwrap_or(0.0).hypot(own.margin.unwrap_or(0.0));
+        let rank_if = |doubts: f64| {
+            let is_above = |other: &&Scored| other.score - own.score > doubts * doubt(other);
+            1 + others.iter().filter(is_above).count()
+        };
+        Self {
+            rank: rank_if(0.0),
+            best_rank: rank_if(1.0),
+            worst_rank: rank_if(-1.0),
+            last_rank: 1 + others.len(),
+        }
+    }
+}
 /// A candidate's results against one subfolder of opponents.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -141,7 +156,7 @@ impl Benchmark {
         Ok(lineup.report(Header::new(contest), &scores))
     }
 
-    /// As [`Self::play`], by sampling.
+    /// As [`Self::play`], by sampling. If that is to give a rank, `scoring` applies.
     ///
     /// # Errors
     /// If there is no opponent, `sampling` does not suit the candidates, or as for [`Sampling::run`].
@@ -152,6 +167,7 @@ impl Benchmark {
         candidates: &[Entrant],
         opponents: Field,
         roots: &[PathBuf],
+        scoring: Scoring,
     ) -> Result<Self> {
         let lineup = Lineup::new(candidates, opponents, roots)?;
         let (own, theirs) = lineup.everyone.split_at(candidates.len());
@@ -161,6 +177,9 @@ impl Benchmark {
                 Err(ferromars_engine::Error::Rules(reason)) => return Err(Error::Usage(reason)),
                 sampler => sampler.map_err(blame)?,
             };
+        if sampling.rank && scoring != Scoring::default() {
+            return lineup.rank_by(scoring, contest, sampling, sampler, helpers);
+        }
         let run = sampling.run(sampler, helpers).map_err(blame)?;
 
         let mut report = lineup.report(Header::of_sampled(contest, &run), &run);
@@ -297,6 +316,41 @@ impl Lineup {
         }
     }
 
+    /// Scores and ranks each candidate as a round robin of it and the opponents would.
+    fn rank_by(
+        &self,
+        scoring: Scoring,
+        contest: &Contest,
+        sampling: &Sampling,
+        sampler: Sampler,
+        helpers: Helpers,
+    ) -> Result<Benchmark> {
+        let self_fights =
+            sampling.self_fights(scoring, contest, &warriors(&self.everyone), helpers)?;
+        // Each has its candidate first.
+        let tables = |estimates: &Estimates| -> Vec<Vec<Scored>> {
+            let table = |candidate| {
+                let opponents = self.first_opponent..self.everyone.len();
+                let field: Vec<_> = std::iter::once(candidate).chain(opponents).collect();
+                sampled_scores(scoring, &field, estimates, &self_fights)
+            };
+            (0..self.first_opponent).map(table).collect()
+        };
+        let totals =
+            |estimates: &Estimates| tables(estimates).iter().map(|table| table[0]).collect();
+        let run = sampling.run_for(sampler, helpers, &totals);
+        let run = run.map_err(|error| Error::blaming(error, &self.everyone))?;
+
+        let mut report = self.report(Header::of_sampled(contest, &run).scored(scoring), &run);
+        for (candidate, table) in report.warriors.iter_mut().zip(tables(&run.estimates)) {
+            candidate.scored = table[0];
+            candidate.place = Some(Place::among(table[0], &table[1..]));
+        }
+        report.ranking = rank(&self.everyone, &totals(&run.estimates));
+        // The margin of a lead is known only for flat scores.
+        report.comparison = None;
+        Ok(report)
+    }
     fn group_of(&self, entrant: usize) -> Option<&String> {
         self.groups.get(entrant - self.first_opponent)
     }

@@ -10,12 +10,22 @@ use std::fmt;
 pub use battle::{Battle, BattleRow, Game, Halts, WinsBy};
 pub use benchmark::{Benchmark, Candidate, Comparison, Group, Opponent, Place};
 use ferromars_asm::text::{self, counted};
+use ferromars_engine::sampling::Estimates;
 use ferromars_engine::tournament::Score;
 use ferromars_engine::{Contest, Seed, Settings, Sharing, Tally};
 pub use round_robin::{Matches, RoundRobin};
 use serde::Serialize;
 
-use crate::{Entrant, Sampled};
+use crate::scoring::Evidence;
+use crate::{Entrant, Sampled, Scoring};
+
+/// A name is cut to this many characters.
+pub const LONGEST_NAME: usize = 200;
+
+/// A name as a report or a hill keeps it.
+pub(crate) fn cut_name(name: &[u8]) -> String {
+    text::decode(name).chars().take(LONGEST_NAME).collect()
+}
 
 /// The settings of a run, which open every report. It displays as a line for people.
 #[derive(Clone, Debug, Serialize)]
@@ -39,6 +49,12 @@ pub struct Header {
     /// How a sampled run went.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sampling: Option<SamplingSummary>,
+    /// `recursive`, if scores are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scoring: Option<&'static str>,
+    /// Whether each warrior also played itself.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub self_fights: bool,
     #[serde(skip)]
     rules_in_words: String,
 }
@@ -67,8 +83,10 @@ impl Header {
             rounds: contest.rounds(),
             seed: None,
             pmars_seed: None,
-            placements: (contest.sharing() != Sharing::Shared).then_some("own"),
+            placements: has_seeds_to_show(contest).then_some("own"),
             sampling: None,
+            scoring: None,
+            self_fights: false,
             rules_in_words: rules.to_string(),
         };
         match contest.seed() {
@@ -78,6 +96,13 @@ impl Header {
         header
     }
 
+    fn scored(self, scoring: Scoring) -> Self {
+        Self {
+            scoring: scoring.is_recursive.then_some("recursive"),
+            self_fights: scoring.has_self_fights,
+            ..self
+        }
+    }
     fn of_sampled(contest: &Contest, run: &Sampled) -> Self {
         let summary = SamplingSummary {
             margin: run.margin,
@@ -93,6 +118,10 @@ impl Header {
     }
 }
 
+/// Whether each match has a seed of its own, which is no secret.
+fn has_seeds_to_show(contest: &Contest) -> bool {
+    !matches!(contest.sharing(), Sharing::Shared | Sharing::Secret)
+}
 impl fmt::Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, ", self.rules_in_words)?;
@@ -103,6 +132,12 @@ impl fmt::Display for Header {
         }
         if self.placements.is_some() {
             write!(f, ", own placements")?;
+        }
+        if let Some(scoring) = self.scoring {
+            write!(f, ", {scoring} scores")?;
+        }
+        if self.self_fights {
+            write!(f, ", self-fights")?;
         }
         if let Some(seed) = self.seed {
             write!(f, ", seed {seed}")?;
@@ -124,14 +159,42 @@ pub struct Identity {
     pub name: String,
     /// Its author.
     pub author: String,
+    /// The name that the operator gave its player, which is then its `name` too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub player: Option<String>,
+    /// If it has a player, the name that its file gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warrior: Option<String>,
+}
+
+impl Identity {
+    /// Its two columns in a table: its name and author, or where the table `has_players`, its
+    /// player and its warrior. An author who stands in for a player is marked with `?`.
+    pub fn columns(&self, has_players: bool) -> [String; 2] {
+        match &self.warrior {
+            Some(warrior) => [self.name.clone(), warrior.clone()],
+            None if has_players => [format!("?{}", self.author), self.name.clone()],
+            None => [self.name.clone(), self.author.clone()],
+        }
+    }
+    /// Its name in a sentence: `Dwarf`, or with a player, `ann's Dwarf`.
+    pub fn label(&self) -> String {
+        let name = text::clipped(&self.name);
+        match &self.warrior {
+            Some(warrior) => format!("{name}'s {}", text::clipped(warrior)),
+            None => name,
+        }
+    }
 }
 
 impl From<&Entrant> for Identity {
     fn from(entrant: &Entrant) -> Self {
         Self {
             file: entrant.file.clone(),
-            name: text::decode(entrant.warrior.name()).into(),
-            author: text::decode(entrant.warrior.author()).into(),
+            name: cut_name(entrant.warrior.name()),
+            author: cut_name(entrant.warrior.author()),
+            player: entrant.player().map(cut_name),
+            warrior: entrant.own_name.as_deref().map(cut_name),
         }
     }
 }
@@ -205,7 +268,7 @@ impl From<Score> for Scored {
 }
 
 impl Scored {
-    fn of_sampled(score: Score) -> Self {
+    pub(crate) fn of_sampled(score: Score) -> Self {
         Self {
             sampled: Some(score.margin != Some(0.0)),
             ..score.into()
@@ -213,6 +276,19 @@ impl Scored {
     }
 }
 
+/// The sampled scores of these `warriors` in a round robin of just them.
+fn sampled_scores(
+    scoring: Scoring,
+    warriors: &[usize],
+    estimates: &Estimates,
+    self_fights: &[Scored],
+) -> Vec<Scored> {
+    let evidence = Evidence {
+        against: &|warrior, wanted| Scored::of_sampled(estimates.score_against(warrior, wanted)),
+        self_fights,
+    };
+    scoring.scores(warriors, &evidence)
+}
 /// A margin to one decimal, as people are shown it. It is rounded up, so that only an exact score
 /// shows 0.
 pub fn rounded_margin(margin: f64) -> f64 {
@@ -274,7 +350,7 @@ impl MatchSeeds {
     }
 
     fn of(&self, seats: [usize; 2]) -> Option<u64> {
-        self.contest
-            .match_seed(&seats.map(|entrant| self.digests[entrant]))
+        let digests = seats.map(|entrant| self.digests[entrant]);
+        has_seeds_to_show(&self.contest).then(|| self.contest.match_seed(&digests))?
     }
 }

@@ -1,15 +1,17 @@
 //! The report of a tournament, in which every warrior meets every other.
 
+use ferromars_asm::Warrior;
 use ferromars_engine::Contest;
-use ferromars_engine::sampling::{Helpers, Sampler};
+use ferromars_engine::sampling::{Estimates, Helpers, Sampler};
 use ferromars_engine::tournament::{Crosstable, Schedule};
 
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::{Header, MatchSeeds, Results, Scored, Standing, rank};
+use super::{Header, MatchSeeds, Results, Scored, Standing, rank, sampled_scores};
 use crate::entrants::warriors;
-use crate::{Entrant, Error, Field, Result, Sampling, Skipped};
+use crate::scoring::Evidence;
+use crate::{Entrant, Error, Field, Result, Sampling, Scoring, Skipped};
 
 /// A finished round robin.
 #[derive(Clone, Debug, Serialize)]
@@ -32,21 +34,42 @@ impl RoundRobin {
     /// # Errors
     /// If a pair cannot play, or the run is cancelled.
     pub fn play(contest: &Contest, schedule: &Schedule, field: Field) -> Result<Self> {
+        Self::play_scored(contest, schedule, field, Scoring::default())
+    }
+
+    /// As [`Self::play`], under a hill's customs.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn play_scored(
+        contest: &Contest,
+        schedule: &Schedule,
+        field: Field,
+        scoring: Scoring,
+    ) -> Result<Self> {
         let Field { entrants, skipped } = field;
         let warriors = warriors(&entrants);
-        let crosstable = schedule
-            .round_robin(&warriors)
-            .map_err(|error| Error::blaming(error, &entrants))?;
+        let blame = |error| Error::blaming(error, &entrants);
+        let crosstable = schedule.round_robin(&warriors).map_err(blame)?;
+        let self_fights = if scoring.has_self_fights {
+            play_self_fights(schedule, &warriors)?
+        } else {
+            Vec::new()
+        };
 
         let standings = schedule.final_standings(&warriors, &crosstable);
-        let score = |index: usize| Scored::from(standings.score(index));
-        let scores: Vec<_> = (0..entrants.len()).into_par_iter().map(score).collect();
+        let evidence = Evidence {
+            against: &|warrior, wanted| standings.score_against(warrior, wanted).into(),
+            self_fights: &self_fights,
+        };
+        let everybody: Vec<_> = (0..entrants.len()).collect();
+        let scores = scoring.scores(&everybody, &evidence);
         let seeds = MatchSeeds::new(contest, &entrants);
-        let matches = Matches::new(&entrants, Played::All(crosstable, Box::new(seeds)));
+        let played = Played::All(crosstable, Box::new(seeds));
         Ok(Self {
-            header: Header::new(contest),
+            header: Header::new(contest).scored(scoring),
             standings: rank(&entrants, &scores),
-            matches,
+            matches: Matches::new(&entrants, played, &self_fights),
             skipped,
         })
     }
@@ -60,27 +83,49 @@ impl RoundRobin {
         sampling: &Sampling,
         helpers: Helpers,
         field: Field,
+        scoring: Scoring,
     ) -> Result<Self> {
         let Field { entrants, skipped } = field;
-        let sampler = Sampler::round_robin(contest, &warriors(&entrants), sampling.aim())
-            .map_err(Error::usage)?;
-        let run = sampling
-            .run(sampler, helpers)
-            .map_err(|error| Error::blaming(error, &entrants))?;
+        let warriors = warriors(&entrants);
+        let blame = |error| Error::blaming(error, &entrants);
+        let sampler =
+            Sampler::round_robin(contest, &warriors, sampling.aim()).map_err(Error::usage)?;
+        let self_fights = sampling.self_fights(scoring, contest, &warriors, helpers)?;
 
-        let score = |index: usize| Scored::of_sampled(run.estimates.score(index));
-        let scores: Vec<_> = (0..entrants.len()).into_par_iter().map(score).collect();
+        let everybody: Vec<_> = (0..entrants.len()).collect();
+        let scores_of = |estimates: &Estimates| {
+            if scoring != Scoring::default() {
+                return sampled_scores(scoring, &everybody, estimates, &self_fights);
+            }
+            let score = |&index: &usize| Scored::of_sampled(estimates.score(index));
+            everybody.par_iter().map(score).collect()
+        };
+        let run = sampling
+            .run_for(sampler, helpers, &scores_of)
+            .map_err(blame)?;
+
         let played = run.estimates.matches();
         let played = played.map(|(seats, tally)| (seats, tally.into())).collect();
         Ok(Self {
-            header: Header::of_sampled(contest, &run),
-            standings: rank(&entrants, &scores),
-            matches: Matches::new(&entrants, Played::Sampled(played)),
+            header: Header::of_sampled(contest, &run).scored(scoring),
+            standings: rank(&entrants, &scores_of(&run.estimates)),
+            matches: Matches::new(&entrants, Played::Sampled(played), &self_fights),
             skipped,
         })
     }
 }
 
+/// Each warrior's score against a copy of itself.
+fn play_self_fights(schedule: &Schedule, warriors: &[&Warrior]) -> Result<Vec<Scored>> {
+    let count = warriors.len();
+    let with_copies = warriors.repeat(2);
+    let pairs: Vec<_> = (0..count).map(|index| [index, count + index]).collect();
+    let duels = schedule.duels(&with_copies, &pairs)?;
+    let standings = schedule.standings(&with_copies, &duels);
+    Ok((0..count)
+        .map(|index| standings.score(index).into())
+        .collect())
+}
 /// The matches of a round robin. In JSON each has the files `a` and `b`, the results of `a`, and
 /// its `seed` if it has its own.
 #[derive(Clone, Debug)]
@@ -88,6 +133,8 @@ pub struct Matches {
     /// By entrant. There may be millions of matches, so none has a copy of its own.
     files: Vec<String>,
     played: Played,
+    /// By entrant, if there were any.
+    self_fights: Vec<Results>,
 }
 
 #[derive(Clone, Debug)]
@@ -97,38 +144,49 @@ enum Played {
 }
 
 impl Matches {
-    fn new(entrants: &[Entrant], played: Played) -> Self {
+    fn new(entrants: &[Entrant], played: Played, self_fights: &[Scored]) -> Self {
         let files = entrants.iter().map(|entrant| entrant.file.clone());
         Self {
             files: files.collect(),
             played,
+            self_fights: self_fights.iter().map(|scored| scored.results).collect(),
         }
     }
 
     /// How many were played.
     pub fn count(&self) -> usize {
-        match &self.played {
+        let between_two = match &self.played {
             Played::All(crosstable, _) => crosstable.matches(),
             Played::Sampled(results) => results.len(),
-        }
+        };
+        between_two + self.self_fights.len()
     }
 
     /// For each match, its [entrants](Standing::entrant) as they were seated, and the first one's
     /// results.
     pub fn iter(&self) -> Box<dyn Iterator<Item = ([usize; 2], Results)> + '_> {
+        let self_fights = self.self_fights.iter().enumerate();
+        let self_fights = self_fights.map(|(entrant, &results)| ([entrant; 2], results));
         match &self.played {
             Played::All(crosstable, _) => {
                 let tallies = crosstable.tallies();
-                Box::new(tallies.map(|(seats, tally)| (seats, tally.into())))
+                Box::new(
+                    tallies
+                        .map(|(seats, tally)| (seats, tally.into()))
+                        .chain(self_fights),
+                )
             }
-            Played::Sampled(results) => Box::new(results.iter().copied()),
+            Played::Sampled(results) => Box::new(results.iter().copied().chain(self_fights)),
         }
     }
 
-    /// Each match twice, once from either side: an entrant, its opponent, and the entrant's results.
+    /// Each match once from either side: an entrant, its opponent, and the entrant's results. A
+    /// self-fight has only the one.
     pub fn from_both_sides(&self) -> impl Iterator<Item = (usize, usize, Results)> {
-        self.iter()
-            .flat_map(|([a, b], results)| [(a, b, results), (b, a, results.reversed())])
+        self.iter().flat_map(|([a, b], results)| {
+            let reversed = (a != b).then(|| (b, a, results.reversed()));
+            std::iter::once((a, b, results)).chain(reversed)
+        })
     }
 }
 

@@ -53,5 +53,5 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Battle::play
     };
     let report = play(setup.contest(), &entrants, &Progress::for_matches())?;
-    report.print(arguments.run.format)
+    report.print(&arguments.run)
 }

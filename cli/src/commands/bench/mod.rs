@@ -83,7 +83,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         progress.show(name.into())
     })?;
     progress.clear();
-    bench.print(arguments.run.format)
+    bench.print(&arguments.run)
 }
 
 fn race(
@@ -115,7 +115,7 @@ fn race(
         messages::error(difference);
     }
     if !race.comparisons.is_empty() {
-        race.print(arguments.run.format)?;
+        race.print(&arguments.run)?;
     }
     if !race.disagreements.is_empty() {
         bail!("the results differ");

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use ferromars_asm::mars::Rules;
-use ferromars_engine::{PerRvm, Rounds};
+use ferromars_engine::{PerRvm, Rounds, Settings};
 use ferromars_league::{Options, file};
 
 use super::arguments::Arguments;
@@ -18,22 +18,16 @@ pub fn fill_in_from_file(options: &mut Options, path: &Path) -> Result<()> {
     checked.with_context(|| format!("in the option file {name}"))?;
 
     options.preset = Some(if given.icws88 { "88" } else { "94" }.into());
-    let settings = &mut options.settings;
-    let core_size = given.rules.core_size.map(PerRvm::All);
-    if settings
-        .core_size
-        .as_ref()
-        .is_none_or(|sizes| *sizes == PerRvm::Each(Vec::new()))
-    {
-        settings.core_size = core_size;
-    }
-    settings.cycles = settings.cycles.or(given.rules.cycles);
-    settings.processes = settings.processes.or(given.rules.processes);
-    settings.length = settings.length.or(given.rules.length);
-    settings.distance = settings.distance.or(given.rules.distance);
-    settings.pspace = settings.pspace.or(given.rules.pspace);
-    settings.read_limit = settings.read_limit.or(given.rules.read_limit);
-    settings.write_limit = settings.write_limit.or(given.rules.write_limit);
+    let mut settings = Settings::default();
+    settings.core_size = given.rules.core_size.map(PerRvm::All);
+    settings.cycles = given.rules.cycles;
+    settings.processes = given.rules.processes;
+    settings.length = given.rules.length;
+    settings.distance = given.rules.distance;
+    settings.pspace = given.rules.pspace;
+    settings.read_limit = given.rules.read_limit;
+    settings.write_limit = given.rules.write_limit;
+    options.settings = options.settings.clone().or(settings);
     options.rounds = match given.rounds {
         Some(count @ 1..) => Rounds::Count(count),
         _ if given.permuted => Rounds::All,

@@ -4,23 +4,26 @@ mod report;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use ferromars_engine::Sharing;
 use ferromars_league::html::Page;
 use ferromars_league::report::Benchmark;
-use ferromars_league::{Entry, Sampling, Setup};
+use ferromars_league::{Entrant, Entry, Field, Sampling, Scoring, Setup};
 
 use self::report::ScoreReport;
-use crate::options::{Format, KeepOptions, MatchOptions, RunOptions, SamplingOptions};
+use crate::failure::usage;
+use crate::options::{
+    Format, KeepOptions, MatchOptions, PlayerOptions, RunOptions, SamplingOptions, ScoringOptions,
+};
 use crate::output::{Report, messages};
 use crate::{loading, running};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The warriors to score
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", required_unless_present = "roster")]
     files: Vec<PathBuf>,
-    /// An opponent, or a folder of them; may be repeated [default: the built-in corpus]
+    /// An opponent, a folder of them, or a hill; may be repeated [default: the built-in corpus]
     #[arg(long, value_name = "PATH")]
     against: Vec<PathBuf>,
     /// List every opponent in the table, even if there are more than 40
@@ -40,6 +43,10 @@ pub struct Arguments {
     /// Also say where each file would rank among the opponents, whose scores are sampled too
     #[arg(long, conflicts_with = "until_decided", help_heading = "Sampling")]
     rank: bool,
+    #[command(flatten)]
+    players: PlayerOptions,
+    #[command(flatten)]
+    scoring: ScoringOptions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -55,26 +62,48 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     sampling.until_decided = arguments.until_decided;
     sampling.rank = arguments.rank;
     arguments.sampling.check(&sampling, matches.pmars_seed)?;
-    let mut options = matches.to_options()?;
+    let mut options = matches.to_league_options()?;
     arguments
         .sampling
         .placements
         .apply(&mut options, Sharing::PerOpponent);
 
-    let own = loading::search(&Entry::all(files), options.machine)?;
-    let theirs = loading::search(&Entry::all(against), options.machine)?;
+    let (opponents, hill_scoring) = loading::open_hills(against, &mut options)?;
+    if !sampling.rank && arguments.scoring.applied_to(Scoring::default()) != Scoring::default() {
+        return Err(usage("--scoring and --self-fights need --rank"));
+    }
+    let scoring = arguments
+        .scoring
+        .applied_to(hill_scoring.unwrap_or_default());
+    // One file is somebody's own, so the players are then its opponents.
+    let players = arguments.players.to_players()?;
+    let (own_players, their_players) = match files.as_slice() {
+        [file] if !file.is_dir() && (!against.is_empty() || arguments.players.roster.is_some()) => {
+            (None, players)
+        }
+        _ => (players, None),
+    };
+    let own = loading::search_players(&Entry::all(files), own_players.as_ref(), options.machine)?;
+    let theirs = loading::search_players(&opponents, their_players.as_ref(), options.machine)?;
     let inputs = [own.as_slice(), &theirs].concat();
     let setup = Setup::from_options(&options, &inputs, 2)?;
-    keep.check(&inputs)?;
+    keep.check(&inputs, &arguments.players)?;
     run.start_threads()?;
 
-    let candidates = loading::load_all(&own, |_| setup.loader().clone())?;
-    let opponents = loading::load_opponents(&setup, &theirs, &candidates)?;
+    let (candidates, opponents) = load(&setup, &own, own_players.is_some(), &theirs)?;
     let contest = setup.contest();
     let store = keep.db.as_deref();
     let benchmark = if sampling.is_wanted() {
         running::follow_sampling(store, |helpers| {
-            Benchmark::sample(contest, &sampling, helpers, &candidates, opponents, against)
+            Benchmark::sample(
+                contest,
+                &sampling,
+                helpers,
+                &candidates,
+                opponents,
+                against,
+                scoring,
+            )
         })?
     } else {
         running::follow(contest, store, |schedule| {
@@ -86,8 +115,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         benchmark,
         lists_all: arguments.all,
     };
-    report.print_with_page(run.format, keep.html.as_deref(), |report| {
-        Page::of_benchmark(&report.benchmark)
+    report.print_with_page(run, keep.html.as_deref(), |report| {
+        Page::of_benchmark(
+            run.title.as_deref().unwrap_or("Benchmark"),
+            &report.benchmark,
+        )
     })?;
     if !sampling.is_wanted() && run.format == Format::Table && matches.pmars_seed.is_none() {
         suggest_sampling(&report.benchmark);
@@ -95,6 +127,30 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
+/// Gives the candidates and the opponents. Every candidate must load, unless they `are_a_class`.
+fn load(
+    setup: &Setup,
+    own: &[Entry],
+    are_a_class: bool,
+    theirs: &[Entry],
+) -> Result<(Vec<Entrant>, Field)> {
+    let (candidates, absent) = if are_a_class {
+        let class = loading::load_field(setup, own);
+        (class.entrants, class.skipped)
+    } else {
+        (
+            loading::load_all(own, |_| setup.loader().clone())?,
+            Vec::new(),
+        )
+    };
+    if candidates.is_empty() {
+        bail!("no player has a warrior that suits the rules");
+    }
+    let mut opponents =
+        loading::load_opponents(setup, theirs, if are_a_class { &[] } else { &candidates })?;
+    opponents.skipped.splice(..0, absent);
+    Ok((candidates, opponents))
+}
 fn suggest_sampling(benchmark: &Benchmark) {
     let usual = Sampling::USUAL_MARGIN;
     let mut margins = benchmark

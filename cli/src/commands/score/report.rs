@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use ferromars_asm::text::{self, clipped};
+use ferromars_league::Skipped;
 use ferromars_league::report::{Benchmark, Candidate, Comparison, Group, Opponent, Place, Results};
 use serde::Serialize;
 
@@ -24,6 +25,10 @@ pub struct ScoreReport {
 impl Report for ScoreReport {
     fn rows(&self) -> &[impl Serialize] {
         &self.benchmark.warriors
+    }
+
+    fn skipped(&self) -> &[Skipped] {
+        &self.benchmark.skipped
     }
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -55,6 +60,7 @@ impl Report for ScoreReport {
 
         writeln!(out, "{}\n", benchmark.summary())?;
         writeln!(out, "{}", standings::table(&benchmark.ranking))?;
+        standings::write_absent(out, &benchmark.skipped)?;
         for standing in &benchmark.ranking {
             if let Some(place) = benchmark.warriors[standing.entrant].place {
                 writeln!(

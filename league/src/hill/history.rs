@@ -1,0 +1,75 @@
+//! What has happened on a hill.
+
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::Member;
+use crate::report::Identity;
+
+/// One line of a hill's history. `hill.json` holds these as they are, so a change here needs a new
+/// format version.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// When, in UTC, as in `2026-12-25T18:30:00Z`.
+    pub date: String,
+    /// `founded`, `challenge`, `removed` or `upgraded`.
+    pub event: String,
+    /// The name of the warrior that it is about.
+    pub warrior: Option<String>,
+    /// Its player, or else its author.
+    pub player: Option<String>,
+    /// Its file, if it was ever a member.
+    pub file: Option<String>,
+    /// A challenger's place, from 1.
+    pub rank: Option<usize>,
+    /// Its score then.
+    pub score: Option<f64>,
+    /// Whether it made the hill.
+    pub entered: Option<bool>,
+    /// The member that it pushed off.
+    pub pushed_off: Option<String>,
+    /// Its player's own members that it took the place of.
+    pub replaced: Option<String>,
+    /// If the members were ranked anew, their [numbers](Member::number), best first.
+    pub ranking: Vec<u64>,
+}
+
+impl Event {
+    pub(super) fn new(event: &str, time: SystemTime) -> Self {
+        Self {
+            date: humantime::format_rfc3339_seconds(time).to_string(),
+            event: event.into(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn about(self, member: &Member) -> Self {
+        let identity = Identity::from(&member.entrant);
+        Self {
+            warrior: Some(identity.warrior.unwrap_or(identity.name)),
+            player: Some(identity.author),
+            file: Some(identity.file),
+            ..self
+        }
+    }
+
+    /// What came of it, in a few words.
+    pub fn outcome(&self) -> String {
+        let mut words = match (self.event.as_str(), self.entered) {
+            ("founded", _) => format!("the hill is founded with {}", self.ranking.len()),
+            ("upgraded", _) => "the hill's customs change".into(),
+            ("removed", _) => "removed by the keeper".into(),
+            (_, Some(true)) => "enters".into(),
+            _ => "does not make the hill".into(),
+        };
+        if let Some(replaced) = &self.replaced {
+            words += &format!(", in place of {replaced}");
+        }
+        if let Some(loser) = &self.pushed_off {
+            words += &format!(", and pushes off {loser}");
+        }
+        words
+    }
+}

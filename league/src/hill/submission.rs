@@ -1,0 +1,126 @@
+//! A warrior on its way to a hill, and the comments in which it speaks to the hill.
+
+use std::path::Path;
+
+use ferromars_asm::{Language, text};
+use ferromars_engine::{Rules, mars};
+
+use super::Hill;
+use crate::advice::shape;
+use crate::report::cut_name;
+use crate::{Entrant, Error, Result, file};
+
+/// A warrior that would like to enter a hill, with the very bytes that it was assembled from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Submission {
+    /// The warrior, and the path that it was read from.
+    pub entrant: Entrant,
+    /// Whether it is only to be ranked, and the hill left as it is.
+    pub is_dry_run: bool,
+    /// What its header says, if that is another hill's name.
+    pub other_hill: Option<&'static str>,
+    /// The names on its `;kill` lines.
+    pub(super) kills: Vec<String>,
+    pub(super) source: Vec<u8>,
+}
+
+impl Submission {
+    /// A founder, whose comments ask nothing of the hill.
+    pub(super) fn plain(mut entrant: Entrant, source: Vec<u8>) -> Self {
+        let cut = |name: &[u8]| match cut_name(name) {
+            short if short.len() < name.len() => short.into_bytes(),
+            _ => name.into(),
+        };
+        let name = cut(entrant.warrior.name());
+        let author = cut(entrant.warrior.author());
+        entrant.warrior = entrant.warrior.named(&name, &author);
+        entrant.own_name = entrant.own_name.as_deref().map(cut);
+        Self {
+            entrant,
+            is_dry_run: false,
+            other_hill: None,
+            kills: Vec::new(),
+            source,
+        }
+    }
+}
+
+impl Hill {
+    /// Assembles the `source` that was read from `path`, under the hill's rules.
+    ///
+    /// # Errors
+    /// If it gives no warrior that could play here, or has a `player` and the hill has none.
+    pub fn submission(
+        &self,
+        path: &Path,
+        source: Vec<u8>,
+        player: Option<&str>,
+    ) -> Result<Submission> {
+        let file = file::name(path);
+        let machine = self.setup.loader().language();
+        if Language::of_path(path).is_some_and(|language| language != machine) {
+            return Err(Error::Input(format!(
+                "{file} is not for this hill's machine, the {machine}"
+            )));
+        }
+        let assembly = match self.setup.loader().load_bytes(path, &source) {
+            Ok(assembly) => assembly,
+            Err(error) => return Err(Error::Load { file, error }),
+        };
+        let admitted = self.contest().admit_to_duels(&assembly.warrior);
+        admitted.map_err(|reason| Error::Input(format!("{file}: {reason}")))?;
+
+        let header = assembly.map.named_rules;
+        let mut entrant = Entrant::assembled(path, assembly);
+        if let Some(player) = player {
+            self.customs_for("players")?;
+            entrant = entrant.played_by(player, true);
+        }
+        let mut submission = Submission::plain(entrant, source);
+        if self.customs.is_some()
+            && let Rules::Mars(rules) = self.contest().rules()
+        {
+            let is_other = |name: &&str| {
+                mars::Rules::preset(name).is_ok_and(|named| shape(&named) != shape(&rules))
+            };
+            submission.other_hill = header.filter(is_other);
+            submission.is_dry_run = comments(&submission.source, machine, "test")
+                .iter()
+                .any(String::is_empty);
+            submission.kills = comments(&submission.source, machine, "kill");
+        }
+        Ok(submission)
+    }
+}
+
+/// What follows `word` on each line of comment that starts with it.
+fn comments(source: &[u8], language: Language, word: &str) -> Vec<String> {
+    const MOST: usize = 100;
+    let sign = if language == Language::Mars { ';' } else { '#' };
+    let source = text::normalize(source);
+    let mut found = Vec::new();
+    for line in source.split(|&byte| byte == b'\n').map(text::decode) {
+        let Some(comment) = line.trim_start().strip_prefix(sign) else {
+            continue;
+        };
+        // In Redcode, `; kill the imp` is prose.
+        let comment = if language == Language::Mars {
+            comment
+        } else {
+            comment.trim_start()
+        };
+        let (first, rest) = comment
+            .split_once(char::is_whitespace)
+            .unwrap_or((comment, ""));
+        if first.trim_end_matches(':').eq_ignore_ascii_case(word) && found.len() < MOST {
+            found.push(cut_name(rest.trim().as_bytes()));
+        }
+    }
+    found
+}
+
+/// The `;strategy` lines of a source.
+pub(super) fn strategy(source: &[u8], language: Language) -> Vec<String> {
+    comments(source, language, "strategy")
+}
