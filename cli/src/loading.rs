@@ -177,20 +177,16 @@ fn show_skipped(skipped: &[Skipped]) {
     let (misplaced, broken): (Vec<_>, Vec<_>) = skipped
         .iter()
         .partition(|file| file.fitting_rules().is_some());
-    for (
-        index,
-        Skipped {
-            file,
-            reason,
-            error,
-            ..
-        },
-    ) in broken.iter().take(MOST_LISTED).enumerate()
-    {
-        if let Some(error) = error.as_ref().filter(|_| index < FEW) {
+    for (index, skipped) in broken.iter().take(MOST_LISTED).enumerate() {
+        let Skipped { file, reason, .. } = skipped;
+        if let Some(error) = skipped.error.as_ref().filter(|_| index < FEW) {
             messages::errors(file, error, FEW);
         }
-        messages::warning(format_args!("skipping {file}: {reason}"));
+        let what = match &skipped.player {
+            Some(player) if file.is_empty() => player,
+            _ => file,
+        };
+        messages::warning(format_args!("skipping {what}: {reason}"));
     }
     if broken.len() > MOST_LISTED {
         let rest = counted(broken.len() - MOST_LISTED, "more file");

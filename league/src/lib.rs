@@ -29,6 +29,7 @@ pub mod hill;
 pub mod html;
 pub mod players;
 pub mod report;
+mod roster;
 mod sampling;
 mod scoring;
 pub mod search;

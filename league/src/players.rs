@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use ferromars_asm::{Language, files, text};
 
 use crate::search::{Found, resolved};
-use crate::{Entry, Error, Result, file};
+use crate::{Entry, Error, Result, file, roster};
 
 /// How an operator names the players.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ impl Players {
     /// If it cannot be read, names nobody, or has a row with no name.
     pub fn read_roster(path: &Path) -> Result<Self> {
         let bytes = text::normalize(&text::read(path).map_err(Error::io("read", path))?);
-        let rows = parse_roster(&text::decode(&bytes));
+        let rows = roster::parse(&text::decode(&bytes));
         let mut rows =
             rows.map_err(|cause| Error::Input(format!("{}: {cause}", file::name(path))))?;
         let folder = path.parent().unwrap_or(Path::new(""));
@@ -197,57 +197,4 @@ fn last_name(path: &Path) -> String {
         Some(Component::Normal(name)) => file::name(name.as_ref()),
         _ => file::name(resolved(path).file_name().unwrap_or_default().as_ref()),
     }
-}
-
-/// A first row of headings may put the two columns anywhere. Without one they are the first two.
-fn parse_roster(text: &str) -> Result<Vec<(String, PathBuf)>, String> {
-    // Spreadsheets save with commas, semicolons or tabs, by their users' languages.
-    let first_line = text
-        .lines()
-        .find(|line| !line.trim().is_empty())
-        .unwrap_or_default();
-    let delimiter = [b'\t', b';']
-        .into_iter()
-        .find(|&sign| first_line.as_bytes().contains(&sign));
-    let mut builder = csv::ReaderBuilder::new();
-    builder
-        .delimiter(delimiter.unwrap_or(b','))
-        .has_headers(false)
-        .flexible(true);
-
-    let mut columns = None;
-    let mut rows = Vec::new();
-    for record in builder.from_reader(text.as_bytes()).records() {
-        let record = record.map_err(|error| error.to_string())?;
-        let cells: Vec<_> = record.iter().map(str::trim).collect();
-        if cells.iter().all(|cell| cell.is_empty()) {
-            continue;
-        }
-        if columns.is_none() {
-            let heading = |words: &[&str]| {
-                cells
-                    .iter()
-                    .position(|cell| words.contains(&cell.to_lowercase().as_str()))
-            };
-            let headings = heading(&["name", "player"]).zip(heading(&["path", "file", "folder"]));
-            columns = Some(headings.unwrap_or((0, 1)));
-            if headings.is_some() {
-                continue;
-            }
-        }
-        let (name, path) = columns.unwrap_or_default();
-        let [name, path] =
-            [name, path].map(|column| cells.get(column).copied().unwrap_or_default());
-        if name.is_empty() {
-            let line = record.position().map_or(0, csv::Position::line);
-            return Err(format!(
-                "line {line}: expected a player's name, and then a path"
-            ));
-        }
-        rows.push((name.into(), path.into()));
-    }
-    if rows.is_empty() {
-        return Err("it names no player; expected rows of a name and a path".into());
-    }
-    Ok(rows)
 }

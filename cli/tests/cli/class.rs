@@ -142,11 +142,26 @@ fn a_name_renames_a_file_and_does_not_double_it() {
 }
 
 #[test]
+fn what_is_above_a_roster_s_headings_is_no_player() {
+    let sandbox = Sandbox::new();
+    for title in ["sep=;", "Week 5, both groups\n", "Class list;;"] {
+        let rows = "Name;Path\nNorth;loop.red\n;\nSouth;dud.red\nWest;";
+        sandbox.write("roster.csv", format!("{title}\n{rows}"));
+        let run = "tournament --roster roster.csv --rounds 1";
+        let report = sandbox.json(run);
+        assert_eq!(column(&report["standings"], "player"), ["North", "South"]);
+        assert_eq!(column(&report["skipped"], "player"), ["West"]);
+        sandbox.fails(run, 0, &["skipping West: the roster gives no path"]);
+    }
+}
+
+#[test]
 fn a_bad_roster_is_refused_by_line() {
     let sandbox = Sandbox::new();
     for (roster, cause) in [
         ("Ann,loop.red\n,dud.red", "roster.csv: line 2"),
         ("name,path\n", "names no player"),
+        ("name\nAnn\n", "no player with a path"),
     ] {
         sandbox.write("roster.csv", roster);
         sandbox.fails("tournament --roster roster.csv", 1, &[cause]);

@@ -44,6 +44,11 @@ fn a_dry_run_changes_no_file() {
         assert!(submit(&sandbox, "A", comments, options).contains("A would enter at rank"));
         assert!(files() == before);
     }
+    sandbox.fails(
+        "hill submit hill dud.red --dry-run",
+        0,
+        &["played 2 matches"],
+    );
     submit(&sandbox, "A", ";test of a new idea", "");
     assert_eq!(guests(&sandbox), "A");
 }

@@ -1,5 +1,7 @@
 //! A hill's matches, and the store that keeps them.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use ferromars_engine::Outcomes;
 use ferromars_engine::tournament::{Cache, MatchKeys, Monitor, Schedule};
 
@@ -19,7 +21,8 @@ impl Folder {
         keeps: bool,
         play: impl FnOnce(&Schedule) -> Result<T>,
     ) -> Result<(T, StoreUse)> {
-        Store::during(&self.store(), |store| {
+        let unkept = AtomicUsize::new(0);
+        let (result, mut used) = Store::during(&self.store(), |store| {
             let cache = HillStore {
                 store,
                 // The usual description has the seed in it. A hill's rules never change.
@@ -27,18 +30,21 @@ impl Folder {
                     .customs
                     .is_some()
                     .then(|| format!("hill/2 id={}", hill.id)),
-                keeps,
+                unkept: (!keeps).then_some(&unkept),
                 can_play: hill.knows_seed,
             };
             play(&hill.contest().schedule().monitored(monitor).cached(&cache))
-        })
+        })?;
+        used.played += unkept.into_inner();
+        Ok((result, used))
     }
 }
 
 struct HillStore<'a> {
     store: &'a Store,
     settings: Option<String>,
-    keeps: bool,
+    /// In a trial, matches are only counted.
+    unkept: Option<&'a AtomicUsize>,
     can_play: bool,
 }
 
@@ -54,14 +60,16 @@ impl Cache for HillStore<'_> {
     fn recall(&self, keys: &MatchKeys) -> Result<Vec<Option<Outcomes>>, ferromars_engine::Error> {
         let found = self.store.recall(&self.own_keys(keys))?;
         if !self.can_play && found.iter().any(Option::is_none) {
-            let reason = "the hill's store lacks some matches, and they cannot be played without reading its file `seed`";
+            let reason = "the hill's store lacks some matches, and they cannot be played without \
+                          reading its file `seed`";
             return Err(ferromars_engine::Error::Rules(reason.into()));
         }
         Ok(found)
     }
 
     fn keep(&self, keys: &MatchKeys, outcomes: &[u8]) -> Result<(), ferromars_engine::Error> {
-        if !self.keeps {
+        if let Some(unkept) = self.unkept {
+            unkept.fetch_add(keys.digests.len(), Ordering::Relaxed);
             return Ok(());
         }
         self.store.keep(&self.own_keys(keys), outcomes)

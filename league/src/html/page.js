@@ -28,11 +28,14 @@ document.getElementById("filter").oninput = (event) => {
 
 const cells = canvas.dataset.cells;
 
-
 // The percentages of one match's wins, ties and losses, or null if there was no match.
 function match(row, column) {
   const at = 4 * (row * opponents.length + column);
-  const [wins, ties] = [at, at + 2].map((start) => parseInt(cells.slice(start, start + 2), 16) / 2);
+  return decode(cells.slice(at, at + 4));
+}
+
+function decode(cell) {
+  const [wins, ties] = [0, 2].map((start) => parseInt(cell.slice(start, start + 2), 16) / 2);
   return wins > 100 ? null : [wins, ties, Math.max(0, 100 - wins - ties)];
 }
 
@@ -47,9 +50,13 @@ function colour(result) {
 const picture = document.createElement("canvas");
 [picture.width, picture.height] = [Math.max(opponents.length, 1), Math.max(names.length, 1)];
 const pixels = new ImageData(picture.width, picture.height);
-names.forEach((_, row) =>
-  opponents.forEach((_, column) => pixels.data.set(colour(match(row, column)), 4 * (row * opponents.length + column))),
-);
+// Millions of matches have only a few thousand results between them.
+const colours = new Map();
+for (let at = 0; at < 4 * names.length * opponents.length; at += 4) {
+  const cell = cells.slice(at, at + 4);
+  if (!colours.has(cell)) colours.set(cell, Uint8ClampedArray.from(colour(decode(cell))));
+  pixels.data.set(colours.get(cell), at);
+}
 picture.getContext("2d").putImageData(pixels, 0, 0);
 
 // The canvas is only as large as the window that scrolls over the map, so its labels stay in sight.
@@ -80,7 +87,8 @@ function label(texts, step, scrolled, length, write) {
   const every = Math.ceil(LABEL_HEIGHT / step - 1e-9);
   for (let index = 0; index < texts.length; index += every) {
     const along = margin + step * (index + every / 2) - scrolled;
-    if (along > margin && along < length) write(texts[index].slice(0, Math.floor(margin / 7)), along);
+    const isInSight = along > margin && along + LABEL_HEIGHT / 2 <= length + 1;
+    if (isInSight) write(texts[index].slice(0, Math.floor(margin / 7)), along);
   }
 }
 

@@ -208,7 +208,8 @@ fn create(arguments: &Create) -> Result<()> {
     }
     folder.save(&hill)?;
 
-    let mut report = standings(&folder, &hill)?;
+    // These matches have just been played, so there is no progress to show.
+    let (mut report, _) = folder.play(&hill, &(), true, |schedule| hill.standings(schedule))?;
     report.skipped = [field.skipped, refused].concat();
     report.print(&common.run)
 }
