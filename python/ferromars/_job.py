@@ -59,6 +59,7 @@ class Job:
         for index in self.contest.may_forfeit(unwrap(self.warriors)):
             message = f"{self.warriors[index]!r} forfeits any game in which there is no room for it"
             warnings.warn(message, stacklevel=3)
+
     def play_parcel(self, common: bytes, parcel: bytes, jobs: int | None) -> bytes:
         return self.contest.play_parcel(unwrap(self.warriors), common, parcel, threads(jobs))
 

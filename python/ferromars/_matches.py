@@ -130,7 +130,9 @@ def battle(
     seated = list(warriors)
     rules = _rules_for(rules, seated)
     wishes = Wishes.of(rules, len(seated), statistics, play_on, positions, first_mover)
-    job = Job(seated, rules, rounds, seed, pmars_seed, len(seated), wishes, placements, is_one_match=True)
+    job = Job(
+        seated, rules, rounds, seed, pmars_seed, len(seated), wishes, placements, is_one_match=True
+    )
     run = _Run(job, np.arange(len(seated), dtype=np.uint32)[np.newaxis], jobs, None)
     bits = np.unpackbits(run.outcomes[0], count=run.rounds * job.seats, bitorder="little")
     wins, ties, losses, points = run.tallies()[:, 0]
