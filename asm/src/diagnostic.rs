@@ -104,6 +104,7 @@ impl Diagnostic {
             used_at: None,
         }
     }
+
     /// Whether this is an error or a warning.
     pub fn severity(&self) -> Severity {
         self.severity
@@ -145,6 +146,7 @@ impl Diagnostic {
         };
         LoadError::of(vec![error])
     }
+
     /// Lays the diagnostic out as rustc would, under the name `file`.
     pub fn render(&self, file: &str, colour: bool) -> String {
         let file = text::printable(file.as_bytes());
@@ -215,6 +217,7 @@ impl LoadError {
         self.fitting_rules = name;
         self
     }
+
     /// Every error and warning, in the order of the source.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
@@ -244,6 +247,12 @@ impl LoadError {
         let index = self.first_error_index();
         self.diagnostics[index].help = Some(help);
         self
+    }
+}
+
+impl From<std::io::Error> for LoadError {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(format!("cannot read the file: {error}"))
     }
 }
 
@@ -350,6 +359,7 @@ impl<'a> Reporter<'a> {
             self.warning(Fault::new(span, message));
         }
     }
+
     pub fn has_errors(&self) -> bool {
         self.errors > 0
     }

@@ -14,6 +14,7 @@
 //! ```
 #![deny(missing_docs)]
 
+mod defining;
 mod diagnostic;
 pub mod files;
 pub mod limits;
@@ -25,6 +26,7 @@ mod source;
 mod warrior;
 mod words;
 
+pub use defining::DefiningLoader;
 pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use ferromars_text as text;
 pub use loader::{Assembly, Loader};

@@ -2,7 +2,7 @@
 
 /// The largest file that is read, in bytes.
 pub const FILE_SIZE: usize = crate::text::LARGEST_FILE;
-/// How deep FOR blocks and EQUs may nest, together.
+/// How deep FOR blocks and EQUs may nest, together. The same holds for `.equ`.
 pub const NESTING: usize = 200;
 /// How deep parentheses, signs and assignments may nest in one expression.
 pub const EXPRESSION_NESTING: usize = 500;
@@ -12,7 +12,9 @@ pub const STATEMENT_SIZE: usize = 100_000;
 pub const EXPANDED_SIZE: usize = 1_000_000;
 /// The lines and words that expansion may visit.
 pub const EXPANSION_WORK: usize = 10_000_000;
-/// The characters in one label.
+/// How often a DCoreWars program is laid out, until its addresses settle.
+pub const LAYOUT_PASSES: usize = 16;
+/// The characters in one label of Redcode.
 pub const NAME_LENGTH: usize = 255;
 /// The errors, and the warnings, that are reported for one file.
 pub const DIAGNOSTICS: usize = 100;

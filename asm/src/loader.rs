@@ -53,31 +53,22 @@ impl Loader {
         }
     }
 
-    /// Defines a constant, which takes the place of any of that name in the source.
-    ///
-    /// # Errors
-    /// If no constant can have that name, or the language has none.
-    pub fn define(self, name: &str, text: &str) -> Result<Self, LoadError> {
-        match self {
-            Self::Mars(assembler) => assembler.define(name, text).map(Self::Mars),
-            Self::Rvm => Err(LoadError::new("only Redcode has constants to define")),
-        }
-    }
-
-    /// Whether its language has constants to [define](Self::define).
-    pub fn has_constants(&self) -> bool {
-        matches!(self, Self::Mars(_))
-    }
-
     /// Loads a source file or an image.
     pub fn load(&self, path: &Path) -> Result<Assembly, LoadError> {
-        let bytes = text::read(path)
-            .map_err(|error| LoadError::new(format!("cannot read the file: {error}")))?;
-        self.load_bytes(path, &bytes)
+        self.load_bytes(path, &text::read(path)?)
     }
 
     /// Loads `bytes` as if they were the file at `path`, whose name tells an image from a source.
     pub fn load_bytes(&self, path: &Path, bytes: &[u8]) -> Result<Assembly, LoadError> {
+        self.load_bytes_with(&rvm::Assembler::default(), path, bytes)
+    }
+
+    pub(crate) fn load_bytes_with(
+        &self,
+        dcorewars: &rvm::Assembler,
+        path: &Path,
+        bytes: &[u8],
+    ) -> Result<Assembly, LoadError> {
         let extension = self.language().image_extension();
         let is_image = path
             .extension()
@@ -86,7 +77,7 @@ impl Loader {
         let mut assembly = if is_image {
             self.read_image(bytes)
         } else {
-            self.assemble(bytes)
+            self.assemble_with(dcorewars, bytes)
         }?;
         if let Warrior::Rvm(program) = &mut assembly.warrior {
             program.name_if_nameless(path.file_stem().unwrap_or_default().as_encoded_bytes());
@@ -96,6 +87,14 @@ impl Loader {
 
     /// Assembles source text.
     pub fn assemble(&self, source: &[u8]) -> Result<Assembly, LoadError> {
+        self.assemble_with(&rvm::Assembler::default(), source)
+    }
+
+    pub(crate) fn assemble_with(
+        &self,
+        dcorewars: &rvm::Assembler,
+        source: &[u8],
+    ) -> Result<Assembly, LoadError> {
         if source.len() > limits::FILE_SIZE {
             let limit = limits::FILE_SIZE >> 20;
             return Err(LoadError::new(format!(
@@ -107,7 +106,7 @@ impl Loader {
         }
         let assembled = match self {
             Self::Mars(assembler) => assembler.assemble(source),
-            Self::Rvm => rvm::assemble(source),
+            Self::Rvm => dcorewars.assemble(source),
         };
         if assembled
             .as_ref()

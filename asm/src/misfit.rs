@@ -1,7 +1,7 @@
 //! Files that are no source at all, or a source in a wrapper. Each gets one message that names the
 //! cause, in place of an error for every line.
 
-use crate::{Language, LoadError, mars, text};
+use crate::{Language, LoadError, mars, rvm, text};
 
 /// The error for a file that is plainly not text, even if some of it would assemble, as an archive
 /// of sources might.
@@ -42,6 +42,11 @@ pub(crate) fn explain(
         (
             "this source is quoted, as in an e-mail",
             "take the `>` off the start of each line",
+        )
+    } else if language == Language::Mars && rvm::is_the_language_of(bytes) {
+        (
+            "this looks like DCoreWars, but it is being read as Redcode",
+            "give the file the extension .war",
         )
     } else {
         return of_known_type(bytes);

@@ -102,11 +102,15 @@ pub struct SourceMap {
     pub labels: BTreeMap<String, usize>,
     /// The offsets of the instructions marked `;break`.
     pub breakpoints: Vec<usize>,
-    /// Where the text of each one-line EQU stands in the [normalized](text::normalize) source.
+    /// Where the text of each one-line EQU, or each `.equ`, stands in the [normalized](text::normalize) source.
     pub constants: BTreeMap<String, Range<usize>>,
     /// The [preset](crate::mars::Rules::PRESETS) that its `;redcode-NAME` line names. Such lines
     /// are often wrong.
     pub named_rules: Option<&'static str>,
     /// Whether an `;assert` tests the size of the core, which is better evidence.
     pub asserts_core_size: bool,
+    /// In DCoreWars, the MIPS names that the source uses for registers, by number and without `$`.
+    pub register_names: BTreeMap<usize, &'static str>,
+    /// In DCoreWars, the register that a pseudo-instruction overwrites, by its first word's offset.
+    pub scratch: BTreeMap<usize, usize>,
 }

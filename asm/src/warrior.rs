@@ -179,6 +179,14 @@ impl Warrior {
         }
     }
 
+    /// The same for people to read, with labels for the targets of jumps, and addresses.
+    pub fn to_labelled_source(&self) -> Vec<u8> {
+        match self {
+            Self::Mars(program) => program.to_labelled_source(),
+            Self::Rvm(program) => program.to_labelled_source(),
+        }
+    }
+
     /// A SHA-256 of everything that affects a battle, so neither the name nor the author.
     ///
     /// Seating and stored results depend on it, so it never changes between releases.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ferromars_asm::rvm::{Operation, Word};
-use ferromars_asm::{Diagnostic, Loader, Warrior};
+use ferromars_asm::{DefiningLoader, Diagnostic, Loader, Warrior};
 
 fn words(source: &str) -> Vec<u32> {
     let Warrior::Rvm(program) = Loader::Rvm.assemble(source.as_bytes()).unwrap().warrior else {
@@ -94,4 +94,149 @@ fn an_empty_source_warns_and_gives_an_empty_image() {
         (assembly.warrior.to_image().len(), assembly.warnings.len()),
         (0, 1)
     );
+}
+
+/// All that is said of a source, without the places.
+fn said(source: &str) -> String {
+    let diagnostics = match Loader::Rvm.assemble(source.as_bytes()) {
+        Ok(assembly) => assembly.warnings,
+        Err(error) => error.diagnostics().to_vec(),
+    };
+    let sentence =
+        |found: &Diagnostic| format!("{}; {}", found.message(), found.help().unwrap_or(""));
+    diagnostics
+        .iter()
+        .map(sentence)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+#[test]
+fn new_forms_mean_what_the_plain_ones_do() {
+    for (new, plain) in [
+        (
+            ".word 1 + 2 * 3, (1 + 2) * 3 7 / -2, 7 % 4",
+            ".word 7\n.word 9\n.word -3\n.word 3",
+        ),
+        (
+            ".word 1 | 6 ^ 3 & 2 << 1, ~0b101 >> 1, 9-3 - 2",
+            ".word 7\n.word -3\n.word 4",
+        ),
+        (
+            ".equ A, B * 2\n.equ B 1 + 2\nsll $t0 $ZERO A",
+            "sll $8, $0, 6",
+        ),
+        (
+            "a: lw $ra, (b - a)($sp)\nsw $s8, ($at)\nb:",
+            "lw $31, 2($29)\nsw $30, 0($1)",
+        ),
+        (
+            "j a + 1\na: j .\nj a - . + 4\n.equ N, 2\nj N",
+            "j 1\nj -1\nj 3\nj 2",
+        ),
+        (
+            "nop\n.space 4 - .\n.equ L, .\n.word L",
+            "nop\nnop\nnop\nnop\n.word 4",
+        ),
+        ("li $1, SYS_RMEMSIZE", "addi $1, $0, 12"),
+        ("SYS_HALT: li: b: j SYS_HALT\nb b", "j -1\nbeq $0, $0, -2"),
+        (
+            ".scratch $4\nbge $3, 9, .",
+            "slti $4, $3, 9\nbeq $4, $0, -2",
+        ),
+        // Its own length decides the value, which decides its length.
+        (
+            "li $1, 65535 + e\ne:",
+            "ori $1, $0, 1\nsll $1, $1, 16\nori $1, $1, 2",
+        ),
+        // One word would make it need three, and three would make it need one.
+        ("li $1, 65540 - 3 * e\ne:", "ori $1, $0, 65531\nnop\nnop"),
+    ] {
+        assert_eq!(words(new), words(plain), "{new}");
+    }
+}
+
+#[test]
+fn a_given_constant_outranks_the_source_s() {
+    let loader = DefiningLoader::from(Loader::Rvm)
+        .define("N", " end - 1")
+        .unwrap();
+    for source in [".equ N, 1 / 0\nnop\n.word N\nend:", "nop\n.word N\nend:"] {
+        let image = loader
+            .assemble(source.as_bytes())
+            .unwrap()
+            .warrior
+            .to_image();
+        assert_eq!(image, [0, 0, 0, 0, 1, 0, 0, 0]);
+    }
+    assert!(loader.assemble(b"N: nop").is_err());
+    assert!(
+        ["", "1a", "a b"]
+            .iter()
+            .all(|name| loader.clone().define(name, "1").is_err())
+    );
+}
+
+#[test]
+fn each_mistake_gets_one_message_that_helps() {
+    for (source, part) in [
+        (
+            "loop addi $1, $1, 1\nj loop",
+            "a label ends in a colon: `loop:`",
+        ),
+        ("again\nj again", "`again:`"),
+        ("again : nop", "`again:`"),
+        ("bltt $1, $2, 0", "did you mean `bltz`?"),
+        ("jal 4", "has no calls"),
+        ("mul $1, $2, $3", "`mflo`"),
+        ("mov 0, 1", "extension .red"),
+        ("SIZE = 4", "`.equ NAME, value`"),
+        ("add t0, $1, $1", "did you mean `$t0`?"),
+        ("li $1, t0", "is written `$t0`"),
+        ("li $1, RANDOM", "did you mean `SYS_RANDOM`?"),
+        ("li $v0, SYS_RANDOM", "takes its number from `$1`"),
+        ("nop // no", "a comment starts with `#`"),
+        (".word 1 -2", "may start another operand"),
+        ("li $1, 1 << 32", "comes to 4294967296"),
+        ("la $1, 5", "`la` takes a label"),
+        ("a: j a + a", "neither a place nor a distance"),
+        (".equ A, B\n.equ B, A\n.word A\n.word B", "by way of itself"),
+        (".equ UNUSED, 1 % 0\nnop", "division by zero"),
+        (".word 1 << 62 << 1", "overflows"),
+        ("a: nop\n.equ a, 1", "already defined"),
+        (".space -1", "from 0 to 65536"),
+        (".space e + 1\ne:", "has not settled"),
+        ("blt $k0, $1, 0", "overwrites `$26`"),
+        (".scratch $3\nbgt $3, 5, 0", "compared with"),
+        (
+            "# name of the game\n# name Real\nnop",
+            "has made the name `of the game`",
+        ),
+    ] {
+        let said = said(source);
+        assert!(
+            said.contains(part) && !said.contains('\n'),
+            "{source}: {said}"
+        );
+    }
+    assert!(!said("flt $1, $2, 0").contains("hlt"));
+}
+
+#[test]
+fn past_a_limit_a_source_is_refused() {
+    let link = |number: usize| format!(".equ a{number}, a{0} + a{0}\n", number + 1);
+    let chain = |length: usize| {
+        (0..length).map(link).collect::<String>() + &format!(".equ a{length}, 0\n.word a0")
+    };
+    // Without a memory of values, this would take 2^150 steps.
+    assert_eq!(words(&chain(150)), [0]);
+    for (source, part) in [
+        (chain(100_000), "limit of 200"),
+        (format!(".word {}", "(-".repeat(100_000)), "limit of 500"),
+        (format!(".word {}", "0,".repeat(1_000_000)), "65536 words"),
+        (".space 65536\n".repeat(100_000), "65536 words"),
+        ("li $1, 0x12345\n".repeat(30_000), "65536 words"),
+    ] {
+        assert!(said(&source).contains(part), "{part}");
+    }
 }

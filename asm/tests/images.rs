@@ -72,6 +72,7 @@ proptest! {
         prop_assert_eq!(&image, &warrior.to_image());
         let read = loader("94").read_image(&image).unwrap().warrior;
         prop_assert_eq!(read.to_source(), text);
+        prop_assert_eq!(&loader("94").assemble(&read.to_labelled_source()).unwrap().warrior, &warrior);
         prop_assert_eq!(read, warrior);
     }
 
@@ -79,6 +80,7 @@ proptest! {
     fn any_words_round_trip(words in prop::collection::vec(word(), 0..20)) {
         let warrior = Warrior::Rvm(rvm::Program::new(words));
         let read = Loader::Rvm.read_image(&warrior.to_image()).unwrap().warrior;
+        prop_assert_eq!(&Loader::Rvm.assemble(&read.to_labelled_source()).unwrap().warrior, &warrior);
         prop_assert_eq!(Loader::Rvm.assemble(&read.to_source()).unwrap().warrior, warrior);
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
-use ferromars_asm::{Assembly, Language, LoadError, Loader};
+use ferromars_asm::{Assembly, DefiningLoader, Language, LoadError};
 use ferromars_engine::Contest;
 use ferromars_league::hill::Folder;
 use ferromars_league::players::Players;
@@ -87,7 +87,7 @@ fn a_few(names: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 /// Loads one file, and shows its errors and warnings.
-pub fn load(entry: &Entry, loader: &Loader) -> Result<Assembly> {
+pub fn load(entry: &Entry, loader: &DefiningLoader) -> Result<Assembly> {
     shown(&entry.file(), entry.load(loader))
 }
 
@@ -113,7 +113,10 @@ pub fn load_seats(setup: &Setup, seats: &[Entry]) -> Result<Vec<Entrant>> {
 }
 
 /// Loads files that must all load. Every one's errors are shown before it fails.
-pub fn load_all(entries: &[Entry], loader_for: impl Fn(usize) -> Loader) -> Result<Vec<Entrant>> {
+pub fn load_all(
+    entries: &[Entry],
+    loader_for: impl Fn(usize) -> DefiningLoader,
+) -> Result<Vec<Entrant>> {
     let mut loaded = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         let assembly = load(entry, &loader_for(index));
@@ -165,6 +168,7 @@ pub fn warn_of_forfeits<'a>(contest: &Contest, entrants: impl IntoIterator<Item 
         ));
     }
 }
+
 fn advise<'a>(setup: &Setup, entrants: impl IntoIterator<Item = &'a Entrant>, skipped: &[Skipped]) {
     if let Some(advice) = RulesAdvice::new(setup.contest().rules(), entrants, skipped) {
         messages::warning(advice);

@@ -2,6 +2,7 @@
 
 mod commands;
 mod failure;
+mod help;
 mod loading;
 mod options;
 mod output;
@@ -12,7 +13,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{FromArgMatches, Parser};
 
 /// A fast, exact Core War engine, for ICWS'94 Redcode and for DCoreWars.
 ///
@@ -30,11 +31,17 @@ fn main() -> ExitCode {
     match arguments.as_slice() {
         [program, rest @ ..] if is_named_pmars(program.as_ref()) => commands::pmars::run(rest),
         [_, command, rest @ ..] if command == "pmars" => commands::pmars::run(rest),
-        _ => match Cli::parse_from(arguments).command.run() {
+        _ => match parse(arguments).command.run() {
             Ok(code) => code,
             Err(error) => failure::report(&error),
         },
     }
+}
+
+/// Exits after bad usage, or after printing help.
+fn parse(arguments: Vec<OsString>) -> Cli {
+    let matches = help::command().get_matches_from(arguments);
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 /// pMARS's builds have names such as `pmars-server`, `pmarsv` and `PMARS.EXE`.

@@ -46,6 +46,7 @@ pub fn follow_hill<T>(
     note_store_use(used, "match");
     Ok(result)
 }
+
 /// The same for a sampled run, which Ctrl-C ends with what it has so far.
 pub fn follow_sampling<T>(
     store: Option<&Path>,

@@ -14,34 +14,63 @@ pub struct File {
     pub path: &'static str,
     /// Its text.
     pub source: &'static str,
+    /// What it is, in one short line.
+    pub summary: &'static str,
 }
 
 macro_rules! folder {
-    ($folder:literal: $($file:literal),* $(,)?) => {
+    ($folder:literal: $($file:literal $summary:literal),* $(,)?) => {
         &[$(File {
             path: concat!($folder, "/", $file),
             source: include_str!(concat!("../warriors/", $folder, "/", $file)),
+            summary: $summary,
         }),*]
     };
 }
 
 /// Redcode for the standard core of 8000. Many suit other large cores, and some the '88 rules.
 pub const STANDARD: &[File] = folder! { "94":
-    "alloy.red", "chain.red", "compass.red", "filing.red", "foil.red", "furnace.red",
-    "hammer.red", "leaf.red", "leech.red", "lodestone.red", "rivet.red", "sieve.red",
-    "spark.red",
+    "alloy.red" "P-space switcher between a stone and a paper",
+    "chain.red" "Ring of three imps",
+    "compass.red" "Scanner that stuns, and then clears the core",
+    "filing.red" "Imp: it crawls round the core",
+    "foil.red" "Paper, in the fast silk style",
+    "furnace.red" "Core clear",
+    "hammer.red" "Self-splitting stone",
+    "leaf.red" "Paper, in the '88 style",
+    "leech.red" "Vampire: it traps enemy processes in a pit",
+    "lodestone.red" "One-shot scanner",
+    "rivet.red" "Stone: it bombs every fifth cell",
+    "sieve.red" "Imp gate",
+    "spark.red" "Quickscan, and then a paper",
 };
 
 /// Redcode for the `tiny` rules.
-pub const TINY: &[File] = folder!("tiny": "kiln.red", "tack.red", "tinsel.red");
+pub const TINY: &[File] = folder! { "tiny":
+    "kiln.red" "Core clear that stuns first",
+    "tack.red" "Self-splitting stone",
+    "tinsel.red" "Paper of four cells",
+};
 
 /// Redcode for the `nano` rules.
-pub const NANO: &[File] = folder!("nano": "ember.red", "flake.red", "grain.red", "mote.red");
+pub const NANO: &[File] = folder! { "nano":
+    "ember.red" "Core clear",
+    "flake.red" "Paper of three cells",
+    "grain.red" "Stone: it bombs every fifth cell",
+    "mote.red" "Imp: it crawls round the core",
+};
 
 /// DCoreWars programs.
 pub const RVM: &[File] = folder! { "rvm":
-    "hydra.war", "mortar.war", "nomad.war", "radar.war", "roller.war", "shrapnel.war",
-    "spore.war", "tally.war", "worm.war",
+    "hydra.war" "Forker: it plants one-word loops at random",
+    "mortar.war" "Bomber: it takes one cell in four",
+    "nomad.war" "Self-copier that keeps moving",
+    "radar.war" "Scanner: it writes only where it finds code",
+    "roller.war" "Painter: it takes every cell",
+    "shrapnel.war" "Random bomber",
+    "spore.war" "Replicator: every copy makes more",
+    "tally.war" "Score watcher that stays just ahead",
+    "worm.war" "Worm: it spreads to every RVM of a network",
 };
 
 /// The Redcode that is meant for a core of this size.
@@ -53,12 +82,14 @@ pub fn for_core_size(size: u32) -> &'static [File] {
     }
 }
 
+/// Every file.
+pub fn all() -> impl Iterator<Item = &'static File> {
+    [STANDARD, TINY, NANO, RVM].into_iter().flatten()
+}
+
 /// The file with this [path](File::path).
 pub fn find(path: &str) -> Option<&'static File> {
-    [STANDARD, TINY, NANO, RVM]
-        .into_iter()
-        .flatten()
-        .find(|file| file.path == path)
+    all().find(|file| file.path == path)
 }
 
 /// The benchmark that every front end uses when it is given none: the warriors that suit a

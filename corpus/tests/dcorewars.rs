@@ -68,6 +68,34 @@ fn all_are_listed_named_and_free_of_warnings() {
     }
 }
 
+/// They are a benchmark, so an edit must never change a word.
+#[test]
+fn their_words_are_those_that_were_released() {
+    let mut starts = Vec::new();
+    for file in corpus::RVM {
+        let digest = Loader::Rvm
+            .assemble(file.source.as_bytes())
+            .unwrap()
+            .warrior
+            .digest();
+        starts.push(u32::from_be_bytes(*digest.first_chunk().unwrap()));
+    }
+    assert_eq!(
+        starts,
+        [
+            0xd490_6bdd,
+            0xc449_2a96,
+            0xa0a8_4be6,
+            0x4964_e6aa,
+            0x4738_e094,
+            0xcec6_16dc,
+            0x0672_1802,
+            0x2f39_f818,
+            0x6d7e_aad1,
+        ]
+    );
+}
+
 #[test]
 fn bombers_and_the_painter_take_all_but_themselves() {
     for (name, stride, least) in [

@@ -26,13 +26,19 @@
 
 mod breakpoints;
 mod debugger;
+mod mishap;
+mod registers;
 mod run;
 mod snapshot;
 mod timeline;
+mod values;
 mod words;
 
 pub use breakpoints::{Breakpoints, Hit};
 pub use debugger::{Debugger, Error, SourcePlace};
+pub use mishap::{Mishap, SocketUse, missed_networks};
+pub use registers::Register;
 pub use run::{Goal, Stop};
 pub use snapshot::{CellHistory, Death, Origin, ProcessId, Snapshot, Write};
 pub use timeline::Population;
+pub use values::{Written, step_with_values};

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use ferromars_asm::Warrior;
-use ferromars_asm::rvm::Operation;
+use ferromars_asm::rvm::{Operation, Word};
 use ferromars_engine::{Cause, Event, Place, Stepper};
+
+use crate::mishap::{Intent, Mishap, Pasts};
 
 /// Names one process for as long as it lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +68,8 @@ pub struct Death {
     pub position: u64,
     /// The cell as the process found it.
     pub cell: CellHistory,
+    /// On the RVM, the mistake that its instruction made.
+    pub mishap: Option<Mishap>,
 }
 
 /// All that is known of a round between two steps.
@@ -86,6 +90,7 @@ pub struct Snapshot {
     /// An RVM copies through registers, so a word that a seat stores is traced to where that seat
     /// last loaded it from.
     loaded: BTreeMap<(usize, u32), Origin>,
+    pasts: Pasts,
 }
 
 impl Snapshot {
@@ -121,6 +126,7 @@ impl Snapshot {
             numbers: vec![[1].into(); warriors.len()],
             next_number: 2,
             loaded: BTreeMap::new(),
+            pasts: Pasts::default(),
         }
     }
 
@@ -223,11 +229,16 @@ impl Snapshot {
         Some(ProcessId { seat, number })
     }
 
+    /// The last instruction that an RVM's process has run.
+    pub(crate) fn last_instruction(&self, pid: u32) -> Option<Word> {
+        self.pasts.last_instruction(pid)
+    }
+
     /// Roughly the bytes that a copy takes.
     pub(crate) fn size(&self) -> usize {
         const MACHINE_BYTES_PER_CELL: usize = 12;
         let bytes_per_process = if self.stepper.as_rvm().is_some() {
-            200
+            260
         } else {
             8
         };
@@ -246,19 +257,31 @@ impl Snapshot {
             return;
         };
         let cycle = self.cycle();
+        let game = self.stepper.as_rvm();
+        let intents = game.map_or(Vec::new(), |game| Intent::all(game, extra_cycle));
+        for intent in &intents {
+            self.note_load(intent);
+        }
+        // A process that has left memory has no intent, and is about to halt.
+        if let Some(pid) = self
+            .stepper
+            .next_pid()
+            .filter(|_| intents.is_empty() && extra_cycle.is_none())
+        {
+            self.pasts.forget(pid);
+        }
         let mut events = Vec::new();
+        let mut observer = |event| events.push(event);
         match extra_cycle {
-            Some(space) => self
-                .stepper
-                .extra_cycle(space, &mut |event| events.push(event)),
-            None => {
-                self.note_load();
-                self.stepper.step(&mut |event| events.push(event));
-            }
+            Some(space) => self.stepper.extra_cycle(space, &mut observer),
+            None => self.stepper.step(&mut observer),
         }
         self.position += 1;
         self.just_written.clear();
         self.note_events(&events, cycle);
+        for intent in &intents {
+            self.note_outcome(intent, &events, cycle);
+        }
         if self.stepper.as_rvm().is_none() {
             self.renumber(seat, &events);
         }
@@ -294,10 +317,25 @@ impl Snapshot {
                         cycle,
                         position: self.position,
                         cell,
+                        mishap: None,
                     });
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Notes what came of an RVM's turn, if it was taken.
+    fn note_outcome(&mut self, intent: &Intent, events: &[Event], tick: u64) {
+        let is_its_turn =
+            |event: &Event| matches!(*event, Event::Executed { seat, .. } if seat == intent.seat);
+        let death = self.deaths[intent.seat].as_mut();
+        if let Some(death) = death.filter(|death| death.position == self.position)
+            && let Cause::Rvm(cause) = death.cause
+        {
+            death.mishap = self.pasts.note_halt(intent, cause);
+        } else if events.iter().any(is_its_turn) {
+            self.pasts.note_turn(intent, tick, self.cells.len());
         }
     }
 
@@ -335,19 +373,16 @@ impl Snapshot {
         cell
     }
 
-    /// If the next instruction is an RVM's `lw`, remembers where its word came from.
-    fn note_load(&mut self) -> Option<()> {
-        let game = self.stepper.as_rvm()?;
-        let (space, seat, process) = game.next_process()?;
-        let memory = game.rvms()[space].memory();
-        let instruction = memory.get(process.pc as usize)?.word;
-        if instruction.operation() != Some(Operation::Lw) {
+    /// If it is an `lw`, remembers where its word comes from.
+    fn note_load(&mut self, intent: &Intent) -> Option<()> {
+        if intent.word.operation() != Some(Operation::Lw) {
             return None;
         }
-        let address = process.registers[instruction.rs()].wrapping_add_signed(instruction.signed());
-        let origin = self.cell(Place::new(space, address))?.origin?;
+        let address = intent.address();
+        let origin = self.cell(Place::new(intent.space, address))?.origin?;
+        let memory = self.stepper.as_rvm()?.rvms()[intent.space].memory();
         self.loaded
-            .insert((seat, memory[address as usize].word.0), origin);
+            .insert((intent.seat, memory[address as usize].word.0), origin);
         Some(())
     }
 

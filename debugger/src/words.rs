@@ -5,7 +5,7 @@ use ferromars_engine::mars::Death as MarsDeath;
 use ferromars_engine::rvm::{Halt, Reason};
 use ferromars_engine::{Cause, Place};
 
-use crate::{CellHistory, Death, Debugger, Hit, Write};
+use crate::{CellHistory, Death, Debugger, Hit, Mishap, SocketUse, Write};
 
 impl Debugger {
     /// A player's name, cut short if it is long.
@@ -75,17 +75,22 @@ impl Debugger {
         } else {
             "died"
         };
-        let mut sentence = format!(
-            "{fate} in {} {} at {}: {}.",
-            self.time_unit(),
-            death.cycle,
-            self.place_name(death.place),
-            cause_in_words(death.cause)
-        );
-        if self.now().cell(death.place).is_some() {
-            sentence += &format!(" The cell was {}.", self.provenance(death.cell));
-        }
-        sentence
+        let when = format!("{} {}", self.time_unit(), death.cycle);
+        let place = self.place_name(death.place);
+        let last_address = self.now().spaces()[death.place.space].len() - 1;
+        let provenance = self.provenance(death.cell);
+        let why = match death.mishap {
+            Some(mishap @ Mishap::NoInstruction(_)) => format!(
+                "{}. The cell was {provenance}",
+                mishap_in_words(mishap, last_address)
+            ),
+            Some(mishap) => mishap_in_words(mishap, last_address),
+            None if self.now().cell(death.place).is_none() => {
+                format!("it left memory, which is 0 to {last_address}")
+            }
+            None => format!("{}. The cell was {provenance}", cause_in_words(death.cause)),
+        };
+        format!("{fate} in {when} at {place}: {why}.")
     }
 
     /// What stopped a run, such as `a write to 4000`.
@@ -110,5 +115,43 @@ fn cause_in_words(cause: Cause) -> &'static str {
         Cause::Rvm(Halt::BadSocket) => "it misused its socket",
         Cause::Rvm(Halt::BadSystemCall) => "it made an unknown system call",
         _ => "it ran an illegal instruction",
+    }
+}
+
+fn mishap_in_words(mishap: Mishap, last_address: usize) -> String {
+    match mishap {
+        Mishap::NoNetwork(operation) => format!(
+            "`{}` needs a network, which --rvms gives",
+            operation.mnemonic()
+        ),
+        Mishap::NoInstruction(word) => format!("it ran {:#010x}, which is no instruction", word.0),
+        Mishap::Address(operation, address) => {
+            let mnemonic = operation.mnemonic();
+            format!(
+                "`{mnemonic}` used the address {}, but memory is 0 to {last_address}",
+                address as i32
+            )
+        }
+        Mishap::SystemCall(0) => "`syscall` found 0 in $1, which is the call to halt".into(),
+        Mishap::SystemCall(number) => format!(
+            "`syscall` found {} in $1, which is no system call",
+            number as i32
+        ),
+        Mishap::Socket(operation, last_use) => {
+            let state = match last_use {
+                None => "empty, since this process has never run `open`".into(),
+                Some(SocketUse::Closed(tick)) => format!("empty, since the `close` in tick {tick}"),
+                Some(SocketUse::Opened(tick)) => {
+                    format!("still open from tick {tick}, with no `close`")
+                }
+                Some(SocketUse::Failed(tick, rvm)) => {
+                    format!(
+                        "empty, since `open` failed in tick {tick}: there is no RVM {}",
+                        rvm as i32
+                    )
+                }
+            };
+            format!("`{}` found the socket {state}", operation.mnemonic())
+        }
     }
 }

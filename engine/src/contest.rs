@@ -160,6 +160,7 @@ impl Contest {
         };
         (0..warriors.len()).filter(is_at_risk).collect()
     }
+
     /// Chooses which matches are dealt the same placements.
     ///
     /// # Errors

@@ -212,6 +212,7 @@ impl Settings {
             load: self.load.or(others.load),
         }
     }
+
     fn to_mars(&self, preset: Option<&str>) -> Result<mars::Rules, SettingsError> {
         let core_sizes = values(&self.core_size);
         if core_sizes.len() > 1 {

@@ -79,6 +79,7 @@ fn stepped(contest: &Contest, seated: &[&Warrior]) -> Vec<RoundRecord> {
         .records(seated, &[&lineup], Recording::default());
     records.unwrap().remove(0)
 }
+
 #[test]
 fn a_used_scorer_gives_the_stepping_machine_s_results() {
     let mut scorer = Scorer::default();

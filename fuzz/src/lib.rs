@@ -21,5 +21,10 @@ pub fn check(loader: &Loader, loaded: Result<Assembly, LoadError>) {
     }
     if let Ok(assembly) = loaded {
         loader.check_round_trip(&assembly.warrior).unwrap();
+        let labelled = loader.assemble(&assembly.warrior.to_labelled_source());
+        assert_eq!(
+            labelled.unwrap().warrior.digest(),
+            assembly.warrior.digest()
+        );
     }
 }

@@ -43,6 +43,26 @@ fn the_policy_attains_the_exact_optimum() {
     );
 }
 
+#[test]
+fn the_parent_never_passes_up_a_win_on_the_spot() {
+    let wins = |board: Board| board.outcome() == Some(Outcome::Win(Side::Parent));
+    let mut policy = Policy::new(Goal::Win);
+    let mut boards = vec![Board::default()];
+    let mut chances = 0;
+    while let Some(board) = boards.pop() {
+        for (_, board) in board.moves() {
+            let Some((_, next)) = policy.choose(board) else {
+                continue;
+            };
+            let can_win = board.moves().any(|(_, next)| wins(next));
+            assert_eq!(wins(next), can_win, "{board}");
+            chances += usize::from(can_win);
+            boards.push(next);
+        }
+    }
+    assert!(chances > 100);
+}
+
 fn tictactoe(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tictactoe"));
     command

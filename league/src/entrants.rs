@@ -1,15 +1,13 @@
 //! Loading the warriors of a run.
+
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use ferromars_asm::{Assembly, Diagnostic, LoadError, Loader, Warrior, text};
+use ferromars_asm::{Assembly, DefiningLoader, Diagnostic, LoadError, Warrior, text};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{Error, Result, Setup, file};
-
-/// Written before a path, this names a file of the built-in corpus.
-const CORPUS_PREFIX: &str = "corpus:";
+use crate::{Error, Result, Setup, built_in, file};
 
 /// A warrior's file or a folder of them, as a user named it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +44,7 @@ impl Entry {
 
     /// A built-in warrior, by its [path in the corpus](ferromars_corpus::File::path).
     pub fn in_corpus(path: &str) -> Self {
-        Self::new(format!("{CORPUS_PREFIX}{path}"))
+        Self::new(format!("{}{path}", built_in::PREFIX))
     }
 
     /// Its path, as reports give it.
@@ -58,10 +56,10 @@ impl Entry {
     ///
     /// # Errors
     /// If the file cannot be read, or gives no warrior.
-    pub fn load(&self, loader: &Loader) -> Result<Assembly, LoadError> {
-        match (&self.member, corpus_source(&self.path)) {
+    pub fn load(&self, loader: &DefiningLoader) -> Result<Assembly, LoadError> {
+        match (&self.member, built_in::source(&self.path)) {
             (Some(warrior), _) => Ok(warrior.clone().into()),
-            (_, Some(source)) => loader.load_bytes(&self.path, source),
+            (_, Some(source)) => loader.load_bytes(&self.path, source?),
             _ => loader.load(&self.path),
         }
     }
@@ -82,20 +80,16 @@ impl AsRef<Path> for Entry {
     }
 }
 
-pub(crate) fn corpus_source(path: &Path) -> Option<&'static [u8]> {
-    let inside = path.to_str()?.strip_prefix(CORPUS_PREFIX)?;
-    Some(ferromars_corpus::find(inside)?.source.as_bytes())
-}
-
 /// The bytes of a file, or of a built-in warrior.
 ///
 /// # Errors
 /// If it cannot be read, or is too large to be a warrior.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    match corpus_source(path) {
-        Some(source) => Ok(source.to_vec()),
-        None => text::read(path).map_err(Error::io("read", path)),
-    }
+    let bytes = match built_in::source(path) {
+        Some(source) => source.map(Vec::from),
+        None => text::read(path),
+    };
+    bytes.map_err(Error::io("read", path))
 }
 
 /// A warrior that has been loaded, and where it came from.
@@ -153,6 +147,7 @@ impl Entrant {
     pub fn warrior_name(&self) -> &[u8] {
         self.own_name.as_deref().unwrap_or(self.warrior.name())
     }
+
     /// The same, with what was learnt from its source.
     pub fn assembled(path: impl Into<PathBuf>, assembly: Assembly) -> Self {
         Self {
@@ -192,6 +187,7 @@ impl Skipped {
     pub fn fitting_rules(&self) -> Option<&'static str> {
         self.error.as_ref()?.fitting_rules()
     }
+
     pub(crate) fn new(file: String, reason: impl ToString) -> Self {
         Self {
             file,

@@ -20,6 +20,7 @@
 
 mod advice;
 pub mod bench;
+pub mod built_in;
 mod descriptor;
 pub mod entrants;
 mod error;

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ferromars_asm::{Language, files, text};
 
-use crate::entrants::corpus_source;
-use crate::{Entry, Error, Result, file};
+use crate::{Entry, Error, Result, built_in, file};
 
 /// What a search found.
 #[derive(Clone, Debug, Default)]
@@ -43,8 +42,11 @@ impl Found {
 
     fn files_of(&mut self, entry: &Entry, machine: Option<Language>) -> Result<Vec<PathBuf>> {
         let path = &entry.path;
+        let built_in = built_in::source(path)
+            .transpose()
+            .map_err(Error::io("read", path))?;
         let needs_no_file =
-            entry.obstacle.is_some() || entry.member.is_some() || corpus_source(path).is_some();
+            entry.obstacle.is_some() || entry.member.is_some() || built_in.is_some();
         if needs_no_file || !path.metadata().map_err(Error::io("read", path))?.is_dir() {
             return Ok(vec![path.clone()]);
         }

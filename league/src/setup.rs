@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ferromars_asm::{Language, Loader, text};
+use ferromars_asm::{DefiningLoader, Language, text};
 use ferromars_engine::{Contest, Engine, Rounds, Rules, Seed, Settings, SettingsError, Sharing};
 
 use crate::{Entry, Error, Result};
@@ -41,6 +41,7 @@ impl Options {
             self.settings = self.settings.clone().or(rules.settings());
         }
     }
+
     /// The machine that `entries` are for.
     fn language(&self, entries: &[Entry]) -> Result<Language> {
         let mut first: Option<(Language, &Path)> = None;
@@ -82,9 +83,6 @@ impl Options {
                 "{option} is for the {owner}, but this run is on the {language}"
             ))
         };
-        if language == Language::Rvm && !self.definitions.is_empty() {
-            return Err(misplaced("-D"));
-        }
         match self.settings.to_rules(language, self.preset.as_deref()) {
             Ok(rules) => Ok(rules),
             Err(SettingsError::OtherMachine(key)) => {
@@ -99,7 +97,7 @@ impl Options {
 #[derive(Clone, Debug)]
 pub struct Setup {
     contest: Contest,
-    loader: Loader,
+    loader: DefiningLoader,
 }
 
 impl Setup {
@@ -125,7 +123,7 @@ impl Setup {
     /// # Errors
     /// As for that function.
     pub fn new(contest: Contest) -> Result<Self> {
-        let loader = contest.loader();
+        let loader = contest.loader().into();
         Ok(Self {
             contest: contest.with_engine(preferred_engine()?),
             loader,
@@ -135,7 +133,7 @@ impl Setup {
     /// Defines these constants in every source that it loads.
     ///
     /// # Errors
-    /// If a constant cannot have one of the names, or the language has none.
+    /// If a constant cannot have one of the names, or one of the values.
     pub fn defining(mut self, definitions: &[(String, String)]) -> Result<Self> {
         for (name, text) in definitions {
             self.loader = self.loader.define(name, text).map_err(Error::usage)?;
@@ -148,7 +146,7 @@ impl Setup {
     pub fn for_opponents(&self) -> Self {
         Self {
             contest: self.contest.clone(),
-            loader: self.contest.loader(),
+            loader: self.contest.loader().into(),
         }
     }
 
@@ -158,12 +156,12 @@ impl Setup {
     }
 
     /// Loads each warrior as the first of two, as tournaments and benchmarks do.
-    pub fn loader(&self) -> &Loader {
+    pub fn loader(&self) -> &DefiningLoader {
         &self.loader
     }
 
     /// Loads the warrior for one seat, from 0, of a match of `seats`.
-    pub fn loader_for(&self, seat: usize, seats: usize) -> Loader {
+    pub fn loader_for(&self, seat: usize, seats: usize) -> DefiningLoader {
         self.loader.clone().seated(seat, seats)
     }
 }

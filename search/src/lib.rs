@@ -1,6 +1,6 @@
 //! Searches for better warriors. Nothing here touches a file or a terminal.
 //!
-//! A [`Tuner`] looks for the best values of a Redcode source's constants:
+//! A [`Tuner`] looks for the best values of a source's constants:
 //!
 //! ```
 //! use ferromars_engine::{Contest, Rounds, Rules, Seed, mars};

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use ferromars_asm::{Assembly, LoadError, Loader, SourceMap, Warrior, text};
+use ferromars_asm::{Assembly, DefiningLoader, LoadError, SourceMap, Warrior, text};
 use ferromars_engine::Contest;
 use ferromars_engine::tournament::{Budget, Schedule, Tuned, Variants};
 
@@ -43,7 +43,7 @@ pub enum Error {
 /// A source, and the values that its constants may take.
 #[derive(Clone, Debug)]
 pub struct Tuner<'a> {
-    loader: Loader,
+    loader: DefiningLoader,
     source: &'a [u8],
     space: Space,
 }
@@ -65,12 +65,13 @@ impl<'a> Tuner<'a> {
     ///
     /// # Errors
     /// If the source has no such constants, one is varied twice, or the choices cannot be counted.
-    pub fn new(loader: Loader, source: &'a [u8], varied: Vec<Vary>) -> Result<Self, Error> {
-        if !loader.has_constants() {
-            return Err(Error::Usage("only Redcode has constants to tune".into()));
-        }
+    pub fn new(
+        loader: impl Into<DefiningLoader>,
+        source: &'a [u8],
+        varied: Vec<Vary>,
+    ) -> Result<Self, Error> {
         let tuner = Self {
-            loader,
+            loader: loader.into(),
             source,
             space: Space::new(varied)?,
         };

@@ -8,7 +8,7 @@ use std::io::{Read, Write};
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::process::{Child, ExitStatus};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -22,6 +22,7 @@ pub use vt100::{Color, Screen};
 
 /// What a [shell](Session::in_shell) prints when it has the terminal.
 pub const PROMPT: &str = "shell>";
+
 /// Waits until `holds`, and gives whether it did. The wait is long enough to mean a hang.
 pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
     let deadline = Instant::now() + Duration::from_secs(30);
@@ -69,6 +70,15 @@ pub fn hang_up_on(command: &mut std::process::Command) -> Child {
     }
     child
 }
+
+/// Under `nohup`, programs would inherit an ignored SIGHUP. One that is caught is not inherited.
+fn let_programs_hear_hang_ups() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        _ = signal_hook::flag::register(Signal::SIGHUP as i32, Arc::default()).unwrap()
+    });
+}
+
 struct Received {
     parser: vt100::Parser,
     bytes: Vec<u8>,
@@ -91,6 +101,7 @@ impl Session {
         variables: &[(&str, &str)],
         (columns, rows): (u16, u16),
     ) -> Self {
+        let_programs_hear_hang_ups();
         let (pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(Size::new(rows, columns)).unwrap();
         let command = Command::new(program).args(arguments).current_dir(folder);
@@ -140,6 +151,7 @@ impl Session {
             .parse()
             .unwrap()
     }
+
     /// The program's process ID.
     pub fn pid(&self) -> u32 {
         self.child.id()
@@ -187,6 +199,7 @@ impl Session {
         rows.flat_map(row)
             .any(|cell| cell.fgcolor() != Color::Default || cell.bgcolor() != Color::Default)
     }
+
     /// Every byte that the program has written.
     pub fn output(&self) -> Vec<u8> {
         self.received.lock().unwrap().bytes.clone()

@@ -90,6 +90,7 @@ fn turn_lf_cr_round(text: &mut [u8]) {
         }
     }
 }
+
 /// A stray CR in a file of LF lines is no line end: pMARS drops the rest of that line.
 fn has_cr_line_ends(text: &[u8]) -> bool {
     let lone_returns = text

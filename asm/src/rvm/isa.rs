@@ -158,6 +158,13 @@ instruction_set! {
     Sw      "sw"      Op(43)    [Rt Memory]       "Store a word, and own its cell.";
 }
 
+impl Operation {
+    /// Whether it exists only in the distributed game.
+    pub const fn needs_network(self) -> bool {
+        matches!(self, Self::Open | Self::Close | Self::Rsw | Self::Rfrk)
+    }
+}
+
 /// A word's place in [`DECODER`]: its op, or past those its funct, or past those its rt.
 #[inline]
 const fn decoder_slot(word: u32) -> usize {
@@ -236,18 +243,59 @@ impl Word {
     pub const fn jump_offset(self) -> i32 {
         (self.0 << 6) as i32 >> 6
     }
+
+    /// The registers that its operands name.
+    pub fn named_registers(self) -> impl Iterator<Item = usize> {
+        let operands = self.operation().map_or(&[][..], Operation::operands);
+        operands.iter().filter_map(move |operand| match operand {
+            Operand::Rs | Operand::Memory => Some(self.rs()),
+            Operand::Rt => Some(self.rt()),
+            Operand::Rd => Some(self.rd()),
+            _ => None,
+        })
+    }
+
+    /// The register that it puts a result in, unless that is `$0`, `HI` or `LO`.
+    pub fn result_register(self) -> Option<usize> {
+        use Operation::*;
+        let register = match self.operation()? {
+            Syscall => 1,
+            Mfpc | Rsw => self.rs(),
+            Addi | Addiu | Slti | Sltiu | Andi | Ori | Xori | Lw | Open => self.rt(),
+            other if other.operands().contains(&Operand::Rd) => self.rd(),
+            _ => 0,
+        };
+        (register != 0).then_some(register)
+    }
+
+    /// Its operation, if the assembler could have written this word for it: with no unused bit set.
+    fn exact_operation(self) -> Option<Operation> {
+        let operation = self.operation()?;
+        let operands = operation.operands().iter();
+        let operand_bits = operands.fold(0, |bits, operand| bits | operand.mask());
+        (self.0 & !operand_bits == operation.bits()).then_some(operation)
+    }
+
+    /// How far it branches or jumps, if it displays as a branch or a jump.
+    pub(super) fn branch_offset(self) -> Option<i32> {
+        match self.exact_operation()?.operands().last()? {
+            Operand::Branch => Some(self.signed()),
+            Operand::Jump => Some(self.jump_offset()),
+            _ => None,
+        }
+    }
+
+    /// A branch or a jump as it displays, but with a label in place of its offset.
+    pub(super) fn to_text_with_target(self, label: &str) -> String {
+        let text = self.to_string();
+        let (start, _offset) = text.rsplit_once(' ').unwrap_or_default();
+        format!("{start} {label}")
+    }
 }
 
 impl fmt::Display for Word {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_exact = |operation: &Operation| {
-            let operand_bits = operation
-                .operands()
-                .iter()
-                .fold(0, |bits, operand| bits | operand.mask());
-            self.0 & !operand_bits == operation.bits()
-        };
-        let Some(operation) = self.operation().filter(is_exact) else {
+        let Some(operation) = self.exact_operation() else {
             return write!(f, ".word {:#010x}", self.0);
         };
         f.write_str(operation.mnemonic())?;

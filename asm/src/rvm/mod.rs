@@ -2,8 +2,11 @@
 
 mod assembler;
 mod isa;
+mod labelled;
+mod names;
 mod program;
 
-pub(crate) use assembler::assemble;
+pub(crate) use assembler::{Assembler, is_the_language_of};
 pub use isa::{Operation, Word};
+pub use names::SYSTEM_CALLS;
 pub use program::Program;

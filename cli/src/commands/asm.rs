@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
-use ferromars_asm::{Assembly, Language, Loader};
+use ferromars_asm::{Assembly, DefiningLoader, Language};
 use ferromars_league::search::Found;
 use ferromars_league::{Entry, Options, Setup, file};
 
@@ -83,7 +83,7 @@ fn check(entries: &[Entry], options: &Options) -> Result<()> {
 }
 
 /// Whether a file assembles to some code, and survives its round trip. If not, it says why.
-fn passes(entry: &Entry, loader: &Loader) -> bool {
+fn passes(entry: &Entry, loader: &DefiningLoader) -> bool {
     let loaded = entry.load(loader);
     if loaded
         .as_ref()
@@ -95,7 +95,7 @@ fn passes(entry: &Entry, loader: &Loader) -> bool {
     let Ok(assembly) = loading::shown(&entry.file(), loaded) else {
         return false;
     };
-    let round_trip = loader.check_round_trip(&assembly.warrior);
+    let round_trip = loader.for_images().check_round_trip(&assembly.warrior);
     if let Err(error) = &round_trip {
         messages::diagnostics(&entry.file(), error.diagnostics());
     }
@@ -123,17 +123,29 @@ pub fn write_listing(out: &mut dyn Write, assembly: &Assembly) -> io::Result<()>
     let instructions = warrior.listing();
     let width = instructions.iter().map(String::len).max().unwrap_or(0);
     for (offset, instruction) in instructions.iter().enumerate() {
-        match assembly.map.lines.get(offset) {
-            Some(line) => {
-                let source = line.text.trim_end();
-                writeln!(
-                    out,
-                    "{offset:4}  {instruction:width$}  {:4} | {source}",
-                    line.number
-                )?;
-            }
-            None => writeln!(out, "{offset:4}  {instruction}")?,
-        }
+        let line = format!(
+            "{offset:4}  {instruction:width$}  {}",
+            origin(assembly, offset)
+        );
+        writeln!(out, "{}", line.trim_end())?;
     }
     Ok(())
+}
+
+/// The line that gave an instruction. The later words of one DCoreWars line do not repeat it.
+fn origin(assembly: &Assembly, offset: usize) -> String {
+    let map = &assembly.map;
+    let Some(line) = map.lines.get(offset) else {
+        return String::new();
+    };
+    let is_later_word = assembly.warrior.language() == Language::Rvm
+        && offset > 0
+        && map.lines[offset - 1] == *line;
+    if !is_later_word {
+        return format!("{:4} | {}", line.number, line.text);
+    }
+    match map.scratch.get(&(offset - 1)) {
+        Some(register) => format!("     |   (overwrites ${register}, its scratch register)"),
+        None => "     |".into(),
+    }
 }

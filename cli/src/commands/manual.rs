@@ -3,22 +3,22 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::{Cli, output};
+use crate::{help, output};
 
 pub fn completions(shell: Shell) -> Result<()> {
     // The generator panics if it cannot write.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "ferromars", &mut script);
+    clap_complete::generate(shell, &mut help::command(), "ferromars", &mut script);
     output::print(|out| out.write_all(&script))
 }
 
 /// One page, with a section for each command.
 pub fn man_page() -> Result<()> {
-    let mut command = Cli::command().disable_help_subcommand(true);
+    let mut command = help::command().disable_help_subcommand(true);
     command.build();
     let page = Man::new(command.clone());
     output::print(|out| {
@@ -52,6 +52,7 @@ fn section(out: &mut dyn Write, command: &Command) -> io::Result<()> {
     page.render_description_section(&mut text)?;
     page.render_synopsis_section(&mut text)?;
     page.render_options_section(&mut text)?;
+    page.render_extra_section(&mut text)?;
     let title = command
         .get_bin_name()
         .unwrap_or(command.get_name())
@@ -61,6 +62,7 @@ fn section(out: &mut dyn Write, command: &Command) -> io::Result<()> {
         ".SH {title}\n{}",
         String::from_utf8_lossy(&text)
             .replace(".SH DESCRIPTION\n", "")
+            .replace(".SH EXTRA\n", ".PP\n")
             .replace(".SH ", ".SS ")
     )
 }

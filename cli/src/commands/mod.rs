@@ -3,6 +3,7 @@
 mod asm;
 mod battle;
 mod bench;
+mod corpus;
 mod disasm;
 mod hill;
 mod manual;
@@ -37,6 +38,8 @@ pub enum Command {
     Asm(asm::Arguments),
     /// Print source that assembles to the same image
     Disasm(disasm::Arguments),
+    /// List the built-in warriors, print one, or copy them to a folder
+    Corpus(corpus::Arguments),
     /// Time the engine, or race it against another build or simulator
     Bench(bench::Arguments),
     /// Print a script that completes these commands in a shell
@@ -61,6 +64,7 @@ impl Command {
             Self::Hill(command) => hill::run(&command)?,
             Self::Asm(arguments) => asm::run(&arguments)?,
             Self::Disasm(arguments) => disasm::run(&arguments)?,
+            Self::Corpus(arguments) => corpus::run(&arguments)?,
             Self::Bench(arguments) => bench::run(&arguments)?,
             Self::Completions { shell } => manual::completions(shell)?,
             Self::Man => manual::man_page()?,

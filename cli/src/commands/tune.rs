@@ -20,9 +20,9 @@ use crate::running::Interrupt;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A Redcode source file
+    /// A source file
     file: PathBuf,
-    /// An EQU to search, from LO to HI inclusive; may be repeated
+    /// A constant to search, from LO to HI inclusive; may be repeated
     #[arg(long, value_name = "NAME=LO..HI[:STEP]", required = true, num_args = 1..)]
     vary: Vec<Vary>,
     /// An opponent, or a folder of them; may be repeated [default: the built-in corpus]

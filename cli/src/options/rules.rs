@@ -33,7 +33,7 @@ pub struct RuleOptions {
     /// The machine, where the files' names do not say
     #[arg(long)]
     machine: Option<MachineName>,
-    /// Define an EQU, or override the source's
+    /// Define a constant, or override the source's
     #[arg(short = 'D', long = "define", value_name = "NAME=EXPR", value_parser = assignment)]
     definitions: Vec<(String, String)>,
     #[command(flatten)]

@@ -6,9 +6,9 @@ use ratatui::crossterm::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind
 use ratatui::layout::Position;
 
 use super::motion::Motion;
-use super::{Focus, Notation, Overlay, Question, Viewer};
+use super::{Focus, Notation, Overlay, Question, Radix, Viewer};
 
-pub const HELP: [(&str, &str); 30] = [
+pub const HELP: [(&str, &str); 32] = [
     ("Space", "run or pause"),
     ("v", "run backwards"),
     ("+ -", "faster, slower"),
@@ -23,7 +23,8 @@ pub const HELP: [(&str, &str); 30] = [
     ("B", "break at address or label"),
     ("w", "break on a write here"),
     ("d", "break on any death"),
-    ("m c", "heed ;break; clear all"),
+    ("m", "heed ;break, or not"),
+    ("c", "clear all breakpoints"),
     ("j k", "cursor to next, previous cell"),
     ("arrows", "cursor on the map (or click)"),
     ("a", "cursor to address or label"),
@@ -36,6 +37,7 @@ pub const HELP: [(&str, &str); 30] = [
     ("z", "one RVM, or all"),
     ("o", "extra cycle of this RVM"),
     ("x", "hex, disassembly or both"),
+    ("X", "registers in hex, or as code"),
     ("Ctrl-Z", "suspend"),
     ("?", "these keys"),
     ("q", "quit"),
@@ -72,6 +74,7 @@ impl Viewer {
             }
         }
     }
+
     fn type_key(&mut self, question: Question, mut text: String, key: KeyCode) {
         const LONGEST: usize = 60;
         match key {
@@ -260,6 +263,13 @@ impl Viewer {
                     Notation::Both => Notation::Disassembly,
                     Notation::Disassembly => Notation::Hex,
                     Notation::Hex => Notation::Both,
+                }
+            }
+            'X' => {
+                self.radix = match self.radix {
+                    Radix::Decimal => Radix::Hex,
+                    Radix::Hex => Radix::Instruction,
+                    Radix::Instruction => Radix::Decimal,
                 }
             }
             _ => {}

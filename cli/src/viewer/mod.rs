@@ -49,6 +49,14 @@ enum Notation {
     Hex,
 }
 
+/// How the values in registers are shown.
+#[derive(Clone, Copy, PartialEq)]
+enum Radix {
+    Decimal,
+    Hex,
+    Instruction,
+}
+
 /// What the cursor does as time moves.
 #[derive(Clone, Copy, PartialEq)]
 enum Focus {
@@ -70,6 +78,7 @@ pub struct Viewer {
     selected: usize,
     focus: Focus,
     notation: Notation,
+    radix: Radix,
     /// Whether the map shows only the cursor's RVM.
     is_zoomed: bool,
     has_colour: bool,
@@ -123,6 +132,7 @@ impl Viewer {
             selected: 0,
             focus: Focus::Player,
             notation: Notation::Both,
+            radix: Radix::Decimal,
             is_zoomed: false,
             has_colour: AutoStream::choice(&io::stdout()) != ColorChoice::Never,
             overlay: None,

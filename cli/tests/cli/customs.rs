@@ -139,7 +139,7 @@ fn history_has_every_challenge() {
 
 #[test]
 fn a_hill_as_a_benchmark_is_its_present_members_under_its_rules() {
-    let sandbox = hill("--size 2 --cycles 700 --rounds 30");
+    let sandbox = hill("--size 2 --cycles 700 --rounds 284");
     sandbox.ok("hill submit hill nano/flake.red");
     let report = sandbox.json("score nano/mote.red --against hill");
     let opponents: Vec<_> = list(&report["warriors"][0]["opponents"])
@@ -147,7 +147,7 @@ fn a_hill_as_a_benchmark_is_its_present_members_under_its_rules() {
         .map(|row| &row["name"])
         .collect();
     assert_eq!(opponents, ["Ember", "Flake"]);
-    assert!(report["rules"]["cycles"] == 700 && report["rounds"] == 30 && report["seed"] == 1);
+    assert!(report["rules"]["cycles"] == 700 && report["rounds"] == 284 && report["seed"] == 1);
 }
 
 #[cfg(target_os = "linux")]

@@ -26,6 +26,7 @@ mod secrets;
 mod site;
 mod store;
 mod strangers;
+mod student;
 mod tournament;
 mod tune;
 #[cfg(unix)]

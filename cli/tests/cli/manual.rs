@@ -51,7 +51,7 @@ fn follow(name: &str) -> usize {
                     &[],
                     (80, 24),
                 );
-                session.wait_for("q quit");
+                session.wait_for("paused");
                 session.send("q");
                 assert!(session.wait_for_exit().success());
                 continue;
@@ -82,6 +82,7 @@ fn the_examples_print_what_the_pages_show() {
         "docs/output.md",
         "docs/sampling.md",
         "docs/dcorewars.md",
+        "docs/dcorewars-tutorial.md",
         "docs/hills.md",
         "docs/teaching.md",
     ] {
@@ -118,6 +119,7 @@ fn the_manual_lists_every_json_key() {
         "hill submit hill loop.red",
         "hill submit hill nano/ember.red --player Ann --title Today",
         "hill history hill",
+        "corpus",
         "hill upgrade hill --scoring recursive --self-fights",
         "bench nano --rules nano",
         "bench nano --rules nano --engines --repeats 2",
@@ -158,5 +160,53 @@ fn completions_and_the_man_page_cover_the_commands() {
         [".TH ferromars 1", ".SH FERROMARS HILL SUBMIT", "\\-\\-vary"]
             .iter()
             .all(|part| man.contains(part))
+    );
+}
+
+/// The commands that a help lists.
+fn commands_in(help: &str) -> Vec<String> {
+    let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let names = lines.map_while(|line| line.split_whitespace().next());
+    names
+        .filter(|name| *name != "help")
+        .map(String::from)
+        .collect()
+}
+
+#[cfg(unix)]
+#[test]
+fn every_help_ends_with_an_example_that_works() {
+    let sandbox = Sandbox::new();
+    sandbox.write("warrior.red", "jmp 0");
+    sandbox.write("opponent.red", "jmp 0");
+    let mut commands = vec![String::new()];
+    for command in commands_in(&sandbox.ok("--help")) {
+        let below = commands_in(&sandbox.ok(&format!("{command} --help")));
+        commands.extend(below.iter().map(|name| format!("{command} {name}")));
+        commands.push(command);
+    }
+    assert!(commands.len() > 20);
+    for command in commands {
+        let help = sandbox.ok(&format!("{command} --help"));
+        let (_, example) = help.split_once("\nExample:\n").expect(&command);
+        assert!(example.lines().count() == 1 && example.contains(&format!("ferromars {command}")));
+        let output = sandbox.shell(example);
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.success() || said.contains("watch needs a terminal"),
+            "{example}: {said}"
+        );
+    }
+}
+
+#[test]
+fn a_help_leaves_out_options_that_are_still_accepted() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.ok("battle --help").contains("--rvms"));
+    assert!(!sandbox.ok("asm --help").contains("--rvms"));
+    assert!(!sandbox.ok("hill create --help").contains("--define"));
+    assert_eq!(
+        sandbox.ok("asm rvm/worm.war --rvms 3"),
+        sandbox.ok("asm rvm/worm.war")
     );
 }

@@ -34,6 +34,7 @@ impl Sandbox {
         }
         sandbox
     }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -76,6 +77,7 @@ impl Sandbox {
             .current_dir(self.path(""));
         shell.output().unwrap()
     }
+
     /// The standard output of a run that must succeed.
     #[track_caller]
     pub fn ok(&self, arguments: &str) -> String {

@@ -96,7 +96,11 @@ fn mistakes_are_named() {
         ("stone.red --vary step=9..1", 2, "LO at most HI"),
         ("stone.red --vary step=1..9 step=2..3", 2, "varied twice"),
         ("stone.red --vary step=5..5 --budget 3", 2, "at least"),
-        ("rvm/radar.war --vary step=1..9", 2, "only Redcode"),
+        (
+            "rvm/radar.war --vary step=1..9",
+            1,
+            "named `step`; it has EMPTY, STEP",
+        ),
     ] {
         sandbox.fails(&format!("tune {arguments}"), code, &[cause]);
     }

@@ -201,6 +201,39 @@ fn the_network_is_shown_and_one_rvm_can_be_stepped() {
 }
 
 #[test]
+fn a_student_sees_registers_buffers_and_the_cause_of_a_death() {
+    let sandbox = Sandbox::new();
+    let source = "li $t0, 13\nli $3, 1\nopen $3\nrsw $t0, $3\nclose\nli $3, 7\nopen $3\nrfrk $0";
+    sandbox.write("a.war", source);
+    let session = watch(&sandbox, "a.war --rvms 3 --speed 1,99,1", (80, 24));
+    press(&session, "", &[" $3=0", " $8/t0=0"]);
+    press(&session, ".", &["*$8/t0=13"]);
+    press(&session, ".X", &[" $8/t0=0x0000000d", "*$3=0x00000001"]);
+    press(&session, "X", &["$8/t0=hlt"]);
+    press(
+        &session,
+        "X..",
+        &["*$8/t0=1", "socket=1", "Buffer 1: a→1 [hlt]"],
+    );
+    press(&session, "i", &["buf 1 a→1 [hlt]", "HI=0"]);
+    press(
+        &session,
+        " \x1b[F",
+        &[
+            "`rfrk` found the socket empty",
+            "in tick 7: there is no RVM 7.",
+        ],
+    );
+
+    // A breakpoint shows the registers of whoever meets it, and follows them from there.
+    let session = watch(&sandbox, "a.war rvm/radar.war --rvms 3", (80, 24));
+    press(&session, "Bscan\r ", &["B's registers", "B's next"]);
+
+    let session = watch(&sandbox, "a.war", (60, 16));
+    press(&session, "\x1b[F", &["`open` needs a network", "--rvms"]);
+}
+
+#[test]
 fn reloading_restarts_or_keeps_the_battle() {
     let sandbox = Sandbox::new();
     sandbox.write("mine.red", ";name Before\njmp 0");

@@ -47,6 +47,11 @@ impl Rvm {
         self.buffer.len()
     }
 
+    /// Those words, oldest first: each one's sender, the address that it is for, and itself.
+    pub fn buffer(&self) -> impl Iterator<Item = (usize, u32, Word)> {
+        self.buffer.iter().copied()
+    }
+
     /// The number of cells that a player owns here.
     pub fn score(&self, seat: usize) -> u32 {
         self.groups[seat].cells

@@ -65,6 +65,7 @@ impl DCoreWars {
             ..self
         }
     }
+
     /// The rules that every game is played under.
     pub fn rules(&self) -> &Rules {
         &self.rules

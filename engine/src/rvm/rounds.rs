@@ -162,6 +162,7 @@ fn forfeit(programs: &[&Program], game: &Match, observer: &mut dyn Observer) -> 
         reason: Some(reason),
     })
 }
+
 /// The stepping machine, which pauses by taking a checkpoint for its time limit.
 struct Stepping<'a> {
     rules: &'a Rules,

@@ -174,6 +174,7 @@ impl Rules {
                 .any(|rvm| longer > rvm.memory as usize),
         }
     }
+
     /// The largest memory that a program may be loaded into.
     pub(super) fn room(&self) -> usize {
         let candidates = if self.load == LoadMode::Together {

@@ -97,6 +97,7 @@ impl Seen {
             self.full_steps += draw.full_steps as f32;
         }
     }
+
     pub fn add(&mut self, other: &Self) {
         self.couples += other.couples;
         self.rounds += other.rounds;

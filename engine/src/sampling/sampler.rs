@@ -98,6 +98,7 @@ impl<'a> Sampler<'a> {
         let tighter = |margin: f64| (margin * share).max(Aim::LEAST_MARGIN);
         self.aim.margin = self.aim.margin.map(tighter);
     }
+
     /// What has been found so far. It means nothing until a stage has been played.
     pub fn estimates(&self) -> &Estimates {
         &self.estimates

@@ -21,15 +21,30 @@ pub enum Dialog {
     /// Offers the players whose bits are set.
     Picker(u8),
     Prompt(Audience, String),
+    Help,
 }
+
+/// What `?` shows.
+pub const HELP: [&str; 9] = [
+    "Each G looks like gold, but only one is.",
+    "Carry that off an edge of the map to win.",
+    "",
+    "h j k l, arrows  move",
+    "m                message one player",
+    "b                message everyone",
+    "Space            dismiss a notice",
+    "r                after a win, play again",
+    "Q                quit",
+];
 
 pub enum Action {
     Move(Direction),
     Send(Audience, String),
+    StartAgain,
     Quit,
 }
 
-/// The box that has the keyboard, and the notices that wait their turn.
+/// The box that is open, and the notices that wait their turn.
 #[derive(Default)]
 pub struct Dialogs {
     open: Option<Dialog>,
@@ -57,6 +72,13 @@ impl Dialogs {
         }
     }
 
+    /// Closes the notice that is open, if there is one.
+    pub fn dismiss(&mut self) {
+        self.open
+            .take_if(|dialog| matches!(dialog, Dialog::Notice(_)));
+        self.show_next();
+    }
+
     /// Keeps an open picker up to date with who is playing.
     pub fn set_players(&mut self, others: &[(usize, u32)]) {
         if let Some(Dialog::Picker(_)) = self.open {
@@ -69,13 +91,22 @@ impl Dialogs {
         let action = match self.open.take() {
             Some(Dialog::Prompt(audience, text)) => self.type_key(audience, text, key, room),
             _ if key == Key::Char('Q') => return Some(Action::Quit),
-            Some(dialog) => {
-                self.open = after_key(dialog, key, others);
+            Some(picker @ Dialog::Picker(_)) => {
+                self.open = after_key(picker, key, others);
                 None
             }
-            None => {
+            Some(Dialog::Notice(_)) if key == Key::Char(' ') => None,
+            // A notice takes no other key, or a message could freeze a rival.
+            Some(Dialog::Notice(text)) => {
+                let opened = opened_by(key, others);
+                self.open = opened.filter(|dialog| !matches!(dialog, Dialog::Notice(_)));
+                self.waiting.push_front(text);
+                action_of(key)
+            }
+            Some(Dialog::Help) if key == Key::Char('?') => None,
+            Some(Dialog::Help) | None => {
                 self.open = opened_by(key, others);
-                direction(key).map(Action::Move)
+                action_of(key)
             }
         };
         self.show_next();
@@ -107,35 +138,38 @@ impl Dialogs {
     }
 }
 
-/// The dialog that a key opens over the bare map.
+/// The dialog that a key opens.
 fn opened_by(key: Key, others: &[(usize, u32)]) -> Option<Dialog> {
     match key {
         Key::Char('b') if !others.is_empty() => {
             Some(Dialog::Prompt(Audience::Everyone, String::new()))
         }
         Key::Char('m' | 'b') => Some(picker(others)),
+        Key::Char('?') => Some(Dialog::Help),
         _ => None,
     }
 }
 
-/// What a key makes of a notice or a picker.
-fn after_key(dialog: Dialog, key: Key, others: &[(usize, u32)]) -> Option<Dialog> {
-    match (&dialog, key) {
-        (Dialog::Notice(_), Key::Char(' ')) | (Dialog::Picker(_), Key::Backspace | Key::Escape) => {
-            None
-        }
-        (Dialog::Picker(_), Key::Char(digit)) => {
-            let picked = others
-                .iter()
-                .find(|&&(slot, _)| digit.to_digit(10) == Some(slot as u32 + 1));
-            match picked {
-                Some(&(slot, serial)) => {
-                    Some(Dialog::Prompt(Audience::One(slot, serial), String::new()))
-                }
-                None => Some(dialog),
-            }
-        }
-        _ => Some(dialog),
+/// What a key makes of a picker.
+fn after_key(picker: Dialog, key: Key, others: &[(usize, u32)]) -> Option<Dialog> {
+    let digit = match key {
+        Key::Backspace | Key::Escape => return None,
+        Key::Char(character) => character.to_digit(10),
+        _ => None,
+    };
+    match others
+        .iter()
+        .find(|&&(slot, _)| digit == Some(slot as u32 + 1))
+    {
+        Some(&(slot, serial)) => Some(Dialog::Prompt(Audience::One(slot, serial), String::new())),
+        None => Some(picker),
+    }
+}
+
+fn action_of(key: Key) -> Option<Action> {
+    match key {
+        Key::Char('r') => Some(Action::StartAgain),
+        _ => direction(key).map(Action::Move),
     }
 }
 

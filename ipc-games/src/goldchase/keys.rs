@@ -16,6 +16,7 @@ pub enum Key {
 /// A terminal puts these around pasted text, once it has been asked to.
 const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
+
 /// Keeps the start of a key until the rest of it arrives.
 #[derive(Default)]
 pub struct Keyboard {
@@ -51,6 +52,7 @@ fn pasted(key: Key) -> Option<Key> {
         _ => None,
     }
 }
+
 /// The first key, if it is one that the game knows, and its length. Nothing if it is incomplete.
 fn first_key(bytes: &[u8]) -> Option<(Option<Key>, usize)> {
     match bytes {

@@ -2,7 +2,7 @@
 //!
 //! From the bottom up: [`map`] and [`state`] are the rules, with no I/O; [`table`] lays them out in
 //! the segment; [`lobby`] makes and removes games; [`player`] takes part in one; and `session`,
-//! `dialog` and `display` face the person at the keyboard.
+//! `dialog`, `news` and `display` face the person at the keyboard.
 
 mod dialog;
 mod display;
@@ -11,6 +11,7 @@ mod limits;
 pub mod lobby;
 pub mod mail;
 pub mod map;
+mod news;
 pub mod player;
 mod session;
 pub mod state;
@@ -32,6 +33,7 @@ use crate::say;
 /// Run it in up to five terminals to play together.
 #[derive(Parser)]
 #[command(name = "goldchase", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Example:\n  goldchase --game friday")]
 struct Options {
     /// The map of a new game [default: a built-in one]
     map: Option<PathBuf>,
@@ -45,8 +47,10 @@ struct Options {
 #[derive(Subcommand)]
 enum Command {
     /// Show your games, live and dead
+    #[command(after_help = "Example:\n  goldchase list")]
     List,
     /// Remove what is left of games whose players were all killed
+    #[command(after_help = "Example:\n  goldchase clean --game friday")]
     Clean,
 }
 

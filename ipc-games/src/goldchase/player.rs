@@ -100,11 +100,19 @@ impl Player {
         let step = self.change(|state, walls| state.step(slot, direction, walls))?;
         if step == Step::Escaped {
             // Those whose queues are full learn of it from the state.
+            let race = self.snapshot.state.race;
             for (other, serial) in self.others() {
-                _ = self.send(other, serial, &Mail::Won { by: slot });
+                _ = self.send(other, serial, &Mail::Won { by: slot, race });
             }
         }
         Ok(step)
+    }
+
+    /// Starts another race, and gives whether it did: the last one must be decided.
+    pub fn start_again(&mut self) -> Result<bool> {
+        let slot = self.slot;
+        let mut random = Random::new(None)?;
+        self.change(|state, walls| state.start_again(slot, walls, &mut random))
     }
 
     /// Runs `edit` under the lock, takes a snapshot, and wakes the others if anything changed.

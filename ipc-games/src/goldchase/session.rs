@@ -8,16 +8,18 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::dialog::{Action, Audience, Dialog, Dialogs};
-use super::display::{self, Display, View};
+use super::display::{self, Display, View, has_room};
 use super::keys::{Key, Keyboard};
 use super::lobby::GameName;
 use super::mail::Mail;
 use super::map::{Direction, Map};
+use super::news::News;
 use super::player::{self, HeldUp, Player, Undelivered};
 use super::state::Step;
 use crate::sys::{self, Signal, Signals, Wait};
 
 const RETRY: Duration = Duration::from_millis(100);
+
 /// Plays until this player wins or quits, and gives the exit code.
 pub fn play(name: &GameName, map: Option<Map>) -> Result<u8> {
     let others = [
@@ -48,7 +50,8 @@ pub fn play(name: &GameName, map: Option<Map>) -> Result<u8> {
         signals: &signals,
     };
     let session = Session {
-        knows_winner: state.winner().is_some(),
+        announced_race: state.winner().map(|_| state.race),
+        news: News::new(*state, player.slot),
         is_held_up: false,
         player,
         dialogs,
@@ -69,11 +72,6 @@ pub fn play(name: &GameName, map: Option<Map>) -> Result<u8> {
         crate::say(farewell);
     }
     Ok(128 + signal as u8)
-}
-
-fn has_room(stream: impl AsFd) -> bool {
-    let ready = sys::poll(&[Wait::Writable(stream.as_fd())], Some(Duration::ZERO));
-    ready.is_ok_and(|ready| ready[0])
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,6 +115,7 @@ impl Console<'_> {
         }
         Ok(None)
     }
+
     /// Sleeps until something happens, and gives the keys that were pressed, or a reason to end.
     fn wait<'w>(
         &mut self,
@@ -160,7 +159,9 @@ struct Session<'a> {
     player: Player,
     dialogs: Dialogs,
     console: Console<'a>,
-    knows_winner: bool,
+    news: News,
+    /// The last race whose winner this player has been told.
+    announced_race: Option<u16>,
     is_held_up: bool,
 }
 
@@ -170,6 +171,7 @@ impl Session<'_> {
         let Self {
             player,
             mut console,
+            news,
             ..
         } = self;
         let slot = player.slot;
@@ -181,7 +183,9 @@ impl Session<'_> {
                 snapshot: &snapshot,
                 slot,
                 dialog: Some(&Dialog::Notice(notice.into())),
+                news: &news,
                 is_held_up: false,
+                is_playing: false,
             })
         };
         while ending == Ending::Won && show(&mut console, "You Won!").is_ok() {
@@ -210,6 +214,7 @@ impl Session<'_> {
                 player,
                 dialogs,
                 console,
+                news,
                 is_held_up,
                 ..
             } = self;
@@ -217,7 +222,9 @@ impl Session<'_> {
                 snapshot: &player.snapshot,
                 slot: player.slot,
                 dialog: dialogs.open(),
+                news,
                 is_held_up: *is_held_up,
+                is_playing: true,
             };
             if console.display.draw(&view).is_err() {
                 return Ok(console.pending_ending()?.unwrap_or(Ending::Quit));
@@ -247,17 +254,26 @@ impl Session<'_> {
                 Mail::Chat { from, text } => self
                     .dialogs
                     .post(format!("Player {} says: {text}", from + 1)),
-                Mail::Won { by } => self.announce(by),
+                Mail::Won { by, race } => self.announce(by, race),
             }
         }
-        if let Some(winner) = self.player.snapshot.state.winner() {
-            self.announce(winner);
-        }
+        self.read_state();
         Ok(())
     }
 
-    fn announce(&mut self, winner: usize) {
-        if !std::mem::replace(&mut self.knows_winner, true) {
+    /// Tells the player what is new in the snapshot.
+    fn read_state(&mut self) {
+        let state = self.player.snapshot.state;
+        if let Some(winner) = state.winner() {
+            self.announce(winner, state.race);
+        }
+        for item in self.news.update(state) {
+            self.console.display.mention(&item);
+        }
+    }
+
+    fn announce(&mut self, winner: usize, race: u16) {
+        if self.announced_race.replace(race) != Some(race) {
             self.dialogs.post(format!("Player {} won!", winner + 1));
         }
     }
@@ -280,13 +296,24 @@ impl Session<'_> {
             Some(Action::Quit) => return Ok(Some(Ending::Quit)),
             // Waiting again for each key would put off a Q that is typed after them.
             Some(Action::Move(direction)) if !self.is_held_up => return self.walk(direction),
+            Some(Action::StartAgain) if !self.is_held_up => self.start_again()?,
             Some(Action::Send(audience, text)) => self.chat(audience, text),
             _ => {}
         }
         Ok(None)
     }
 
+    fn start_again(&mut self) -> Result<()> {
+        let started = self.player.start_again();
+        if self.unless_held_up(started)? == Some(true) {
+            self.dialogs.dismiss();
+            self.read_state();
+        }
+        Ok(())
+    }
+
     fn walk(&mut self, direction: Direction) -> Result<Option<Ending>> {
+        self.news.note_move();
         let step = self.player.step(direction);
         match self.unless_held_up(step)? {
             Some(Step::Escaped) => return Ok(Some(Ending::Won)),

@@ -26,7 +26,11 @@ pub struct State {
     pub joins: u32,
     carrier: u32,
     winner: u32,
-    pieces: u32,
+    pieces: u8,
+    /// The slot of whoever started this race, if it is not the first.
+    starter: u8,
+    /// How often the players have started again. It wraps.
+    pub race: u16,
     /// Where each piece lies. The first is the real one.
     gold: [u32; MAX_GOLD],
 }
@@ -46,13 +50,37 @@ impl State {
         let mut state = Self {
             carrier: NOBODY,
             winner: NOBODY,
-            pieces: map.gold as u32,
+            pieces: map.gold as u8,
             ..Self::zeroed()
         };
-        let mut floor = map.walls.empty_squares();
-        state.gold[..map.gold]
-            .fill_with(|| random.take(&mut floor).map_or(GONE, |square| square as u32));
+        state.scatter(&map.walls, random);
         state
+    }
+
+    /// Puts every piece of gold and every player on a square of its own.
+    fn scatter(&mut self, walls: &Board, random: &mut Random) {
+        let mut floor = walls.empty_squares();
+        let mut draw = || random.take(&mut floor).map(|square| square as u32);
+        self.gold[..self.pieces.into()].fill_with(|| draw().unwrap_or(GONE));
+        for slot in self.slots.iter_mut().filter(|slot| slot.serial != 0) {
+            slot.square = draw().unwrap_or(slot.square);
+        }
+    }
+
+    /// Starts another race on the same map, and gives whether it did: the last one must be decided.
+    pub(super) fn start_again(&mut self, slot: usize, walls: &Board, random: &mut Random) -> bool {
+        if self.winner().is_none() {
+            return false;
+        }
+        self.winner = NOBODY;
+        self.starter = slot as u8;
+        self.race = self.race.wrapping_add(1);
+        self.scatter(walls, random);
+        true
+    }
+
+    pub fn starter(&self) -> usize {
+        self.starter.into()
     }
 
     /// The slots that are taken.
@@ -74,7 +102,7 @@ impl State {
     }
 
     fn pieces(&self) -> impl Iterator<Item = &u32> {
-        self.gold.iter().take(self.pieces as usize)
+        self.gold.iter().take(self.pieces.into())
     }
 
     /// Each occupied square, and the flag that it gets.

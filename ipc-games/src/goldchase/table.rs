@@ -15,7 +15,9 @@ use super::state::State;
 use crate::sys::{Guard, Mapping, Segment, Semaphore, SemaphoreId};
 
 const MAGIC: [u8; 8] = *b"GOLDCHSE";
-const LAYOUT_VERSION: u64 = 1;
+/// Players of two versions never share a game. Version 1 cannot start again, but its semaphore and
+/// its slots are in the same places, so what it leaves can be cleaned up.
+const LAYOUT_VERSION: u64 = 2;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -118,7 +120,7 @@ impl Table {
         ensure!(header.magic == MAGIC, DAMAGED);
         ensure!(
             header.version == LAYOUT_VERSION,
-            "it is run by another version of goldchase"
+            "it is run by another version of goldchase; use that one, or choose another --game"
         );
         ensure!(
             header.namespaces == namespaces()?,
@@ -159,7 +161,7 @@ impl Table {
             return (None, Vec::new());
         };
         let header: Header = mapping.read(0);
-        if header.version != LAYOUT_VERSION
+        if !(1..=LAYOUT_VERSION).contains(&header.version)
             || namespaces()
                 .ok()
                 .is_none_or(|[_, ipc]| ipc != header.namespaces[1])

@@ -39,6 +39,7 @@ impl Signals {
         raise(signal)?;
         Ok(blocked_before.thread_set_mask()?)
     }
+
     /// Blocks `signals` in this thread until it is dropped.
     pub fn block(signals: impl IntoIterator<Item = Signal>) -> io::Result<Self> {
         let set: SigSet = signals.into_iter().collect();
@@ -67,6 +68,7 @@ pub(super) fn is_ignored(signal: Signal) -> bool {
         action.assume_init().sa_sigaction == libc::SIG_IGN
     }
 }
+
 impl AsFd for Signals {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.fd.as_fd()

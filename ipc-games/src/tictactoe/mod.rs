@@ -19,6 +19,7 @@ use self::policy::Goal;
 /// current folder.
 #[derive(Parser)]
 #[command(name = "tictactoe", version)]
+#[command(after_help = "Example:\n  tictactoe --stdout --matches 2 --seed 1")]
 struct Options {
     /// What the parent plays for
     #[arg(long, value_enum, default_value_t)]

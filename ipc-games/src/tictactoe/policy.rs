@@ -22,6 +22,8 @@ const CERTAIN: u32 = 9 * 7 * 5 * 3;
 struct Chances {
     success: u32,
     failure: u32,
+    /// The moves that the match can expect to have, times [`CERTAIN`].
+    length: u32,
 }
 
 pub struct Policy {
@@ -41,11 +43,12 @@ impl Policy {
         }
     }
 
-    /// The parent's move and the board after it, unless the match is over.
+    /// The parent's move and the board after it, unless the match is over. Of moves with equal
+    /// chances, it is the one that ends the match soonest.
     pub fn choose(&mut self, board: Board) -> Option<(u8, Board)> {
         board.moves().min_by_key(|&(_, next)| {
-            let Chances { success, failure } = self.chances(next);
-            (failure, Reverse(success))
+            let chances = self.chances(next);
+            (chances.failure, Reverse(chances.success), chances.length)
         })
     }
 
@@ -54,15 +57,7 @@ impl Policy {
             return known;
         }
         let chances = match (board.outcome(), board.to_move()) {
-            (Some(Outcome::Win(winner)), _) if winner == self.desired_winner => Chances {
-                success: CERTAIN,
-                failure: 0,
-            },
-            (Some(Outcome::Win(_)), _) => Chances {
-                success: 0,
-                failure: CERTAIN,
-            },
-            (Some(Outcome::Draw), _) => Chances::default(),
+            (Some(outcome), _) => self.certainty(outcome, board),
             (None, Side::Parent) => self
                 .choose(board)
                 .map(|(_, next)| self.chances(next))
@@ -75,10 +70,24 @@ impl Policy {
                 Chances {
                     success: mean(|reply| reply.success),
                     failure: mean(|reply| reply.failure),
+                    length: mean(|reply| reply.length),
                 }
             }
         };
         self.known.insert(board, chances);
         chances
+    }
+
+    fn certainty(&self, outcome: Outcome, board: Board) -> Chances {
+        let (success, failure) = match outcome {
+            Outcome::Win(winner) if winner == self.desired_winner => (CERTAIN, 0),
+            Outcome::Win(_) => (0, CERTAIN),
+            Outcome::Draw => (0, 0),
+        };
+        Chances {
+            success,
+            failure,
+            length: board.moves_made() as u32 * CERTAIN,
+        }
     }
 }

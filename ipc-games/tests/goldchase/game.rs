@@ -63,6 +63,7 @@ impl Game {
         shell.wait_for("Q quit");
         shell
     }
+
     pub fn command(&self, first_argument: &str) -> Command {
         let mut command = Command::new(BINARY);
         command

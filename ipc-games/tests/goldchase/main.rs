@@ -8,3 +8,4 @@ mod game;
 mod jobs;
 mod maps;
 mod play;
+mod welcome;

@@ -10,9 +10,8 @@ use ferromars_asm::text;
 use same_file::Handle;
 
 use super::{Hill, WARRIORS, format};
-use crate::entrants::corpus_source;
 use crate::search::resolved;
-use crate::{Entry, Error, Result, file};
+use crate::{Entry, Error, Result, built_in, file};
 
 const STATE: &str = "hill.json";
 const STORE: &str = "results.db";
@@ -95,8 +94,8 @@ impl Folder {
     /// # Errors
     /// If it cannot be read, or leads into the hill, whose secrets a diagnostic would then quote.
     pub fn read_submission(&self, path: &Path) -> Result<Vec<u8>> {
-        if let Some(source) = corpus_source(path) {
-            return Ok(source.into());
+        if let Some(source) = built_in::source(path) {
+            return source.map(Vec::from).map_err(Error::io("read", path));
         }
         // The file that is checked is the very one that is read.
         let handle = Handle::from_path(path).map_err(Error::io("read", path))?;

@@ -58,7 +58,7 @@ impl Hill {
         player: Option<&str>,
     ) -> Result<Submission> {
         let file = file::name(path);
-        let machine = self.setup.loader().language();
+        let machine = self.contest().rules().language();
         if Language::of_path(path).is_some_and(|language| language != machine) {
             return Err(Error::Input(format!(
                 "{file} is not for this hill's machine, the {machine}"

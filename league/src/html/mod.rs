@@ -67,6 +67,7 @@ fn frame(title: &str, body: &Markup) -> String {
     };
     page.into_string()
 }
+
 /// The ends of a score's 95% confidence interval.
 fn interval(standing: &Standing) -> [f64; 2] {
     let score = standing.scored.score;

@@ -80,6 +80,7 @@ impl Place {
         }
     }
 }
+
 /// A candidate's results against one subfolder of opponents.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -351,6 +352,7 @@ impl Lineup {
         report.comparison = None;
         Ok(report)
     }
+
     fn group_of(&self, entrant: usize) -> Option<&String> {
         self.groups.get(entrant - self.first_opponent)
     }

@@ -103,6 +103,7 @@ impl Header {
             ..self
         }
     }
+
     fn of_sampled(contest: &Contest, run: &Sampled) -> Self {
         let summary = SamplingSummary {
             margin: run.margin,
@@ -122,6 +123,7 @@ impl Header {
 fn has_seeds_to_show(contest: &Contest) -> bool {
     !matches!(contest.sharing(), Sharing::Shared | Sharing::Secret)
 }
+
 impl fmt::Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, ", self.rules_in_words)?;
@@ -177,6 +179,7 @@ impl Identity {
             None => [self.name.clone(), self.author.clone()],
         }
     }
+
     /// Its name in a sentence: `Dwarf`, or with a player, `ann's Dwarf`.
     pub fn label(&self) -> String {
         let name = text::clipped(&self.name);
@@ -289,6 +292,7 @@ fn sampled_scores(
     };
     scoring.scores(warriors, &evidence)
 }
+
 /// A margin to one decimal, as people are shown it. It is rounded up, so that only an exact score
 /// shows 0.
 pub fn rounded_margin(margin: f64) -> f64 {

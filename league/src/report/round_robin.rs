@@ -126,6 +126,7 @@ fn play_self_fights(schedule: &Schedule, warriors: &[&Warrior]) -> Result<Vec<Sc
         .map(|index| standings.score(index).into())
         .collect())
 }
+
 /// The matches of a round robin. In JSON each has the files `a` and `b`, the results of `a`, and
 /// its `seed` if it has its own.
 #[derive(Clone, Debug)]

@@ -109,6 +109,7 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
 fn is_code(line: &[u8]) -> bool {
     !matches!(text::skip_blanks(line), [] | [b';', ..])
 }
+
 fn continues(line: &[u8]) -> bool {
     line.ends_with(b"\\") && !line.contains(&b';')
 }

@@ -5,13 +5,14 @@ mod trace;
 
 use anyhow::Result;
 use ferromars_engine::Sharing;
-use ferromars_league::Setup;
+use ferromars_league::entrants::warriors;
 use ferromars_league::report::Battle;
+use ferromars_league::{Entrant, Setup};
 
 use crate::failure::usage;
 use crate::loading;
 use crate::options::{MatchOptions, PlacementOptions, RunOptions, Seats};
-use crate::output::{Progress, Report};
+use crate::output::{Progress, Report, messages};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,6 +24,9 @@ pub struct Arguments {
     /// Print a line for each instruction executed, instead of the results
     #[arg(long, conflicts_with = "detail")]
     trace: bool,
+    /// With --trace, also show the values that each instruction writes
+    #[arg(long, requires = "trace")]
+    values: bool,
     #[command(flatten)]
     run: RunOptions,
     #[command(flatten)]
@@ -42,8 +46,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .apply(&mut options, Sharing::PerOpponent);
     let setup = Setup::from_options(&options, seats, seats.len())?;
     let entrants = loading::load_seats(&setup, seats)?;
+    warn_of_missed_networks(&setup, &entrants);
     if arguments.trace {
-        return trace::print(setup.contest(), &entrants, arguments.run.format);
+        return trace::print(
+            setup.contest(),
+            &entrants,
+            arguments.run.format,
+            arguments.values,
+        );
     }
     arguments.run.start_threads()?;
 
@@ -54,4 +64,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     };
     let report = play(setup.contest(), &entrants, &Progress::for_matches())?;
     report.print(&arguments.run)
+}
+
+fn warn_of_missed_networks(setup: &Setup, entrants: &[Entrant]) {
+    for (seat, operation) in
+        ferromars_debugger::missed_networks(setup.contest(), &warriors(entrants))
+    {
+        messages::warning(format_args!(
+            "{} halts at `{}`, which needs a network: try `--rvms 2`",
+            entrants[seat].file,
+            operation.mnemonic()
+        ));
+    }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use anyhow::Result;
+use ferromars_debugger::{Written, step_with_values};
 use ferromars_engine::{Contest, Stepper};
 use ferromars_league::entrants::warriors;
 use ferromars_league::export::write_json;
@@ -24,14 +25,16 @@ struct Line {
     pid: Option<u32>,
     address: u32,
     instruction: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wrote: Option<String>,
 }
 
 impl Line {
     /// Describes the next instruction and executes it, unless the round is over.
-    fn step(stepper: &mut Stepper, round: u32) -> Option<Self> {
+    fn step(stepper: &mut Stepper, round: u32, shows_values: bool) -> Option<Self> {
         let (warrior, place) = stepper.next_instruction()?;
         let pid = stepper.next_pid();
-        let line = Self {
+        let mut line = Self {
             round: u64::from(round) + 1,
             cycle: stepper.cycle(),
             warrior,
@@ -39,8 +42,15 @@ impl Line {
             pid,
             address: place.address,
             instruction: stepper.disassemble(place),
+            wrote: None,
         };
-        stepper.step(&mut |_| {});
+        if shows_values {
+            let show = |written: &Written| format!("{} = {}", written.target, written.value);
+            let values: Vec<_> = step_with_values(stepper).iter().map(show).collect();
+            line.wrote = Some(values.join("; "));
+        } else {
+            stepper.step(&mut |_| {});
+        }
         Some(line)
     }
 }
@@ -55,16 +65,25 @@ impl fmt::Display for Line {
         if let Some((rvm, pid)) = self.rvm.zip(self.pid) {
             write!(f, " rvm {rvm} pid {pid}")?;
         }
-        write!(f, " at {}: {}", self.address, self.instruction)
+        write!(f, " at {}: {}", self.address, self.instruction)?;
+        match self.wrote.as_deref() {
+            None | Some("") => Ok(()),
+            Some(values) => write!(f, "  ->  {values}"),
+        }
     }
 }
 
-pub fn print(contest: &Contest, entrants: &[Entrant], format: Format) -> Result<()> {
+pub fn print(
+    contest: &Contest,
+    entrants: &[Entrant],
+    format: Format,
+    shows_values: bool,
+) -> Result<()> {
     let printed = contest.step_through(
         &warriors(entrants),
         0..contest.rounds(),
         |round, stepper| {
-            let mut lines = std::iter::from_fn(|| Line::step(stepper, round));
+            let mut lines = std::iter::from_fn(|| Line::step(stepper, round, shows_values));
             output::print(|out| match format {
                 Format::Table => lines.try_for_each(|line| writeln!(out, "{line}")),
                 Format::Json => lines.try_for_each(|line| write_json(out, &line)),

@@ -24,8 +24,7 @@ pub enum Command {
     /// Found a hill in a new folder, with a secret seed
     #[command(
         mut_arg("seed", |seed| seed.help("Seed of the placements [default: random]")),
-        mut_arg("pmars_seed", |seed| seed.hide(true)),
-    )]
+        )]
     Create(Box<Create>),
     /// Challenge a hill
     Submit(Submit),

@@ -94,6 +94,7 @@ impl<'a> Results<'a> {
         };
         self.0.iter().filter(shares).count()
     }
+
     /// The exit code that `-Q` asks for.
     pub fn answer(&self, query: u32) -> i64 {
         let printed = |number: u32| self.0.get(number.checked_sub(1)? as usize);

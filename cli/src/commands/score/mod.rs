@@ -151,6 +151,7 @@ fn load(
     opponents.skipped.splice(..0, absent);
     Ok((candidates, opponents))
 }
+
 fn suggest_sampling(benchmark: &Benchmark) {
     let usual = Sampling::USUAL_MARGIN;
     let mut margins = benchmark

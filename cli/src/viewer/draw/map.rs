@@ -67,7 +67,7 @@ impl Viewer {
         tiles
     }
 
-    fn caption(&self, &Tile { space, scale, .. }: &Tile) -> String {
+    fn caption(&self, &Tile { space, scale, area }: &Tile) -> String {
         let size = self.now().spaces()[space].len();
         let network = self
             .now()
@@ -85,10 +85,11 @@ impl Viewer {
         let arrows: String = connected.iter().map(|other| format!(" →{other}")).collect();
         let hardware = rvm.hardware();
         let buffer = format!("{}/{}", rvm.buffered(), hardware.buffer);
-        format!(
-            "RVM {space} buf {buffer}{arrows}  speed {}, {size} words",
-            hardware.speed
-        )
+        let brief = format!("RVM {space} buf {buffer}{arrows}");
+        let with_speed = format!("{brief}  speed {}", hardware.speed);
+        let whole = format!("{with_speed}, {size} words");
+        let fits = |caption: &String| caption.chars().count() <= area.width.into();
+        [whole, with_speed].into_iter().find(fits).unwrap_or(brief)
     }
 
     fn draw_tile(&self, &Tile { space, area, scale }: &Tile, screen: &mut Buffer) {

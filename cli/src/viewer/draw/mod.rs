@@ -1,8 +1,10 @@
-//! The screen: a header, the map beside the players, the code, the last death, and a footer.
+//! The screen: a header, the map beside the players, an RVM's registers, the code, the last death,
+//! and a footer.
 
 mod code;
 mod map;
 mod players;
+mod registers;
 
 use ferromars_engine::Seed;
 pub use map::Tile;
@@ -42,8 +44,15 @@ impl Viewer {
         let mut rest = whole;
         let footer = split_off_bottom(&mut rest, 1);
         let death = split_off_bottom(&mut rest, if whole.width < 160 { 2 } else { 1 });
+        let registers = self.register_pane(whole.width, (whole.height - 12) / 3);
+        let code_rows = if registers.is_empty() {
+            whole.height / 4 + 2
+        } else {
+            (whole.height / 4).max(4)
+        };
         // With its title, an even height puts the cursor's line in the middle.
-        let code = split_off_bottom(&mut rest, (whole.height / 4 + 2).min(18) & !1);
+        let code = split_off_bottom(&mut rest, code_rows.min(18) & !1);
+        let register_area = split_off_bottom(&mut rest, registers.len() as u16);
         let below_header = rest.height - 1;
         let panes = split_off_bottom(&mut rest, below_header);
         let header = rest;
@@ -63,11 +72,12 @@ impl Viewer {
             .render(header, screen);
         self.tiles = self.draw_map(map, screen);
         self.draw_players(players, screen);
+        Paragraph::new(registers).render(register_area, screen);
         self.draw_code(code, screen);
         Paragraph::new(self.last_death())
             .wrap(Wrap { trim: true })
             .render(death, screen);
-        self.footer().render(footer, screen);
+        self.footer(whole.width).render(footer, screen);
         self.draw_overlay(screen);
     }
 
@@ -117,9 +127,10 @@ impl Viewer {
         Line::from(vec![name, " ".into(), self.debugger.explain(death).into()])
     }
 
-    fn footer(&self) -> Line<'_> {
+    fn footer(&self, width: u16) -> Line<'_> {
         const KEYS: &str =
             "Space run  . , step  > < cycle  g go to  f player  n round  ? all keys  q quit";
+        const FEWER_KEYS: &str = "Space run  . , step  > < cycle  ? all keys  q quit";
         if let Some((question, text)) = &self.typing {
             let label = match question {
                 Question::Cycle => format!("Go to {}: ", self.debugger.time_unit()),
@@ -130,6 +141,7 @@ impl Viewer {
         }
         match &self.message {
             Some(message) => Line::raw(message).bold(),
+            None if usize::from(width) < KEYS.len() => Line::raw(FEWER_KEYS).dim(),
             None => Line::raw(KEYS).dim(),
         }
     }

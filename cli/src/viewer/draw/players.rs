@@ -1,12 +1,10 @@
-//! Each player's state: counts, graphs, processes, and p-space or registers.
+//! Each player's state: counts, graphs, processes and p-space.
 
 use ferromars_debugger::Population;
 use ferromars_engine::Stepper;
 use ferromars_engine::mars::Battle;
-use ferromars_engine::rvm::Game;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Widget};
 
@@ -20,13 +18,11 @@ const LABEL_WIDTH: usize = 6;
 struct Room {
     width: u16,
     queue_rows: usize,
-    /// For p-space, or registers.
-    memory_rows: usize,
-    shows_zeros: bool,
+    pspace_rows: usize,
 }
 
 /// Lays items out after a label, in at most `rows` rows.
-fn flow(
+pub(super) fn flow(
     label: &str,
     items: impl IntoIterator<Item = String>,
     width: u16,
@@ -35,7 +31,7 @@ fn flow(
     let mut lines = Vec::new();
     let mut line = format!("{label:LABEL_WIDTH$}");
     for item in items {
-        if line.len() + item.len() >= width.into() {
+        if line.chars().count() + item.chars().count() >= width.into() {
             if lines.len() + 1 >= rows {
                 line.push('…');
                 break;
@@ -52,22 +48,21 @@ fn flow(
 
 impl Viewer {
     pub(super) fn draw_players(&self, area: Rect, screen: &mut Buffer) {
-        const FULL_HEIGHT: usize = 5;
+        let full_height = 4 + usize::from(self.debugger.has_pspace());
         let count = self.seats.len();
         let height = usize::from(area.height);
         // If not all fit, the selected player is shown in full, and as many others as fit get a line.
-        let all_fit = count * FULL_HEIGHT <= height;
+        let all_fit = count * full_height <= height;
         let first = if all_fit {
             0
         } else {
-            (self.selected + FULL_HEIGHT).saturating_sub(height)
+            (self.selected + full_height).saturating_sub(height)
         };
-        let spare = (height / count).saturating_sub(FULL_HEIGHT);
+        let spare = (height / count).saturating_sub(full_height);
         let room = Room {
             width: area.width,
             queue_rows: 1 + spare / 3,
-            memory_rows: 1 + spare / 2,
-            shows_zeros: false,
+            pspace_rows: 1 + spare / 2,
         };
 
         let mut lines = Vec::new();
@@ -93,16 +88,14 @@ impl Viewer {
 
     /// All of the selected player's state that fits.
     pub(super) fn details(&self, width: u16, height: u16) -> Vec<Line<'static>> {
+        let registers = self.register_details(width);
         let half = usize::from(height) / 2;
-        self.state(
-            self.selected,
-            Room {
-                width,
-                queue_rows: half,
-                memory_rows: half,
-                shows_zeros: true,
-            },
-        )
+        let room = Room {
+            width,
+            queue_rows: half.min(usize::from(height).saturating_sub(registers.len())),
+            pspace_rows: half,
+        };
+        [self.state(self.selected, room), registers].concat()
     }
 
     fn heading(&self, seat: usize, is_full: bool) -> Line<'static> {
@@ -162,7 +155,7 @@ impl Viewer {
         ])
     }
 
-    /// The queue, and p-space or registers.
+    /// The queue, and p-space.
     fn state(&self, seat: usize, room: Room) -> Vec<Line<'static>> {
         let queue = self
             .now()
@@ -170,51 +163,17 @@ impl Viewer {
             .into_iter()
             .map(|(_, place)| self.debugger.place_name(place));
         let mut lines = flow("queue", queue, room.width, room.queue_rows);
-        match self.now().stepper() {
-            Stepper::Mars(battle) if self.debugger.has_pspace() => {
-                lines.extend(flow(
-                    "pspc",
-                    pspace_cells(battle, seat),
-                    room.width,
-                    room.memory_rows,
-                ));
-            }
-            Stepper::Rvm(game) => {
-                if let Some(registers) = self.registers(game, seat, room.shows_zeros) {
-                    lines.extend(flow("regs", registers, room.width, room.memory_rows));
-                }
-            }
-            _ => {}
+        if let Stepper::Mars(battle) = self.now().stepper()
+            && self.debugger.has_pspace()
+        {
+            lines.extend(flow(
+                "pspc",
+                pspace_cells(battle, seat),
+                room.width,
+                room.pspace_rows,
+            ));
         }
         lines
-    }
-
-    /// Those of the process that is followed, or else of the seat's next one.
-    fn registers(&self, game: &Game, seat: usize, shows_zeros: bool) -> Option<Vec<String>> {
-        let (id, place) = if seat == self.selected {
-            self.current_process()?
-        } else {
-            *self.now().processes(seat).first()?
-        };
-        let process = game.rvms()[place.space]
-            .processes(seat)
-            .find(|process| process.pid == id.number)?;
-
-        let mut items = vec![format!("pid={}", process.pid), format!("PC={}", process.pc)];
-        if let Some(rvm) = process.socket {
-            items.push(format!("socket={rvm}"));
-        }
-        let mut add = |name: &str, value: u32| {
-            if shows_zeros || value != 0 {
-                items.push(format!("{name}={}", value as i32));
-            }
-        };
-        for (number, &value) in process.registers.iter().enumerate() {
-            add(&format!("${number}"), value);
-        }
-        add("HI", process.hi);
-        add("LO", process.lo);
-        Some(items)
     }
 }
 

@@ -182,6 +182,7 @@ pub(super) fn handler_for<F: Form>(kind: Kind) -> Handler<F> {
         // As constants, thousands of addresses would be relocated whenever the program starts.
         std::hint::black_box(row!(0 1 2 3 4 5 6 7))[kind.b_mode as usize]
     }
+
     fn by_modes<F: Form, const OPCODE: u8, const MODIFIER: u8>(kind: Kind) -> Handler<F> {
         macro_rules! column {
             ($($mode:literal)*) => { [$(by_b_mode::<F, OPCODE, MODIFIER, $mode>),*] };

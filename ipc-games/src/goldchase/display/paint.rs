@@ -1,18 +1,19 @@
 //! The look of the game.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Paragraph, Widget, Wrap};
 
 use super::View;
-use crate::goldchase::dialog::{Audience, Dialog};
+use crate::goldchase::dialog::{Audience, Dialog, HELP};
 use crate::goldchase::mail::LONGEST_TEXT;
 use crate::goldchase::map::{Board, Direction, FOOLS_GOLD, GOLD, MAX_PLAYERS};
 
 const PLAYERS: u8 = (1 << MAX_PLAYERS) - 1;
 const DISMISS: &str = "Press spacebar to dismiss";
+const GOAL: &str = "Find the real gold, and carry it off an edge of the map.";
 const SMALLEST: (u16, u16) = (DISMISS.len() as u16 + 4, 7);
 
 pub fn paint(view: &View, screen: &mut Buffer) {
@@ -29,26 +30,44 @@ pub fn paint(view: &View, screen: &mut Buffer) {
     let board = &view.snapshot.board;
     let frame =
         Rect::new(0, 0, board.columns as u16 + 2, board.rows() as u16 + 2).intersection(area);
-    paint_map(view, frame, screen);
-    // With no row to spare, the footer goes on the frame.
-    let (x, y) = if frame.height < area.height {
-        (0, frame.height)
-    } else {
-        (1, frame.height - 1)
-    };
-    screen.set_stringn(
-        x,
-        y,
-        footer(view),
-        usize::from(area.width - 2 * x),
-        Style::new(),
-    );
+    let own = paint_map(view, frame, screen);
+    paint_captions(view, frame, screen);
     if let Some(dialog) = view.dialog {
-        paint_dialog(dialog, screen);
+        paint_dialog(dialog, own, screen);
     }
 }
 
-fn paint_map(view: &View, frame: Rect, screen: &mut Buffer) {
+/// The footer, and below it the news and the goal. What has no row to spare goes on the frame.
+fn paint_captions(view: &View, frame: Rect, screen: &mut Buffer) {
+    let area = screen.area;
+    let mut spare_rows = frame.bottom()..area.bottom();
+    let mut write = |row_on_frame: Option<u16>, text: &str, style: Style| {
+        let place = spare_rows.next().map(|row| (0, row));
+        if let Some((x, y)) = place.or(row_on_frame.map(|row| (1, row))) {
+            screen.set_stringn(x, y, text, usize::from(area.width - 2 * x), style);
+        }
+    };
+    write(Some(frame.bottom() - 1), &footer(view), Style::new());
+    let news = latest_news(view.news.items(), usize::from(area.width - 2));
+    if !news.is_empty() {
+        write(Some(0), &news, Style::new().bold());
+    }
+    if view.news.is_for_a_newcomer() {
+        write(news.is_empty().then_some(0), GOAL, Style::new().bold());
+    }
+}
+
+/// As many of the last items as fit, and at least one.
+fn latest_news(items: &[String], width: usize) -> String {
+    let mut tails = (0..items.len()).map(|first| items[first..].join(" "));
+    tails
+        .find(|line| line.len() <= width)
+        .or(items.last().cloned())
+        .unwrap_or_default()
+}
+
+/// Gives where on the screen the player is.
+fn paint_map(view: &View, frame: Rect, screen: &mut Buffer) -> Position {
     let board = &view.snapshot.board;
     let inside = Block::bordered().inner(frame);
     Block::bordered().render(frame, screen);
@@ -64,13 +83,21 @@ fn paint_map(view: &View, frame: Rect, screen: &mut Buffer) {
         let square =
             (top + usize::from(place.y - 1)) * board.columns + left + usize::from(place.x - 1);
         let flags = board.squares[square];
+        let is_own = flags & 1 << view.slot != 0;
         let style = match (flags & PLAYERS).count_ones() {
             0 if flags & (GOLD | FOOLS_GOLD) != 0 => {
                 Style::new().fg(Color::Black).bg(Color::Yellow)
             }
             0 => Style::new(),
+            1 if is_own => Style::new().fg(Color::LightCyan).reversed(),
             1 => Style::new().reversed(),
             _ => Style::new().fg(Color::Black).bg(Color::Green),
+        };
+        // This shows without colour too, and on a shared square.
+        let style = if is_own {
+            style.bold().underlined()
+        } else {
+            style
         };
         screen[place]
             .set_char(if board.is_wall(square) {
@@ -80,6 +107,9 @@ fn paint_map(view: &View, frame: Rect, screen: &mut Buffer) {
             })
             .set_style(style);
     }
+    let column = own % board.columns - left;
+    let row = own / board.columns - top;
+    Position::new(inside.x + column as u16, inside.y + row as u16)
 }
 
 /// How a square of floor is shown. The two kinds of gold look alike.
@@ -117,7 +147,10 @@ fn footer(view: &View) -> String {
             &format!("Enter send to Player {}  Esc cancel", slot + 1)
         }
         Some(Dialog::Prompt(Audience::Everyone, _)) => "Enter send to everyone  Esc cancel",
-        _ => "hjkl/arrows move  m message  b broadcast  Q quit",
+        _ if view.is_playing && view.snapshot.state.winner().is_some() => {
+            "r play again  m message  b to all  ? help  Q quit"
+        }
+        _ => "hjkl/arrows move  m message  b to all  ? help  Q quit",
     };
     let gold = if view.snapshot.state.carrier() == Some(view.slot) {
         " with the gold"
@@ -165,22 +198,38 @@ fn prompt_line(text: &str, room: usize) -> Line<'_> {
     Line::from(vec![shown, cursor, padding.into()])
 }
 
-fn paint_dialog(dialog: &Dialog, screen: &mut Buffer) {
+fn help_lines() -> Vec<Line<'static>> {
+    HELP.map(|line| Line::raw(format!(" {line} "))).into()
+}
+
+/// The player can go on moving under a notice, so that keeps clear of their `own` place.
+fn paint_dialog(dialog: &Dialog, own: Position, screen: &mut Buffer) {
     let area = screen.area;
     let (title, lines) = match dialog {
         Dialog::Notice(text) => ("", notice_lines(text, area)),
         Dialog::Picker(bits) => ("Player?", picker_lines(*bits)),
+        Dialog::Help => ("Help", help_lines()),
         Dialog::Prompt(_, text) => ("", vec![prompt_line(text, room_for_text(area))]),
     };
     let width = lines.iter().map(Line::width).max().unwrap_or(0) as u16 + 2;
     let height = lines.len() as u16 + 2;
-    let place = Rect::new(
+    let lowest = area.height.saturating_sub(height);
+    let mut place = Rect::new(
         area.width.saturating_sub(width) / 2,
-        area.height.saturating_sub(height) / 2,
+        lowest / 2,
         width,
         height,
-    )
-    .intersection(area);
+    );
+    let surroundings = Rect::new(own.x.saturating_sub(4), own.y.saturating_sub(2), 9, 5);
+    if matches!(dialog, Dialog::Notice(_)) && place.intersects(surroundings) {
+        // The first and last rows may have captions.
+        place.y = if own.y < area.height / 2 {
+            lowest.saturating_sub(1)
+        } else {
+            lowest.min(1)
+        };
+    }
+    let place = place.intersection(area);
     // A double line stands out from the walls.
     Clear.render(place, screen);
     Paragraph::new(lines)

@@ -4,7 +4,7 @@ use std::io;
 use std::os::fd::AsFd;
 
 use super::{Display, View};
-use crate::goldchase::dialog::Dialog;
+use crate::goldchase::dialog::{Dialog, HELP};
 use crate::goldchase::map::{Board, WALL};
 use crate::sys::{self, Signals, Wait};
 
@@ -45,6 +45,13 @@ impl Plain {
 }
 
 impl Display for Plain {
+    /// Scripts count the lines of standard output, so news goes beside it.
+    fn mention(&mut self, item: &str) {
+        if super::has_room(io::stderr()) {
+            crate::say(item);
+        }
+    }
+
     fn draw(&mut self, view: &View) -> io::Result<()> {
         let board = &view.snapshot.board;
         let mut text = String::new();
@@ -70,6 +77,7 @@ impl Display for Plain {
                 text += &format!("player? {}\n", super::paint::numbers(bits).join(" "))
             }
             Some(Dialog::Prompt(_, typed)) => text += &format!("text: {typed}\n"),
+            Some(Dialog::Help) => text.extend(HELP.map(|line| format!("help: {line}\n"))),
             None => {}
         }
         self.board = Some(board.clone());

@@ -79,6 +79,7 @@ impl Layout {
         }
     }
 }
+
 fn upper_half(ranks: [u16; 2]) -> u64 {
     u64::from(ranks[0]) << 32 | u64::from(ranks[1]) << 48
 }

@@ -1,0 +1,172 @@
+//! Why an RVM's process halted, in more detail than the machine itself keeps.
+
+use std::collections::BTreeMap;
+
+use ferromars_asm::Warrior;
+use ferromars_asm::rvm::{Operation, Word};
+use ferromars_engine::rvm::{Event, Game, Halt, Process};
+use ferromars_engine::{Contest, Rules, Stepper};
+
+/// The mistake that halted a process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mishap {
+    /// It ran this network instruction in a uniprocessor game.
+    NoNetwork(Operation),
+    /// It ran this word, which is no instruction.
+    NoInstruction(Word),
+    /// This instruction needed a connection, or for `open`, needed none.
+    Socket(Operation, Option<SocketUse>),
+    /// This instruction used this address, outside memory.
+    Address(Operation, u32),
+    /// It made the system call with this number: Halt, or one that does not exist.
+    SystemCall(u32),
+}
+
+/// The last thing that a process did to its socket, and the tick in which it did so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SocketUse {
+    /// It connected it.
+    Opened(u64),
+    /// It asked for the RVM with this number, and there is none.
+    Failed(u64, u32),
+    /// It emptied it.
+    Closed(u64),
+}
+
+/// What a process is about to do.
+pub(crate) struct Intent {
+    pub space: usize,
+    pub seat: usize,
+    pub process: Process,
+    pub word: Word,
+}
+
+impl Intent {
+    /// Those of the next step, or of an extra cycle of one RVM. A process outside memory has none.
+    pub fn all(game: &Game, extra_cycle: Option<usize>) -> Vec<Self> {
+        let mut turns = Vec::new();
+        match extra_cycle {
+            None => turns.extend(game.next_process()),
+            Some(space) => {
+                for seat in 0..game.starts().len() {
+                    let next = game
+                        .rvms()
+                        .get(space)
+                        .and_then(|rvm| rvm.processes(seat).next());
+                    turns.extend(next.map(|process| (space, seat, process)));
+                }
+            }
+        }
+        let intent = |(space, seat, process): (usize, usize, &Process)| {
+            let word = game.rvms()[space].memory().get(process.pc as usize)?.word;
+            let process = process.clone();
+            Some(Self {
+                space,
+                seat,
+                process,
+                word,
+            })
+        };
+        turns.into_iter().filter_map(intent).collect()
+    }
+
+    /// The address of its `lw` or `sw`.
+    pub fn address(&self) -> u32 {
+        self.process.registers[self.word.rs()].wrapping_add_signed(self.word.signed())
+    }
+}
+
+/// What each living process has lately done, by its ID.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Pasts(BTreeMap<u32, Past>);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Past {
+    instruction: Option<Word>,
+    socket: Option<SocketUse>,
+}
+
+impl Pasts {
+    pub fn last_instruction(&self, pid: u32) -> Option<Word> {
+        self.0.get(&pid)?.instruction
+    }
+
+    /// Notes a turn that its process survived, in a game of this many `rvms`.
+    pub fn note_turn(&mut self, intent: &Intent, tick: u64, rvms: usize) {
+        let past = self.0.entry(intent.process.pid).or_default();
+        past.instruction = Some(intent.word);
+        let wanted = intent.process.registers[intent.word.rt()];
+        past.socket = match intent.word.operation() {
+            Some(Operation::Open) if (wanted as usize) < rvms => Some(SocketUse::Opened(tick)),
+            Some(Operation::Open) => Some(SocketUse::Failed(tick, wanted)),
+            Some(Operation::Close) => Some(SocketUse::Closed(tick)),
+            _ => past.socket,
+        };
+    }
+
+    /// Forgets a process that has halted, and gives its mistake if it made one.
+    pub fn note_halt(&mut self, intent: &Intent, cause: Halt) -> Option<Mishap> {
+        let past = self.0.remove(&intent.process.pid).unwrap_or_default();
+        Some(match (cause, intent.word.operation()) {
+            (Halt::IllegalInstruction, None) => Mishap::NoInstruction(intent.word),
+            (Halt::IllegalInstruction, Some(operation)) => Mishap::NoNetwork(operation),
+            (Halt::BadSocket, Some(operation)) => Mishap::Socket(operation, past.socket),
+            (Halt::OutOfRange, Some(operation)) => Mishap::Address(operation, intent.address()),
+            (Halt::BadSystemCall | Halt::Voluntary, Some(Operation::Syscall)) => {
+                Mishap::SystemCall(intent.process.registers[1])
+            }
+            _ => return None,
+        })
+    }
+
+    /// Forgets a process that has left memory.
+    pub fn forget(&mut self, pid: u32) {
+        self.0.remove(&pid);
+    }
+}
+
+/// By seat, a network instruction of its own that halts a warrior for want of a network.
+///
+/// Having one proves nothing, since a program may first ask for the network's size. So this plays the
+/// first rounds of the match, for a bounded number of steps, if any program has one.
+pub fn missed_networks(contest: &Contest, warriors: &[&Warrior]) -> BTreeMap<usize, Operation> {
+    const MOST_ROUNDS: u32 = 4;
+    const MOST_STEPS: u64 = 100_000;
+    let mut found = BTreeMap::new();
+    let network_operation = |word: Word| {
+        word.operation()
+            .filter(|operation| operation.needs_network())
+    };
+    let is_own = |seat: usize, word: Word| matches!(warriors[seat], Warrior::Rvm(program) if program.words().contains(&word));
+    let may_need_one = |warrior: &&Warrior| matches!(warrior, Warrior::Rvm(program) if program.words().iter().any(|&word| network_operation(word).is_some()));
+    let is_uniprocessor = matches!(contest.rules(), Rules::Rvm(rules) if !rules.distributed);
+    if !is_uniprocessor || !warriors.iter().any(may_need_one) {
+        return found;
+    }
+    for round in 0..contest.rounds().min(MOST_ROUNDS) {
+        let Ok(Stepper::Rvm(mut game)) = contest.stepper(warriors, round) else {
+            continue;
+        };
+        let mut fetched = None;
+        while !game.is_over() && game.steps() < MOST_STEPS {
+            game.step(&mut |event| match event {
+                Event::Executed { word, .. } => fetched = word,
+                Event::Halted {
+                    seat,
+                    cause: Halt::IllegalInstruction,
+                    ..
+                } if !found.contains_key(&seat) => {
+                    let own = fetched.filter(|&word| is_own(seat, word));
+                    found.extend(
+                        own.and_then(network_operation)
+                            .map(|operation| (seat, operation)),
+                    );
+                }
+                _ => {}
+            });
+        }
+    }
+    found
+}
