@@ -135,12 +135,11 @@ pub fn missed_networks(contest: &Contest, warriors: &[&Warrior]) -> BTreeMap<usi
     const MOST_ROUNDS: u32 = 4;
     const MOST_STEPS: u64 = 100_000;
     let mut found = BTreeMap::new();
-    let network_operation = |word: Word| {
-        word.operation()
-            .filter(|operation| operation.needs_network())
+    let may_need_one = |warrior: &&Warrior| {
+        words_of(warrior)
+            .iter()
+            .any(|&word| network_operation(word).is_some())
     };
-    let is_own = |seat: usize, word: Word| matches!(warriors[seat], Warrior::Rvm(program) if program.words().contains(&word));
-    let may_need_one = |warrior: &&Warrior| matches!(warrior, Warrior::Rvm(program) if program.words().iter().any(|&word| network_operation(word).is_some()));
     let is_uniprocessor = matches!(contest.rules(), Rules::Rvm(rules) if !rules.distributed);
     if !is_uniprocessor || !warriors.iter().any(may_need_one) {
         return found;
@@ -158,7 +157,7 @@ pub fn missed_networks(contest: &Contest, warriors: &[&Warrior]) -> BTreeMap<usi
                     cause: Halt::IllegalInstruction,
                     ..
                 } if !found.contains_key(&seat) => {
-                    let own = fetched.filter(|&word| is_own(seat, word));
+                    let own = fetched.filter(|&word| words_of(warriors[seat]).contains(&word));
                     found.extend(
                         own.and_then(network_operation)
                             .map(|operation| (seat, operation)),
@@ -169,4 +168,17 @@ pub fn missed_networks(contest: &Contest, warriors: &[&Warrior]) -> BTreeMap<usi
         }
     }
     found
+}
+
+fn network_operation(word: Word) -> Option<Operation> {
+    word.operation()
+        .filter(|operation| operation.needs_network())
+}
+
+/// None, if it is Redcode.
+pub(crate) fn words_of(warrior: &Warrior) -> &[Word] {
+    match warrior {
+        Warrior::Rvm(program) => program.words(),
+        Warrior::Mars(_) => &[],
+    }
 }

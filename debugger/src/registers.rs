@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use ferromars_asm::Warrior;
 use ferromars_asm::rvm::{Operation, Word};
 use ferromars_engine::rvm::Process;
 
+use crate::mishap::words_of;
 use crate::{Debugger, ProcessId};
 
 /// One register of one process.
@@ -44,10 +44,8 @@ impl Debugger {
     pub fn registers(&self, seat: usize, process: &Process) -> Vec<Register> {
         let player = &self.players[seat];
         let mut used = BTreeSet::new();
-        if let Warrior::Rvm(program) = &player.warrior {
-            for &word in program.words() {
-                used.extend(word.named_registers().chain(results_of(word)));
-            }
+        for &word in words_of(&player.warrior) {
+            used.extend(word.named_registers().chain(results_of(word)));
         }
         let last = self.now().last_instruction(process.pid);
         let fresh: Vec<_> = last.into_iter().flat_map(results_of).collect();

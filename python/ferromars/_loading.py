@@ -56,8 +56,8 @@ def assemble(
 ) -> Warrior:
     """Assembles Redcode, or under the `"rvm"` rules a DCoreWars program.
 
-    `define` adds or overrides constants. The rest describe the match that it is for, since Redcode can
-    tell: `warriors` and `rounds` are what `WARRIORS` and `ROUNDS` give, and `seat` is from 0.
+    `define` adds or overrides constants. The rest describe the match that it is for, since Redcode
+    can tell: `warriors` and `rounds` are what `WARRIORS` and `ROUNDS` give, and `seat` is from 0.
     """
     source = text.encode() if isinstance(text, str) else text
     rules = as_rules(rules)

@@ -64,3 +64,8 @@ def test_a_huge_program_stops_only_a_battle():
     assert 0 < played.losses[0, 1] < 20 and played.ties[0, 1] == 0
     with pytest.raises(ValueError, match="no room"):
         fm.battle([huge, small], rounds=40)
+
+
+def test_constants_are_defined_in_dcorewars_too():
+    source = ".equ GAP, 1\nwait: j wait\n.space GAP"
+    assert len(fm.assemble(source, "rvm", define={"GAP": 4})) == 5

@@ -152,9 +152,9 @@ impl<'a> Reader<'a, '_, '_> {
         let start = line.offset();
         let form = Form::named({ line }.mnemonic());
         let body = match form {
-            Some(form) => self.statement(form, &mut line),
             // Advice is slow to find, and nobody would see it.
-            None if self.reporter.is_full() => Ok(Some(Body::Broken)),
+            _ if self.reporter.is_full() => Ok(Some(Body::Broken)),
+            Some(form) => self.statement(form, &mut line),
             None => Err(self.unknown(line)),
         };
         let body = body.unwrap_or_else(|fault| {
