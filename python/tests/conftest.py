@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -15,3 +16,9 @@ def binary():
     build = ["cargo", "build", "--release", "-p", "ferromars", "--target-dir", "target"]
     subprocess.run(build, cwd=ROOT, check=True)
     return ROOT / "target/release/ferromars"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c_is_heard():
+    """A background job starts with SIGINT ignored, and the tests of Ctrl-C would then never end."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
