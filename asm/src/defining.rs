@@ -42,6 +42,41 @@ impl DefiningLoader {
         Ok(self)
     }
 
+    /// Fails sooner, since it does not look for other rules that would suit a source. Use it where
+    /// nobody will read the errors.
+    #[must_use]
+    pub fn without_hints(mut self) -> Self {
+        if let Loader::Mars(assembler) = self.loader {
+            self.loader = Loader::Mars(assembler.without_hints());
+        }
+        self
+    }
+
+    /// The value of an expression, which may use the constants that are defined.
+    ///
+    /// ```
+    /// use ferromars_asm::{DefiningLoader, Loader, mars};
+    ///
+    /// let redcode = Loader::Mars(mars::Assembler::new(mars::Rules::preset("nano")?));
+    /// assert_eq!(DefiningLoader::from(redcode).evaluate("-2 * CORESIZE")?, -160);
+    /// let dcorewars = DefiningLoader::from(Loader::Rvm).define("GAP", "3")?;
+    /// assert_eq!(dcorewars.evaluate("1 - GAP")?, -2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the text is not one expression of this language, or uses a name that is not defined.
+    pub fn evaluate(&self, expression: &str) -> Result<i64, LoadError> {
+        let is_one_line = !expression.contains(char::is_control);
+        if !is_one_line || expression.trim().is_empty() {
+            return Err(LoadError::new("expected an expression"));
+        }
+        match &self.loader {
+            Loader::Mars(assembler) => assembler.evaluate(expression),
+            Loader::Rvm => self.dcorewars.evaluate(expression),
+        }
+    }
+
     /// As [`Loader::seated`].
     #[must_use]
     pub fn seated(mut self, seat: usize, warriors: usize) -> Self {

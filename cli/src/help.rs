@@ -5,7 +5,7 @@ use clap::{Command, CommandFactory};
 use crate::Cli;
 
 /// By the words that name a command.
-const EXAMPLES: [(&str, &str); 21] = [
+const EXAMPLES: [(&str, &str); 22] = [
     ("", "score corpus:tiny/tack.red --rules tiny --margin 5"),
     (
         "battle",
@@ -22,6 +22,10 @@ const EXAMPLES: [(&str, &str); 21] = [
     (
         "tune",
         "tune corpus:tiny/tack.red --rules tiny --vary step=8..80:8 -o tuned.red",
+    ),
+    (
+        "evolve",
+        "evolve --rules nano --budget 5s -o evolved.red",
     ),
     (
         "hill create",
@@ -51,7 +55,7 @@ const EXAMPLES: [(&str, &str); 21] = [
 ];
 
 /// Shared options that a command still accepts, but that change nothing there or are refused.
-const IRRELEVANT: [(&str, &[&str]); 4] = [
+const IRRELEVANT: [(&str, &[&str]); 5] = [
     ("asm", &["rvms", "speed", "buffer", "load"]),
     (
         "disasm",
@@ -68,6 +72,7 @@ const IRRELEVANT: [(&str, &[&str]); 4] = [
             "write_limit",
         ],
     ),
+    ("evolve", &["rvms", "speed", "buffer", "load", "machine", "pmars_seed"]),
     ("hill create", &["pmars_seed", "definitions"]),
     ("hill history", &["jobs"]),
 ];

@@ -7,6 +7,7 @@ mod loading;
 mod options;
 mod output;
 mod running;
+mod searching;
 mod viewer;
 
 use std::ffi::OsString;

@@ -8,7 +8,7 @@ use ferromars_asm::{Loader, Warrior};
 use crate::mars::{Mars, Placement};
 use crate::rvm::DCoreWars;
 use crate::tournament::{Schedule, Seating};
-use crate::{Engine, Error, Machine, Rules, ScorerPool, Sharing};
+use crate::{Engine, Error, Machine, Rules, Scorer, ScorerPool, Sharing};
 
 /// How many rounds a match has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -204,6 +204,25 @@ impl Contest {
     #[must_use]
     pub fn with_scorers(self, scorers: Arc<ScorerPool>) -> Self {
         Self { scorers, ..self }
+    }
+
+    /// Lends `play` one of its scorers, which no other thread is using.
+    pub fn with_scorer<T>(&self, play: impl FnOnce(&mut Scorer) -> T) -> T {
+        play(&mut self.scorers.lend().scorer)
+    }
+
+    /// The same contest under another native seed, for placements that this one has not dealt.
+    #[must_use]
+    pub fn reseeded(&self, seed: u64) -> Self {
+        let arena = match &self.arena {
+            Arena::Mars(mars) => Arena::Mars(mars.reseeded(seed)),
+            Arena::Rvm(rvm) => Arena::Rvm(rvm.reseeded(seed)),
+        };
+        Self {
+            arena,
+            seed: Seed::Native(seed),
+            ..self.clone()
+        }
     }
 
     /// The machine, for what only one of the two can do.

@@ -98,7 +98,8 @@ impl Outcomes {
         }
     }
 
-    pub(crate) fn append(&mut self, later: &Self) {
+    /// Adds the `later` rounds of the same match.
+    pub fn append(&mut self, later: &Self) {
         for round in 0..later.rounds {
             self.push((0..later.seats()).map(|seat| later.scored(round, seat)));
         }

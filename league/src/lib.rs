@@ -21,6 +21,7 @@
 mod advice;
 pub mod bench;
 pub mod built_in;
+mod checkpoint;
 mod descriptor;
 pub mod entrants;
 mod error;
@@ -38,6 +39,7 @@ mod setup;
 mod store;
 
 pub use advice::RulesAdvice;
+pub use checkpoint::Checkpoint;
 pub use entrants::{Entrant, Entry, Field, Skipped};
 pub use error::{Error, Result};
 pub use sampling::{Sampled, Sampling};

@@ -7,33 +7,45 @@
 """
 
 from ._cluster import VersionError
+from ._found import Ancestor, Candidate, Estimate, Found, Island, Progress, Winner
 from ._loading import AssemblyError, AssemblyWarning, assemble, corpus, load, load_all
 from ._matches import battle, score, score_batch, tournament
 from ._native import VERSION
 from ._results import Batch, Battle, Place, Score, Statistics, Tournament
 from ._rules import Rules
+from ._search import SuggestionWarning, evolve, tune
 from ._warrior import Instruction, Warrior
 
 __version__ = VERSION
 __all__ = [
+    "Ancestor",
     "AssemblyError",
     "AssemblyWarning",
     "Batch",
     "Battle",
+    "Candidate",
+    "Estimate",
+    "Found",
     "Instruction",
+    "Island",
     "Place",
+    "Progress",
     "Rules",
     "Score",
     "Statistics",
+    "SuggestionWarning",
     "Tournament",
     "VersionError",
     "Warrior",
+    "Winner",
     "assemble",
     "battle",
     "corpus",
+    "evolve",
     "load",
     "load_all",
     "score",
     "score_batch",
     "tournament",
+    "tune",
 ]

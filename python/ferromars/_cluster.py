@@ -6,7 +6,7 @@ import math
 import pickle
 import threading
 import time
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -23,6 +23,12 @@ VERSION_CHECK_SECONDS = 5.0
 
 class VersionError(RuntimeError):
     """A worker has another version of ferromars, whose results might differ."""
+
+
+class Shared(Protocol):
+    """What each worker is sent once, and then plays parcels with."""
+
+    def play_parcel(self, common: bytes, parcel: bytes, jobs: int | None, /) -> bytes: ...
 
 
 def play(client: Any, job: Job, lineups: Lineups) -> Played:
@@ -52,9 +58,9 @@ def play(client: Any, job: Job, lineups: Lineups) -> Played:
 
 
 class Parcels:
-    """Plays a sampled run's stages, which the native half has cut into parcels."""
+    """Plays a sampled run's stages or a search's seasons, which the native half has cut up."""
 
-    def __init__(self, client: Any, job: Job) -> None:
+    def __init__(self, client: Any, job: Shared) -> None:
         self.client = client
         self.job = _share(client, job)
         self.threads = _count_threads(client)
@@ -74,11 +80,16 @@ class Parcels:
         time.sleep(POLL_SECONDS)
         return None
 
+    def play(self, parcels: list[bytes]) -> list[bytes]:
+        """Plays parcels that have nothing in common, and waits for them."""
+        self.start(b"", parcels)
+        return list(self.client.gather(self.futures))
+
     def close(self) -> None:
         self.client.cancel([self.job, *self.futures])
 
 
-def _share(client: Any, job: Job) -> Any:
+def _share(client: Any, job: Shared) -> Any:
     _check_workers(client)
     # As a task rather than scattered data, the job survives the loss of every worker that has it.
     return client.submit(_receive, VERSION, pickle.dumps(job), pure=False)
@@ -127,6 +138,6 @@ def _play(version: str, job: Job, lineups: Lineups) -> tuple[Played, float]:
     return job.play(lineups, jobs=1), time.perf_counter() - start
 
 
-def _play_parcel(version: str, job: Job, common: bytes, parcel: bytes) -> bytes:
+def _play_parcel(version: str, job: Shared, common: bytes, parcel: bytes) -> bytes:
     _check(version)
-    return job.play_parcel(common, parcel, jobs=1)
+    return job.play_parcel(common, parcel, 1)

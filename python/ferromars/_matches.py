@@ -65,7 +65,7 @@ class _Run:
         return Statistics(**arrays)
 
 
-def _rules_for(rules: Rules | str | None, warriors: list[Warrior]) -> Rules:
+def rules_for(rules: Rules | str | None, warriors: list[Warrior]) -> Rules:
     """The rules that are given, or else those that the warriors were made for."""
     if strangers := [item for item in warriors if not isinstance(item, Warrior)]:
         raise TypeError(f"{strangers[0]!r} is not a Warrior: use assemble or load")
@@ -128,7 +128,7 @@ def battle(
     - `jobs`: threads; by default, one for each core. The GIL is released, and Ctrl-C stops them.
     """
     seated = list(warriors)
-    rules = _rules_for(rules, seated)
+    rules = rules_for(rules, seated)
     wishes = Wishes.of(rules, len(seated), statistics, play_on, positions, first_mover)
     job = Job(
         seated, rules, rounds, seed, pmars_seed, len(seated), wishes, placements, is_one_match=True
@@ -227,7 +227,7 @@ def score_batch(
     """
     own = list(candidates)
     theirs = None if against is None else list(against)
-    rules = _rules_for(rules, own + (theirs or []))
+    rules = rules_for(rules, own + (theirs or []))
     if theirs is None:
         theirs = corpus(rules, rounds=rounds)
     if not theirs:
@@ -297,7 +297,7 @@ def tournament(
         raise ValueError("a tournament needs two warriors")
     job = Job(
         field,
-        _rules_for(rules, field),
+        rules_for(rules, field),
         rounds,
         seed,
         pmars_seed,

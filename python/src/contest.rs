@@ -39,7 +39,7 @@ impl Wishes {
 /// The setup for matches of a certain number of warriors.
 #[pyclass(frozen, module = "ferromars._native")]
 pub struct Contest {
-    setup: Setup,
+    pub setup: Setup,
     seats: usize,
 }
 

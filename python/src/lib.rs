@@ -6,6 +6,7 @@ mod packing;
 mod program;
 mod rules;
 mod sampling;
+mod search;
 mod work;
 
 use std::fmt::Display;
@@ -23,6 +24,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("PRESETS", rules::presets())?;
     module.add_class::<contest::Contest>()?;
     module.add_class::<program::Program>()?;
+    module.add_class::<search::Searcher>()?;
     module.add_class::<work::Threads>()?;
     module.add_function(wrap_pyfunction!(rules::resolve_rules, module)?)?;
     module.add_function(wrap_pyfunction!(program::find_files, module)?)

@@ -1,27 +1,40 @@
 //! Searches for better warriors. Nothing here touches a file or a terminal.
 //!
-//! A [`Tuner`] looks for the best values of a source's constants:
+//! A [`Search`] races candidates of some [`Breed`] against opponents. A [`Tuner`] makes them by
+//! varying the constants of one source, and an [`Evolver`] by changing Redcode itself.
 //!
 //! ```
+//! use ferromars_engine::tournament::Budget;
 //! use ferromars_engine::{Contest, Rounds, Rules, Seed, mars};
-//! use ferromars_search::Tuner;
+//! use ferromars_search::{Opponents, Plan, Search, Tuner};
 //!
 //! let rules = Rules::Mars(mars::Rules::preset("nano")?);
 //! let contest = Contest::new(rules, Rounds::Usual, Seed::Native(1), 2)?;
 //! let duck = contest.loader().assemble(b"jmp 0")?.warrior;
 //!
 //! let source = b"step equ 0\nadd #step, 3\nmov 2, @2\njmp -2";
-//! let tuner = Tuner::new(contest.loader(), source, vec!["step=0..8".parse()?])?;
-//! let budget = tuner.usual_budget(&contest, 1);
-//! let best = tuner.run(&contest.schedule(), &[&duck], budget, 1, &|_, _| {})?;
-//! assert!(best.tuned.score.value() > 150.0);
-//! assert!(!tuner.source_with(&best.values)?.starts_with(b"step equ 0"));
+//! let tuner = Tuner::new(&contest, contest.loader(), source, &["step=0..CORESIZE/10".parse()?])?;
+//! let opponents = Opponents::new(vec![duck], Vec::new());
+//! let mut search = Search::new(tuner, &contest, opponents, Plan::new(Budget::Rounds(2000)))?;
+//! while let Some(season) = search.plan() {
+//!     search.play(season, &())?;
+//! }
+//! let best = &search.finish(&())?.finalists[0];
+//! assert!(best.all.score > 150.0);
+//! assert!(!search.breed().source_with(&best.genome)?.starts_with(b"step equ 0"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 #![deny(missing_docs)]
 
-mod space;
-mod tuner;
+mod error;
+mod evolve;
+mod race;
+mod tune;
 
-pub use space::{Values, Vary};
-pub use tuner::{Best, Error, Tuner};
+pub use error::Error;
+pub use evolve::{Evolver, Genome, Start};
+pub use race::{
+    Ancestor, Baseline, Breed, Effort, Estimate, Finalist, IslandProgress, Opponents, Outcome, Plan, Point,
+    Progress, Random, Search, Season,
+};
+pub use tune::{Tuner, Values, Vary};

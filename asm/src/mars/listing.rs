@@ -30,7 +30,7 @@ impl Program {
         };
         // '88 rules refuse even the modifier that they imply.
         let is_88 =
-            instructions().all(|(_, instruction)| Dialect::Icws88.objection(instruction).is_none());
+            instructions().all(|(_, instruction)| Dialect::Icws88.accepts(instruction));
 
         let mut code = self.directives();
         for (offset, instruction) in instructions() {

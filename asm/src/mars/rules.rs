@@ -27,6 +27,11 @@ impl Dialect {
         }
     }
 
+    /// Whether a warrior may have this instruction.
+    pub fn accepts(self, instruction: Instruction) -> bool {
+        self.objection(instruction).is_none()
+    }
+
     /// Why this dialect refuses an instruction, if it does.
     pub(super) fn objection(self, instruction: Instruction) -> Option<String> {
         use Opcode::*;

@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let warriors = files.into_iter().map(Row::new).collect();
     let run = RunOptions {
-        format: arguments.format,
+        format: Some(arguments.format),
         title: None,
         jobs: None,
     };

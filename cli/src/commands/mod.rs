@@ -5,6 +5,7 @@ mod battle;
 mod bench;
 mod corpus;
 mod disasm;
+mod evolve;
 mod hill;
 mod manual;
 pub mod pmars;
@@ -29,6 +30,8 @@ pub enum Command {
     Score(score::Arguments),
     /// Search for the best values of a warrior's constants
     Tune(tune::Arguments),
+    /// Breed a Redcode warrior, from the classic strategies, from your own or from nothing
+    Evolve(evolve::Arguments),
     /// Keep a king-of-the-hill
     #[command(subcommand)]
     Hill(hill::Command),
@@ -61,6 +64,7 @@ impl Command {
             Self::Tournament(arguments) => tournament::run(&arguments)?,
             Self::Score(arguments) => score::run(&arguments)?,
             Self::Tune(arguments) => tune::run(&arguments)?,
+            Self::Evolve(arguments) => evolve::run(&arguments)?,
             Self::Hill(command) => hill::run(&command)?,
             Self::Asm(arguments) => asm::run(&arguments)?,
             Self::Disasm(arguments) => disasm::run(&arguments)?,

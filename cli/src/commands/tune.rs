@@ -2,58 +2,53 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use ferromars_asm::text::counted;
-use ferromars_engine::tournament::{Budget, Monitor};
+use ferromars_engine::tournament::Budget;
 use ferromars_league::report::Header;
 use ferromars_league::{Entry, Setup, entrants, file};
-use ferromars_search::{Best, Error, Tuner, Values, Vary};
+use ferromars_search::{
+    Baseline, Effort, Error, Estimate, Finalist, Opponents, Outcome, Search, Tuner, Values, Vary,
+};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::failure::usage;
-use crate::loading;
-use crate::options::{self, Format, MatchOptions, RunOptions};
-use crate::output::{Progress, Report, messages, with_margin};
-use crate::running::Interrupt;
+use crate::options::{self, Format, MatchOptions, RunOptions, SearchOptions};
+use crate::output::{Progress, Report, Table, estimated, messages};
+use crate::{loading, searching};
+
+const USUALLY_LISTED: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A source file
     file: PathBuf,
-    /// A constant to search, from LO to HI inclusive; may be repeated
-    #[arg(long, value_name = "NAME=LO..HI[:STEP]", required = true, num_args = 1..)]
+    /// A constant and its values: LO..HI, LO..HI:STEP, or a list such as 100,200,300. Each number may
+    /// be an expression, as in 1..CORESIZE/2; may be repeated
+    #[arg(long, value_name = "NAME=VALUES", required = true, num_args = 1..)]
     vary: Vec<Vary>,
-    /// An opponent, or a folder of them; may be repeated [default: the built-in corpus]
-    #[arg(long, value_name = "PATH")]
-    against: Vec<PathBuf>,
     /// Rounds to play in all, or a time such as 90s, 10m or 2h [default: a fifth of the rounds that
     /// playing every choice in full would take, but at most 500000]
-    #[arg(long, value_name = "ROUNDS|TIME", value_parser = budget)]
+    #[arg(long, value_name = "ROUNDS|TIME", value_parser = options::budget)]
     budget: Option<Budget>,
     /// Write the source, with the best values in place
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    search: SearchOptions,
     #[command(flatten)]
     run: RunOptions,
     #[command(flatten)]
     matches: MatchOptions,
 }
 
-fn budget(text: &str) -> Result<Budget, &'static str> {
-    if let Ok(rounds) = text.parse() {
-        return Ok(Budget::Rounds(rounds));
-    }
-    let time = options::duration(text)
-        .ok_or("expected a number of rounds, or a time such as 90s, 10m or 2h")?;
-    Ok(Budget::Time(time))
-}
-
 pub fn run(arguments: &Arguments) -> Result<()> {
+    let start = Instant::now();
     let path = &arguments.file;
     let mut options = arguments.matches.to_league_options()?;
-    let (against, _) = loading::open_hills(&arguments.against, &mut options)?;
+    let (against, _) = loading::open_hills(&arguments.search.against, &mut options)?;
     let theirs = loading::search(&against, options.machine)?;
     let inputs = [&[Entry::new(path)], theirs.as_slice()].concat();
     let setup = Setup::from_options(&options, &inputs, 2)?;
@@ -62,130 +57,184 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     arguments.run.start_threads()?;
 
-    let source = entrants::read(path)?;
-    let tuner = Tuner::new(setup.loader().clone(), &source, arguments.vary.clone())
-        .map_err(|error| explain(error, path))?;
-    let opponents = loading::load_opponents(&setup, &theirs, &[])?.entrants;
     let contest = setup.contest();
-    let budget = arguments
-        .budget
-        .unwrap_or_else(|| tuner.usual_budget(contest, opponents.len()));
+    let source = entrants::read(path)?;
+    let tuner = Tuner::new(contest, setup.loader().clone(), &source, &arguments.vary)
+        .map_err(|error| blame(searching::explain(error), path))?;
+    let entrants = loading::load_opponents(&setup, &theirs, &[])?.entrants;
+    let usual_budget = || tuner.usual_budget(contest, entrants.len());
+    let budget = arguments.budget.unwrap_or_else(usual_budget);
+    let plan = arguments.search.plan(budget, USUALLY_LISTED, start);
+    let warriors = entrants.into_iter().map(|entrant| entrant.warrior);
+    let opponents = Opponents::new(warriors.collect(), Vec::new());
+    let mut search = Search::new(tuner, contest, opponents, plan).map_err(searching::explain)?;
 
-    let progress = Progress::for_search(match budget {
-        Budget::Rounds(rounds) => Some(rounds),
-        Budget::Time(_) => None,
+    let progress = Progress::for_steps();
+    let state = arguments.search.state.as_deref();
+    let outcome = searching::follow(&mut search, state, |search| {
+        show_leader(search, &progress);
+        Ok(())
     });
-    let interrupt = Interrupt::listen()?;
-    let monitor: (&dyn Monitor, &dyn Monitor) = (&progress, &interrupt);
-    let show_lead =
-        |values: &Values, score: f64| progress.show(format!("best so far {score:.1}: {values}"));
-    let best = tuner.run(
-        &contest.schedule().monitored(&monitor),
-        &entrants::warriors(&opponents),
-        budget,
-        contest.seed().number(),
-        &show_lead,
-    );
     progress.clear();
-    let best = best.map_err(|error| explain(error, path))?;
+    let outcome = outcome.map_err(|error| blame(error, path))?;
 
-    let write_source = |output: &Path| Ok(file::write(output, &tuner.source_with(&best.values)?)?);
+    let tuner = search.breed();
+    let best = &outcome.finalists[0].genome;
+    let write_source = |output: &Path| Ok(file::write(output, &tuner.source_with(best)?)?);
     let written = arguments.output.as_deref().map_or(Ok(()), write_source);
-    if best.tuned.is_cut_short && arguments.run.format == Format::Csv {
+    if outcome.effort.interrupted && arguments.run.format() == Format::Csv {
         messages::note("interrupted: this is the best so far");
     }
+    if outcome.baseline.is_some_and(|own| own.gain.score < 0.0) {
+        messages::warning("the file's own values scored better in the test; keep them");
+    }
+    // Programs that ask for no more expect one row.
+    let csv_rows = arguments.search.keep.unwrap_or(1);
+    let report = TuneReport::new(Header::new(contest), tuner, &outcome, csv_rows);
     // The values are printed even if the source cannot be written.
-    TuneReport::new(Header::new(contest), best).print(&arguments.run)?;
+    report.print(&arguments.run)?;
     written
 }
 
+fn show_leader(search: &Search<Tuner>, progress: &Progress) {
+    if let Some(values) = search.leader() {
+        let state = search.progress();
+        let percent = 100.0 * state.done;
+        progress.show(format!("{percent:.0}%  best so far {:.1}: {values}", state.score));
+    }
+}
+
 /// Names the file that an error is about, and shows any diagnostics that come with it.
-fn explain(error: Error, path: &Path) -> anyhow::Error {
+fn blame(error: anyhow::Error, path: &Path) -> anyhow::Error {
     let file = file::name(path);
-    match &error {
-        Error::Usage(message) => return usage(message),
-        Error::NoSuchConstant { .. } => return anyhow!("{file} {error}"),
-        Error::NoneAssembles {
+    match error.downcast_ref() {
+        Some(Error::NoSuchConstant { .. }) => return anyhow!("{file} {error}"),
+        Some(Error::NoneAssembles {
             example: Some(example),
             ..
-        } => messages::errors(&file, example, usize::MAX),
+        }) => messages::errors(&file, example, usize::MAX),
         _ => {}
     }
-    error.into()
+    error
 }
 
 #[derive(Serialize)]
 struct TuneReport {
     #[serde(flatten)]
     header: Header,
-    best: Winner,
-    rounds_played: u64,
-    candidates: usize,
-    dropped: u64,
-    interrupted: bool,
-    #[serde(skip)]
-    values: Values,
+    best: Choice,
+    runners_up: Vec<Choice>,
+    baseline: Option<OwnValues>,
+    #[serde(flatten)]
+    effort: Effort,
     /// The values and the score side by side.
     #[serde(skip)]
-    csv_row: Map<String, Value>,
+    csv_rows: Vec<Map<String, Value>>,
+}
+
+#[derive(Clone, Serialize)]
+struct Choice {
+    values: Map<String, Value>,
+    #[serde(flatten)]
+    estimate: Estimate,
+    #[serde(skip)]
+    text: String,
 }
 
 #[derive(Serialize)]
-struct Winner {
-    values: Map<String, Value>,
-    score: f64,
-    margin: Option<f64>,
+struct OwnValues {
+    values: Option<Map<String, Value>>,
+    #[serde(flatten)]
+    baseline: Baseline,
+    #[serde(skip)]
+    text: String,
+}
+
+fn by_name(values: &Values) -> Map<String, Value> {
+    let entry = |(name, value): &(String, i64)| (name.clone(), Value::from(*value));
+    values.0.iter().map(entry).collect()
+}
+
+impl Choice {
+    fn new(finalist: &Finalist<Values>) -> Self {
+        Self {
+            values: by_name(&finalist.genome),
+            estimate: finalist.all,
+            text: finalist.genome.to_string(),
+        }
+    }
+
+    fn to_csv_row(&self) -> Map<String, Value> {
+        let mut row = self.values.clone();
+        row.insert("score".into(), self.estimate.score.into());
+        row.insert("margin".into(), self.estimate.margin.into());
+        row
+    }
 }
 
 impl TuneReport {
-    fn new(header: Header, best: Best) -> Self {
-        let values = best
-            .values
-            .0
-            .iter()
-            .map(|(name, value)| (name.clone(), Value::from(*value)));
-        let winner = Winner {
-            values: values.collect(),
-            score: best.tuned.score.value(),
-            margin: best.tuned.score.margin,
+    fn new(header: Header, tuner: &Tuner, outcome: &Outcome<Values>, csv_rows: usize) -> Self {
+        let choices: Vec<_> = outcome.finalists.iter().map(Choice::new).collect();
+        let own_values = |baseline| OwnValues {
+            values: tuner.own_values().map(by_name),
+            baseline,
+            text: tuner.own_values().map(Values::to_string).unwrap_or_default(),
         };
-        let mut csv_row = winner.values.clone();
-        csv_row.insert("score".into(), winner.score.into());
-        csv_row.insert("margin".into(), winner.margin.into());
         Self {
             header,
-            best: winner,
-            rounds_played: best.tuned.rounds_played,
-            candidates: best.tuned.candidates,
-            dropped: best.dropped,
-            interrupted: best.tuned.is_cut_short,
-            values: best.values,
-            csv_row,
+            csv_rows: choices.iter().take(csv_rows).map(Choice::to_csv_row).collect(),
+            best: choices[0].clone(),
+            runners_up: choices[1..].to_vec(),
+            baseline: outcome.baseline.map(own_values),
+            effort: outcome.effort,
         }
+    }
+
+    fn ranking(&self) -> Table {
+        let mut table = Table::new(&[">#", ">Score", "Values"]);
+        let choices = [&self.best].into_iter().chain(&self.runners_up);
+        for (place, choice) in (1..).zip(choices) {
+            table.row(&[&place, &estimated(choice.estimate), &choice.text]);
+        }
+        if let Some(own) = &self.baseline {
+            table.row(&[&"own", &estimated(own.baseline.all), &own.text]);
+        }
+        table
+    }
+
+    /// How the best compares with the file as it stands.
+    fn comparison(&self) -> String {
+        let Some(own) = &self.baseline else {
+            return String::new();
+        };
+        if own.values.as_ref() == Some(&self.best.values) {
+            return ". These are the file's own values".into();
+        }
+        let mut gain = own.baseline.gain;
+        let direction = if gain.score < 0.0 { "less" } else { "more" };
+        gain.score = gain.score.abs();
+        format!(", which is {} {direction} than the file's own values", estimated(gain))
     }
 }
 
 impl Report for TuneReport {
     fn rows(&self) -> &[impl Serialize] {
-        std::slice::from_ref(&self.csv_row)
+        &self.csv_rows
     }
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
-        let candidates = counted(self.candidates, "candidate");
-        let rounds = counted(self.rounds_played as usize, "round");
+        let effort = &self.effort;
+        let candidates = counted(effort.candidates as usize, "candidate");
+        let rounds = counted(effort.rounds_played as usize, "round");
         write!(out, "{}\nRaced {candidates} in {rounds}", self.header)?;
-        if self.dropped > 0 {
-            write!(out, ", and dropped {} that do not assemble", self.dropped)?;
+        if effort.dropped > 0 {
+            write!(out, ", and dropped {} that do not assemble", effort.dropped)?;
         }
-        writeln!(out, ".\n")?;
+        writeln!(out, ".\n\n{}\n", self.ranking())?;
 
-        let score = with_margin(self.best.score, self.best.margin);
-        if self.interrupted {
-            writeln!(out, "Best so far: {}", self.values)?;
-            writeln!(out, "It scores {score} in the search, which flatters it.")
-        } else {
-            writeln!(out, "Best: {}", self.values)?;
-            writeln!(out, "It scores {score} in a fresh test.")
-        }
+        let best = if effort.interrupted { "Best so far" } else { "Best" };
+        writeln!(out, "{best}: {}", self.best.text)?;
+        let score = estimated(self.best.estimate);
+        writeln!(out, "It scores {score} in a fresh test{}.", self.comparison())
     }
 }

@@ -3,6 +3,7 @@
 mod league;
 mod rules;
 mod sampling;
+mod search;
 mod seats;
 
 use std::num::NonZeroU16;
@@ -16,6 +17,7 @@ use ferromars_league::{Entry, Options, file, random_seed};
 pub use league::{PlayerOptions, ScoringOptions};
 pub use rules::RuleOptions;
 pub use sampling::{PlacementOptions, SamplingOptions};
+pub use search::{SearchOptions, budget};
 pub use seats::Seats;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,9 +73,9 @@ pub enum Format {
 
 #[derive(Args, Clone)]
 pub struct RunOptions {
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    /// How to print the results [default: table]
+    #[arg(long, value_enum)]
+    pub format: Option<Format>,
     /// A heading for the report
     #[arg(long, value_name = "TEXT")]
     pub title: Option<String>,
@@ -83,6 +85,10 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
+    pub fn format(&self) -> Format {
+        self.format.unwrap_or_default()
+    }
+
     pub fn start_threads(&self) -> Result<()> {
         let threads = self.jobs.map_or(0, |jobs| jobs.get().into());
         Ok(rayon::ThreadPoolBuilder::new()

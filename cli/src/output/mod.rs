@@ -14,7 +14,7 @@ use ferromars_league::html::Page;
 use ferromars_league::{Skipped, export};
 pub use progress::Progress;
 use serde::Serialize;
-pub use table::{Table, with_margin};
+pub use table::{Table, estimated, with_margin};
 
 use crate::options::{Format, RunOptions};
 
@@ -31,22 +31,24 @@ pub trait Report: Serialize {
         &[]
     }
 
+    /// Its JSON object, with the title that the user gave it.
+    fn titled<'a>(&'a self, run: &'a RunOptions) -> impl Serialize {
+        Titled {
+            title: run.title.as_deref(),
+            report: self,
+        }
+    }
+
     fn print(&self, run: &RunOptions) -> Result<()> {
         let title = run.title.as_deref();
-        print(|out| match run.format {
+        print(|out| match run.format() {
             Format::Table => {
                 if let Some(title) = title {
                     writeln!(out, "{}\n", text::printable(title.as_bytes()))?;
                 }
                 self.write_table(out)
             }
-            Format::Json => export::write_json(
-                out,
-                &Titled {
-                    title,
-                    report: self,
-                },
-            ),
+            Format::Json => export::write_json(out, &self.titled(run)),
             Format::Csv => {
                 let rows = self.rows().iter().map(serde_json::to_value);
                 let mut rows = rows.collect::<Result<Vec<_>, _>>()?;

@@ -33,18 +33,11 @@ impl Progress {
         }
     }
 
-    /// For a search, whose length in rounds may not be known.
-    pub fn for_search(rounds: Option<u64>) -> Self {
-        let bar = match rounds {
-            Some(rounds) => bar(
-                rounds,
-                "{percent:>3}% of {human_len} rounds, {eta} left  {wide_msg}",
-            ),
-            None => bar(u64::MAX, "{human_pos} rounds in {elapsed}  {wide_msg}"),
-        };
+    /// For work that draws its own picture, of any number of lines.
+    pub fn for_picture() -> Self {
         Self {
-            bar,
             follows_plan: false,
+            bar: bar(0, "{msg}"),
         }
     }
 
@@ -54,6 +47,10 @@ impl Progress {
             follows_plan: false,
             bar: bar(0, "{elapsed}  {wide_msg}"),
         }
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.bar.is_hidden()
     }
 
     pub fn clear(&self) {

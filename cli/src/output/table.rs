@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use comfy_table::{CellAlignment, presets};
 use ferromars_asm::text;
 use ferromars_league::report::rounded_margin;
+use ferromars_search::Estimate;
 
 /// Columns with no rules between them. Whatever goes into a cell is made safe to print.
 pub struct Table(comfy_table::Table);
@@ -48,4 +49,9 @@ pub fn with_margin(score: f64, margin: Option<f64>) -> String {
         Some(margin) => format!("{score:.1} ±{:4.1}", rounded_margin(margin)),
         None => format!("{score:.1}"),
     }
+}
+
+/// The same for a search's estimate.
+pub fn estimated(estimate: Estimate) -> String {
+    with_margin(estimate.score, estimate.margin)
 }

@@ -54,6 +54,13 @@ impl Mars {
         Self { engine, ..self }
     }
 
+    pub(crate) fn reseeded(&self, seed: u64) -> Self {
+        Self {
+            placement: Placement::Shuffled(seed),
+            ..self.clone()
+        }
+    }
+
     /// The rules that every match is played under.
     pub fn rules(&self) -> &Rules {
         &self.rules

@@ -66,6 +66,13 @@ impl DCoreWars {
         }
     }
 
+    pub(crate) fn reseeded(&self, seed: u64) -> Self {
+        Self {
+            seed,
+            ..self.clone()
+        }
+    }
+
     /// The rules that every game is played under.
     pub fn rules(&self) -> &Rules {
         &self.rules

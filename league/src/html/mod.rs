@@ -2,6 +2,7 @@
 //!
 //! Names reach the page only as escaped text, and its script only ever sets `textContent`.
 
+mod evolution;
 pub(crate) mod site;
 
 use std::path::Path;
@@ -9,6 +10,7 @@ use std::path::Path;
 use ferromars_asm::text::{self, counted};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub use self::evolution::EvolutionPage;
 use crate::report::{Benchmark, Results, RoundRobin, Standing, rounded_margin};
 use crate::{Result, Skipped, file};
 

@@ -188,7 +188,7 @@ fn day_and_minute(date: &str) -> String {
 }
 
 /// A line of source keeps its indent and its tabs.
-fn as_typed(line: &str) -> String {
+pub(super) fn as_typed(line: &str) -> String {
     line.chars()
         .map(|sign| {
             if sign == '\t' {

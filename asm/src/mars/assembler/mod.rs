@@ -18,7 +18,7 @@ pub use read::split_warriors;
 
 use self::expression::Registers;
 use self::symbols::Symbols;
-use super::{PMARS_VERSION, Rules};
+use super::{Dialect, PMARS_VERSION, Program, Rules};
 use crate::diagnostic::{Fault, Reporter};
 use crate::source::Source;
 use crate::words;
@@ -32,6 +32,8 @@ pub struct Assembler {
     rounds: u32,
     registers: Box<Registers>,
     definitions: Vec<(String, String)>,
+    /// Whether a source that fails is tried under each preset, to say which would suit it.
+    suggests_rules: bool,
 }
 
 /// What the stages share while they work on one source.
@@ -55,6 +57,7 @@ impl Assembler {
             rounds: 1,
             registers: Box::default(),
             definitions: Vec::new(),
+            suggests_rules: true,
         }
         .seated(0, 2)
     }
@@ -89,6 +92,27 @@ impl Assembler {
     #[must_use]
     pub fn rounds(self, rounds: u32) -> Self {
         Self { rounds, ..self }
+    }
+
+    /// Does not look for other rules that would suit a source that fails, which takes many times as
+    /// long as assembling it.
+    #[must_use]
+    pub(crate) fn without_hints(self) -> Self {
+        Self {
+            suggests_rules: false,
+            ..self
+        }
+    }
+
+    /// The value of an expression, which may use the predefined constants and the defined ones.
+    pub(crate) fn evaluate(&self, expression: &str) -> Result<i64, LoadError> {
+        // A PIN is the one value that is not reduced modulo the core size. Only '94 has it.
+        let mut assembler = self.clone().without_hints();
+        assembler.rules.dialect = Dialect::Icws94;
+        let source = format!("pin {expression}\ndat 0, 0");
+        let warrior = assembler.assemble(source.as_bytes())?.warrior;
+        let pin = warrior.as_redcode().and_then(Program::pin);
+        pin.ok_or_else(|| LoadError::new("expected an expression"))
     }
 
     /// Defines an EQU, which takes the place of any of that name in the source.
@@ -139,7 +163,7 @@ impl Assembler {
             Ok(assembly) => return Ok(assembly),
             Err(error) => error,
         };
-        if blames_rules && let Some(name) = self.fitting_preset(&source) {
+        if blames_rules && self.suggests_rules && let Some(name) = self.fitting_preset(&source) {
             let help = format!("it assembles under other rules: try `--rules {name}`");
             return Err(error.with_help(help).with_fitting_rules(Some(name)));
         }

@@ -49,6 +49,17 @@ impl Assembler {
         Ok(self)
     }
 
+    /// The value of an expression, as a signed word.
+    pub fn evaluate(&self, expression: &str) -> Result<i64, LoadError> {
+        let source = format!(".word ({expression})");
+        match self.assemble(source.as_bytes())?.warrior {
+            Warrior::Rvm(program) if program.words().len() == 1 => {
+                Ok(program.words()[0].0.cast_signed().into())
+            }
+            _ => Err(LoadError::new("expected an expression")),
+        }
+    }
+
     pub fn assemble(&self, bytes: &[u8]) -> Result<Assembly, LoadError> {
         let source = Source::new(bytes);
         let mut reporter = Reporter::new(&source);

@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return trace::print(
             setup.contest(),
             &entrants,
-            arguments.run.format,
+            arguments.run.format(),
             arguments.values,
         );
     }

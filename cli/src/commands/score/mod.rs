@@ -121,7 +121,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             &report.benchmark,
         )
     })?;
-    if !sampling.is_wanted() && run.format == Format::Table && matches.pmars_seed.is_none() {
+    if !sampling.is_wanted() && run.format() == Format::Table && matches.pmars_seed.is_none() {
         suggest_sampling(&report.benchmark);
     }
     Ok(())

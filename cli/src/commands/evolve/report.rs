@@ -1,0 +1,180 @@
+//! What an evolution found, as JSON, as a table and as a page.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use ferromars_asm::text::counted;
+use ferromars_league::html::EvolutionPage;
+use ferromars_league::report::Header;
+use ferromars_league::{Result, file};
+use ferromars_search::{Baseline, Effort, Estimate, Evolver, Finalist, Genome, Outcome, Point};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::output::{Report, Table, estimated};
+
+#[derive(Serialize)]
+pub struct EvolveReport {
+    #[serde(flatten)]
+    header: Header,
+    winners: Vec<Winner>,
+    baseline: Option<Baseline>,
+    #[serde(flatten)]
+    effort: Effort,
+    curve: Vec<Point>,
+    #[serde(skip)]
+    csv_rows: Vec<Value>,
+}
+
+#[derive(Serialize)]
+struct Winner {
+    /// Where it was written, if it was.
+    file: Option<String>,
+    length: usize,
+    #[serde(flatten)]
+    finalist: Finalist<Genome>,
+    source: String,
+}
+
+impl Winner {
+    fn to_csv_row(&self) -> Value {
+        let finalist = &self.finalist;
+        let mut row = json!({
+            "file": self.file,
+            "length": self.length,
+            "origin": finalist.origin,
+            "score": finalist.all.score,
+            "margin": finalist.all.margin,
+        });
+        for (key, estimate) in self.groups() {
+            row[key] = estimate.map(|it| it.score).into();
+            row[format!("{key}_margin")] = estimate.and_then(|it| it.margin).into();
+        }
+        row
+    }
+
+    fn groups(&self) -> [(&'static str, Option<Estimate>); 3] {
+        [
+            ("training", self.finalist.training),
+            ("set_aside", self.finalist.set_aside),
+            ("gap", self.finalist.gap),
+        ]
+    }
+}
+
+impl EvolveReport {
+    pub fn new(header: Header, evolver: &Evolver, outcome: Outcome<Genome>) -> Self {
+        let winner = |finalist: Finalist<Genome>| Winner {
+            file: None,
+            length: finalist.warrior.length(),
+            source: evolver.source_of_winner(&finalist, &outcome.effort),
+            finalist,
+        };
+        Self {
+            header,
+            winners: outcome.finalists.into_iter().map(winner).collect(),
+            baseline: outcome.baseline,
+            effort: outcome.effort,
+            curve: outcome.curve,
+            csv_rows: Vec::new(),
+        }
+    }
+
+    /// Writes each winner that there is a path for, and notes where it went.
+    pub fn write_winners(&mut self, paths: &[PathBuf]) -> Result<()> {
+        let write = |(winner, path): (&mut Winner, &PathBuf)| {
+            file::write(path, winner.source.as_bytes())?;
+            winner.file = Some(file::name(path));
+            Ok(())
+        };
+        let written = self.winners.iter_mut().zip(paths).try_for_each(write);
+        self.csv_rows = self.winners.iter().map(Winner::to_csv_row).collect();
+        written
+    }
+
+    pub fn to_page(&self, title: Option<&str>) -> EvolutionPage {
+        let winner = &self.winners[0];
+        let mut page = EvolutionPage::default();
+        page.title = title.unwrap_or("An evolved warrior").into();
+        page.summary = vec![self.header.to_string(), self.work()];
+        page.summary.extend(self.verdict());
+        page.curve = self.curve.iter().map(|it| (it.rounds, it.score)).collect();
+        page.source.clone_from(&winner.source);
+        for step in &winner.finalist.ancestry {
+            page.add_ancestor(step.generation, step.rounds, step.score, &step.change);
+        }
+        page
+    }
+
+    fn work(&self) -> String {
+        let effort = &self.effort;
+        let candidates = counted(effort.candidates as usize, "candidate");
+        let rounds = counted(effort.rounds_played as usize, "round");
+        let opponents = match effort.opponents_trained_on {
+            0 => "each other".into(),
+            count => counted(count, "opponent"),
+        };
+        let ending = if effort.interrupted { ", and was interrupted" } else { "" };
+        format!("Raced {candidates} in {rounds} against {opponents}{ending}.")
+    }
+
+    /// What the first winner's scores mean, in sentences.
+    fn verdict(&self) -> Vec<String> {
+        let best = &self.winners[0].finalist;
+        let set_aside = self.effort.opponents_set_aside;
+        let everyone = match self.effort.opponents_trained_on + set_aside {
+            0 => "this run's champions".into(),
+            count => counted(count, "opponent"),
+        };
+        let score = estimated(best.all);
+        let mut lines = vec![format!("In a fresh test the winner scores {score} against {everyone}.")];
+        if let Some(unseen) = best.set_aside {
+            let score = estimated(unseen);
+            lines.push(format!("It scores {score} against the {set_aside} that it was not trained on."));
+        }
+        if let Some(Estimate { score, margin: Some(margin), .. }) = best.gap {
+            lines.push(match score > margin {
+                true => "The gap is more than chance: it suits its training too well. Give it more opponents.".into(),
+                false => "The gap between training and test is no more than the choice of opponents explains.".into(),
+            });
+        }
+        if let Some(Baseline { all, gain, .. }) = self.baseline {
+            let [all, gain] = [all, gain].map(estimated);
+            lines.push(format!("The warrior that it started from scores {all}, so the gain is {gain}."));
+        }
+        lines
+    }
+
+    fn ranking(&self) -> Table {
+        let headings = [">#", ">All", ">Training", ">Set aside", ">Gap", ">Length", "From", "File"];
+        let mut table = Table::new(&headings);
+        for (place, winner) in (1..).zip(&self.winners) {
+            let or_dash = |(_, estimate): (_, Option<_>)| estimate.map_or("-".into(), estimated);
+            let [training, set_aside, gap] = winner.groups().map(or_dash);
+            table.row(&[
+                &place,
+                &estimated(winner.finalist.all),
+                &training,
+                &set_aside,
+                &gap,
+                &winner.length,
+                &winner.finalist.origin,
+                &winner.file.as_deref().unwrap_or("-"),
+            ]);
+        }
+        table
+    }
+}
+
+impl Report for EvolveReport {
+    fn rows(&self) -> &[impl Serialize] {
+        &self.csv_rows
+    }
+
+    fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}\n{}\n", self.header, self.work())?;
+        writeln!(out, "{}\n\n{}", self.ranking(), self.verdict().join("\n"))?;
+        let mut unwritten = self.winners.iter().filter(|winner| winner.file.is_none());
+        unwritten.try_for_each(|winner| write!(out, "\n{}", winner.source))
+    }
+}

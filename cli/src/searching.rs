@@ -1,0 +1,76 @@
+//! What goes on around a search: its saved state, its progress, and Ctrl-C.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use ferromars_engine::tournament::Monitor;
+use ferromars_league::{Checkpoint, file};
+use ferromars_search::{Breed, Error, Outcome, Search};
+
+use crate::failure::usage;
+use crate::output::messages;
+use crate::running::Interrupt;
+
+/// About the most work that a crash loses.
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
+
+/// Runs a search to its end or to Ctrl-C, and lets `show` look at it after each season. It resumes
+/// from the `state` folder, and keeps that up to date.
+pub fn follow<B: Breed>(
+    search: &mut Search<B>,
+    state: Option<&Path>,
+    mut show: impl FnMut(&Search<B>) -> Result<()>,
+) -> Result<Outcome<B::Genome>> {
+    let checkpoint = state.map(Checkpoint::open).transpose()?;
+    if let Some(checkpoint) = &checkpoint {
+        resume(search, checkpoint)?;
+    }
+    let save = |search: &Search<B>| {
+        // A full disk is no reason to throw a long search away.
+        if let Some(Err(error)) = checkpoint.as_ref().map(|it| it.save(&search.to_bytes())) {
+            messages::warning(format_args!("{:#}", anyhow!(error)));
+        }
+    };
+
+    let interrupt = Interrupt::listen()?;
+    let mut last_save = Instant::now();
+    while let Some(season) = search.plan() {
+        match search.play(season, &interrupt) {
+            Err(Error::Cancelled) => break,
+            played => played.map_err(explain)?,
+        }
+        if last_save.elapsed() >= SAVE_INTERVAL {
+            save(search);
+            last_save = Instant::now();
+        }
+        show(search)?;
+    }
+    save(search);
+
+    let outcome = match search.finish(&interrupt) {
+        Err(_) if interrupt.is_cancelled() => search.finish_early(&()),
+        outcome => outcome,
+    };
+    outcome.map_err(explain)
+}
+
+fn resume(search: &mut Search<impl Breed>, checkpoint: &Checkpoint) -> Result<()> {
+    let Some(bytes) = checkpoint.read()? else {
+        return Ok(());
+    };
+    let name = file::name(checkpoint.path());
+    search.resume(&bytes).map_err(|error| anyhow!("{name} {error}"))?;
+    let rounds = search.progress().rounds_played;
+    messages::note(format_args!("resuming {name}, after {rounds} rounds"));
+    Ok(())
+}
+
+/// Gives a mistake in the options its own exit code.
+pub fn explain(error: Error) -> anyhow::Error {
+    match error {
+        Error::Usage(message) => usage(message),
+        Error::Cancelled => anyhow!("interrupted before any candidate had played"),
+        other => other.into(),
+    }
+}

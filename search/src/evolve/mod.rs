@@ -1,0 +1,11 @@
+//! Evolving Redcode.
+
+mod evolver;
+mod genome;
+mod lift;
+mod mutate;
+mod skeletons;
+mod source;
+
+pub use evolver::{Evolver, Start};
+pub use genome::Genome;

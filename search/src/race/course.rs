@@ -1,0 +1,298 @@
+//! Playing a candidate through a list of short bouts, and giving up on it early.
+
+use std::ops::{AddAssign, ControlFlow, Range};
+
+use ferromars_asm::Warrior;
+use ferromars_engine::{Contest, Error, Match, Placements, Round, Scorer};
+use rand::seq::SliceRandom;
+use rand::{Rng, RngExt};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::breed::random_for;
+
+/// What starting a round costs, in the instructions that would take as long.
+const WORK_OF_A_START: u64 = 200;
+/// The variance of the difference between two unrelated warriors' points in one round.
+const USUAL_VARIANCE: f64 = 3.0;
+/// Up to this many bouts of a race are played on one thread. Few races last longer.
+const SERIAL_BOUTS: usize = 64;
+
+/// What some play has cost.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Cost {
+    pub rounds: u64,
+    /// A measure of time that is the same on every engine and every computer: about an instruction.
+    pub work: u64,
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.rounds += other.rounds;
+        self.work += other.work;
+    }
+}
+
+/// All that decides a course, besides who can be met on it.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Layout {
+    pub seed: u64,
+    pub bouts: usize,
+    pub rounds_per_bout: u32,
+}
+
+/// A few rounds against one opponent.
+struct Bout<'a> {
+    opponent: &'a Warrior,
+    is_sparring: bool,
+    /// Each opponent has its own placements, so that luck averages out.
+    seed: u64,
+    /// How many bouts against this opponent come before it.
+    lap: u32,
+}
+
+/// Where bouts are played, and what can stop them.
+#[derive(Clone, Copy)]
+pub(super) struct Venue<'a> {
+    pub contest: &'a Contest,
+    pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
+}
+
+/// The bouts that every candidate plays, so that any two can be compared bout by bout.
+pub(super) struct Course<'a> {
+    venue: Venue<'a>,
+    bouts: Vec<Bout<'a>>,
+    rounds_per_bout: u32,
+}
+
+/// A candidate's points in each bout of a course.
+pub(super) type Card = Vec<u16>;
+
+/// Watches the lead of one candidate over another, bout by bout.
+#[derive(Default)]
+pub(super) struct Lead {
+    pub bouts: usize,
+    pub points: i64,
+    /// The bouts in which the two did not score alike.
+    pub differences: usize,
+    squares: u64,
+}
+
+impl Lead {
+    fn add(&mut self, ours: u16, theirs: u16) {
+        let difference = i64::from(ours) - i64::from(theirs);
+        self.bouts += 1;
+        self.points += difference;
+        self.differences += usize::from(difference != 0);
+        self.squares += difference.unsigned_abs().pow(2);
+    }
+}
+
+impl<'a> Course<'a> {
+    /// Goes round the `opponents` in a random order, with bouts against sparring `partners` in
+    /// between. The fewer the opponents, the more of those. There must be one or the other.
+    pub fn new(
+        venue: Venue<'a>,
+        layout: Layout,
+        opponents: &'a [Warrior],
+        partners: &'a [Warrior],
+    ) -> Self {
+        // The partners together count for as much as this many opponents.
+        let weight_of_partners = super::knob("SPAR", 8.0) as usize;
+        let random = &mut random_for(&[layout.seed]);
+        let mut turns: Vec<_> = opponents.iter().map(|warrior| (warrior, false)).collect();
+        let sparring = partners.iter().cycle().take(weight_of_partners);
+        turns.extend(sparring.map(|warrior| (warrior, true)));
+        turns.shuffle(random);
+        let seeds: Vec<_> = turns.iter().map(|_| random.next_u64()).collect();
+
+        let bout = |index: usize| {
+            let (opponent, is_sparring) = turns[index % turns.len()];
+            Bout {
+                opponent,
+                is_sparring,
+                seed: seeds[index % turns.len()],
+                lap: (index / turns.len()) as u32,
+            }
+        };
+        Self {
+            venue,
+            bouts: (0..layout.bouts).map(bout).collect(),
+            rounds_per_bout: layout.rounds_per_bout,
+        }
+    }
+
+    pub fn rounds(&self) -> u64 {
+        self.bouts.len() as u64 * u64::from(self.rounds_per_bout)
+    }
+
+    /// Points per 100 rounds.
+    pub fn score(&self, card: &Card) -> f64 {
+        let points: u64 = card.iter().copied().map(u64::from).sum();
+        100.0 * points as f64 / self.rounds() as f64
+    }
+
+    /// The same without the sparring, if there is anything else.
+    pub fn score_against_opponents(&self, card: &Card) -> Option<f64> {
+        let results = self.bouts.iter().zip(card);
+        let counted = results.filter(|(bout, _)| !bout.is_sparring);
+        let (bouts, points) = counted.fold((0.0, 0.0), |(bouts, sum), (_, &points)| {
+            (bouts + 1.0, sum + f64::from(points))
+        });
+        (bouts > 0.0).then(|| 100.0 * points / (bouts * f64::from(self.rounds_per_bout)))
+    }
+
+    /// The standard error of the difference between two cards' scores.
+    pub fn luck_between(&self, ours: &Card, theirs: &Card) -> f64 {
+        let mut lead = Lead::default();
+        for (&ours, &theirs) in ours.iter().zip(theirs) {
+            lead.add(ours, theirs);
+        }
+        100.0 * (lead.squares as f64).sqrt() / self.rounds() as f64
+    }
+
+    /// Plays every bout.
+    pub fn run(&self, warrior: &Warrior) -> Result<(Card, Cost), Error> {
+        self.play_in_parallel(warrior, 0..self.bouts.len())
+    }
+
+    /// Plays on while `warrior` may yet beat the `rival`'s card, and gives its own card if it does.
+    ///
+    /// This is a sequential test with a low bar. It drops many good candidates too, but new ones cost
+    /// nothing, and the rounds that it saves try far more of them.
+    pub fn race(
+        &self,
+        warrior: &Warrior,
+        rival: &Card,
+        seed: u64,
+    ) -> Result<(Option<Card>, Cost), Error> {
+        // How far behind it may fall, in standard deviations of one bout.
+        static K: std::sync::LazyLock<[f64; 2]> = std::sync::LazyLock::new(|| [super::knob("SLACK", 2.0), super::knob("GAIN", 0.3)]); //KNOB
+        let SLACK: f64 = K[0];
+        // The gain that it must keep up, in standard errors of the whole course. Without one, a
+        // change that does nothing would never be dropped.
+        let LEAST_GAIN: f64 = K[1];
+        // Until it has played this many bouts, it is taken to be unlike its rival.
+        const PRIOR_BOUTS: f64 = 4.0;
+
+        let usual_variance = USUAL_VARIANCE * f64::from(self.rounds_per_bout);
+        let pace = LEAST_GAIN * (usual_variance / self.bouts.len() as f64).sqrt();
+        let keeps_up = |lead: &Lead| {
+            let bouts = lead.bouts as f64;
+            let squares = lead.squares as f64 + PRIOR_BOUTS * usual_variance;
+            let slack = SLACK * (squares / (bouts + PRIOR_BOUTS)).sqrt();
+            let has_finished = lead.bouts == self.bouts.len();
+            lead.points as f64 > pace * bouts - if has_finished { 0.0 } else { slack }
+        };
+        // If all started at one bout, a line would come to suit the first few.
+        let first = random_for(&[seed]).random_range(0..self.bouts.len());
+        self.follow(warrior, rival, first, keeps_up)
+    }
+
+    /// Plays round the course from the `first` bout, for as long as the lead over `rival` `is_good`.
+    pub fn follow(
+        &self,
+        warrior: &Warrior,
+        rival: &Card,
+        first: usize,
+        is_good: impl Fn(&Lead) -> bool,
+    ) -> Result<(Option<Card>, Cost), Error> {
+        let length = self.bouts.len();
+        let mut card = Card::new();
+        let mut cost = Cost::default();
+        let mut lead = Lead::default();
+        let mut stays_in = |points: &[u16], card: &mut Card| {
+            for &points in points {
+                lead.add(points, rival[(first + card.len()) % length]);
+                card.push(points);
+            }
+            is_good(&lead)
+        };
+
+        let mut is_in = self.venue.contest.with_scorer(|scorer| {
+            for index in first..first + length.min(SERIAL_BOUTS) {
+                let points = self.play(scorer, warrior, index, &mut cost)?;
+                if !stays_in(&[points], &mut card) {
+                    return Ok::<_, Error>(false);
+                }
+            }
+            Ok(true)
+        })?;
+        while is_in && card.len() < length {
+            let played = card.len();
+            let end = length.min(played + played / 4);
+            let (points, more) = self.play_in_parallel(warrior, first + played..first + end)?;
+            cost += more;
+            is_in = stays_in(&points, &mut card);
+        }
+        if !is_in {
+            return Ok((None, cost));
+        }
+        card.rotate_right(first);
+        Ok((Some(card), cost))
+    }
+
+    fn play_in_parallel(
+        &self,
+        warrior: &Warrior,
+        bouts: Range<usize>,
+    ) -> Result<(Card, Cost), Error> {
+        const BOUTS_PER_TASK: usize = 16;
+        let play_some = |first: usize| {
+            let mut cost = Cost::default();
+            let indices = first..bouts.end.min(first + BOUTS_PER_TASK);
+            let points: Result<Card, Error> = self.venue.contest.with_scorer(|scorer| {
+                let play = |index| self.play(scorer, warrior, index, &mut cost);
+                indices.map(play).collect()
+            });
+            Ok((points?, cost))
+        };
+        let firsts = bouts.clone().into_par_iter().step_by(BOUTS_PER_TASK);
+        let parts: Vec<_> = firsts.map(play_some).collect::<Result<_, Error>>()?;
+
+        let mut card = Card::new();
+        let mut cost = Cost::default();
+        for (points, more) in parts {
+            card.extend(points);
+            cost += more;
+        }
+        Ok((card, cost))
+    }
+
+    /// The points of one bout. Its `index` wraps round the course.
+    fn play(
+        &self,
+        scorer: &mut Scorer,
+        warrior: &Warrior,
+        index: usize,
+        cost: &mut Cost,
+    ) -> Result<u16, Error> {
+        if (self.venue.is_cancelled)() {
+            return Err(Error::Cancelled);
+        }
+        let bout = &self.bouts[index % self.bouts.len()];
+        let first_round = bout.lap * self.rounds_per_bout;
+        let rounds: Vec<_> = (first_round..first_round + self.rounds_per_bout).collect();
+        let placements = Placements::Spread {
+            seed: bout.seed,
+            rounds: &rounds,
+        };
+        let warriors = [warrior, bout.opponent];
+        let mut game = Match::new(&warriors, placements);
+        game.is_cancelled = self.venue.is_cancelled;
+
+        let mut points = 0;
+        let mut note = |round: Round| {
+            points += match round.scorers {
+                [true, false] => 3,
+                [true, true] => 1,
+                _ => 0,
+            };
+            cost.rounds += 1;
+            cost.work += round.steps + WORK_OF_A_START;
+            ControlFlow::Continue(())
+        };
+        scorer.play(self.venue.contest.machine(), &game, &mut note)?;
+        Ok(points)
+    }
+}

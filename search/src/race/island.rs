@@ -1,0 +1,326 @@
+//! A few candidates that breed among themselves.
+
+use ferromars_asm::Warrior;
+use ferromars_engine::Error;
+use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::course::{Card, Cost, Course, Layout, Venue};
+use super::{Ancestor, Breed, Random, knob};
+
+/// The children that are raced at once.
+const BROOD: u64 = 16;
+
+/// A candidate that has won a place on an island.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Member<G> {
+    pub genome: G,
+    card: Card,
+    /// Its likely score, with the luck that got it here taken out.
+    merit: f64,
+    /// The most telling steps of its descent, from its founder to itself.
+    pub ancestry: Vec<Ancestor>,
+}
+
+impl<G> Member<G> {
+    /// A candidate that goes straight to the finals.
+    pub fn unraced(genome: G) -> Self {
+        Self {
+            genome,
+            card: Card::new(),
+            merit: 0.0,
+            ancestry: Vec::new(),
+        }
+    }
+}
+
+/// A population, and its results on its present course.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Island<G> {
+    pub number: usize,
+    /// The best comes first.
+    pub members: Vec<Member<G>>,
+    /// The leader's likely score against the opponents.
+    pub score: f64,
+    /// What a round of its members takes.
+    pub work_per_round: u64,
+    pub spent: Cost,
+    /// The candidates that it has made, whether or not they played.
+    pub births: u64,
+    layout: Layout,
+    partners: Vec<G>,
+    /// It gets a new course once it has spent this much work, before any line comes to suit the old.
+    renewal: u64,
+}
+
+/// What an island is given for one season.
+pub(super) struct Surroundings<'a, B: Breed> {
+    pub breed: &'a B,
+    pub venue: Venue<'a>,
+    pub opponents: &'a [Warrior],
+    /// Leaders of the islands, now and earlier.
+    pub champions: &'a [B::Genome],
+    pub rounds_per_bout: u32,
+    /// The island stops after about this much work, and never plays more than this many rounds.
+    pub allowance: Cost,
+    /// The rounds that the whole search had played when the season began.
+    pub rounds_so_far: u64,
+}
+
+/// A candidate that has yet to race.
+struct Child<G> {
+    genome: G,
+    /// The member that it must beat, if there is any.
+    rival: Option<usize>,
+    /// How it differs from that member, unless it is no relation.
+    change: Option<String>,
+    seed: u64,
+}
+
+/// Hears of each candidate that is made, and whether it was a warrior.
+pub(super) type Register<'a, G> = &'a mut dyn FnMut(&G, bool);
+
+impl<G: Clone + PartialEq + Send + Sync> Island<G> {
+    pub fn new(number: usize) -> Self {
+        Self {
+            number,
+            members: Vec::new(),
+            score: 0.0,
+            work_per_round: 0,
+            spent: Cost::default(),
+            births: 0,
+            layout: Layout::default(),
+            partners: Vec::new(),
+            renewal: 0,
+        }
+    }
+
+    /// Breeds until the allowance is spent, starting with any `suggestions`. If it is cancelled, the
+    /// island is left as it was after its last whole brood.
+    pub fn live<B: Breed<Genome = G>>(
+        &mut self,
+        around: &Surroundings<B>,
+        mut suggestions: Vec<G>,
+        random: &mut Random,
+        register: Register<G>,
+    ) -> Result<(), Error> {
+        let mut limit = self.spent;
+        limit += around.allowance;
+        while self.spent.work < limit.work {
+            if self.spent.work >= self.renewal {
+                self.renew(around, limit.rounds - self.spent.rounds, random)?;
+            }
+            if self.layout.bouts == 0 {
+                return Ok(());
+            }
+            let partners = warriors(around.breed, self.partners.iter());
+            let course = Course::new(around.venue, self.layout, around.opponents, &partners);
+            // There is one brood at least, so that a course that cannot be renewed is still used.
+            loop {
+                let affordable = (limit.rounds - self.spent.rounds) / course.rounds();
+                if affordable == 0 {
+                    return Ok(());
+                }
+                let size = affordable.min(if self.members.is_empty() { 4 } else { BROOD });
+                let brood = self.brood(around, size, &mut suggestions, random);
+                self.race(around, &course, brood, register)?;
+                if self.spent.work >= self.renewal.min(limit.work) {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Deals a new course and has every member run it, if `rounds_left` are enough.
+    ///
+    /// Courses grow with the work that has been done. On a short one luck often lets a worse child
+    /// in, which gets a line out of a rut. A long one tells small gains from luck.
+    fn renew<B: Breed<Genome = G>>(
+        &mut self,
+        around: &Surroundings<B>,
+        rounds_left: u64,
+        random: &mut Random,
+    ) -> Result<(), Error> {
+        const FEWEST_BOUTS: u64 = 16;
+        const MOST_BOUTS: u64 = 8192;
+        // How long a course lasts, as a multiple of what the members' runs of it cost.
+        let LIFETIME: u64 = knob("LIFE", 5.0) as u64;
+
+        let rounds_per_bout = u64::from(around.rounds_per_bout).min(rounds_left);
+        let wanted = (knob("LEN", 3.0) * self.spent.rounds.isqrt() as f64) as u64 / rounds_per_bout.max(1);
+        let affordable = rounds_left / (4 * size() as u64 * rounds_per_bout).max(1);
+        let bouts = wanted.clamp(FEWEST_BOUTS, MOST_BOUTS).min(affordable.max(1));
+        if rounds_left == 0 || !self.members.is_empty() && affordable < self.layout.bouts as u64 {
+            return Ok(());
+        }
+        let layout = Layout {
+            seed: random.next_u64(),
+            bouts: bouts as usize,
+            rounds_per_bout: rounds_per_bout as u32,
+        };
+        let partners: Vec<_> = around.champions.sample(random, 8).cloned().collect();
+        let sparring = warriors(around.breed, partners.iter());
+        let course = Course::new(around.venue, layout, around.opponents, &sparring);
+        let members = self.members.iter().map(|member| &member.genome);
+        let runs: Vec<_> = warriors(around.breed, members)
+            .par_iter()
+            .map(|warrior| course.run(warrior))
+            .collect::<Result<_, _>>()?;
+
+        let mut cost = Cost::default();
+        for (member, (card, more)) in self.members.iter_mut().zip(runs) {
+            member.card = card;
+            cost += more;
+        }
+        self.layout = layout;
+        self.partners = partners;
+        self.spent += cost;
+        self.renewal = self.spent.work + LIFETIME * cost.work;
+        self.reconsider(&course);
+        Ok(())
+    }
+
+    /// Takes account of the members' new cards. Their order owes something to the old ones too.
+    fn reconsider(&mut self, course: &Course) {
+        const WEIGHT_OF_THE_PAST: f64 = 0.4;
+        let count = self.members.len() as f64;
+        let excess = |member: &Member<G>| member.merit - course.score(&member.card);
+        let mean_excess = self.members.iter().map(excess).sum::<f64>() / count;
+        for member in &mut self.members {
+            let past = member.merit - mean_excess;
+            let present = course.score(&member.card);
+            member.merit = present + WEIGHT_OF_THE_PAST * (past - present);
+        }
+        self.rank(course);
+    }
+
+    fn brood<B: Breed<Genome = G>>(
+        &self,
+        around: &Surroundings<B>,
+        size: u64,
+        suggestions: &mut Vec<G>,
+        random: &mut Random,
+    ) -> Vec<Option<Child<G>>> {
+        // The share of children whose mate is from another island.
+        const MIGRATION: f64 = 0.1;
+        let breed = around.breed;
+        let mut child = |number: u64| {
+            let seed = random.next_u64();
+            let count = self.members.len();
+            let mut pick = || random.random_range(0..count.max(1));
+            let mut rival = pick().min(pick());
+            let is_founder = count == 0 || random.random_range(0..=number) < breed.founders();
+
+            let (genome, change) = if let Some(genome) = suggestions.pop() {
+                rival = 0;
+                (genome, Some("a suggestion".into()))
+            } else if is_founder {
+                (breed.founder(self.number, number, random)?, None)
+            } else {
+                let neighbour = &self.members.choose(random)?.genome;
+                let migrant = around.champions.choose(random);
+                let mate = migrant.filter(|_| random.random_bool(MIGRATION));
+                let parent = &self.members[rival].genome;
+                let (genome, change) = breed.child(parent, mate.unwrap_or(neighbour), random);
+                (genome, Some(change))
+            };
+            Some(Child {
+                genome,
+                rival: (count > 0).then_some(rival),
+                change,
+                seed,
+            })
+        };
+        (self.births..self.births + size).map(&mut child).collect()
+    }
+
+    /// Races a brood, and lets in those that beat their rivals.
+    fn race<B: Breed<Genome = G>>(
+        &mut self,
+        around: &Surroundings<B>,
+        course: &Course,
+        brood: Vec<Option<Child<G>>>,
+        register: Register<G>,
+    ) -> Result<(), Error> {
+        let births = brood.len() as u64;
+        let is_new = |child: &Child<G>| self.members.iter().all(|old| old.genome != child.genome);
+        let brood: Vec<_> = brood.into_iter().flatten().filter(is_new).collect();
+        let run = |child: &Child<G>| {
+            let Some(warrior) = around.breed.warrior(&child.genome) else {
+                return Ok(None);
+            };
+            Ok(Some(match child.rival {
+                Some(rival) => course.race(&warrior, &self.members[rival].card, child.seed)?,
+                None => course.run(&warrior).map(|(card, cost)| (Some(card), cost))?,
+            }))
+        };
+        let results: Vec<_> = brood.par_iter().map(run).collect::<Result<_, Error>>()?;
+
+        self.births += births;
+        self.spent.work += births * B::COST;
+        let mut newcomers = Vec::new();
+        for (child, result) in brood.into_iter().zip(results) {
+            register(&child.genome, result.is_some());
+            let (card, cost) = result.unwrap_or_default();
+            self.spent += cost;
+            if let Some(card) = card {
+                self.work_per_round = cost.work / cost.rounds;
+                newcomers.push(self.member(child, card, course, around.rounds_so_far));
+            }
+        }
+        for newcomer in newcomers {
+            // Two that score alike in every bout are the same warrior in all but their text.
+            let is_twin = |old: &Member<G>| old.card == newcomer.card;
+            if !self.members.iter().any(is_twin) {
+                self.members.push(newcomer);
+            }
+        }
+        self.rank(course);
+        Ok(())
+    }
+
+    /// A child that has run the whole course, as a member.
+    fn member(&self, child: Child<G>, card: Card, course: &Course, rounds: u64) -> Member<G> {
+        let rival = child.rival.map(|rival| &self.members[rival]);
+        let merit = rival.map_or(course.score(&card), |rival| {
+            // Most children are worse than their parents, so a narrow win is mostly luck.
+            let gain = course.score(&card) - course.score(&rival.card);
+            let luck = course.luck_between(&card, &rival.card);
+            rival.merit + (gain - luck).max(0.3 * gain)
+        });
+        let parent = rival.filter(|_| child.change.is_some());
+        let mut ancestry = parent.map_or(Vec::new(), |parent| parent.ancestry.clone());
+        let change = child.change.unwrap_or_else(|| "founder".into());
+        Ancestor::extend(&mut ancestry, rounds, merit, change);
+        Member {
+            genome: child.genome,
+            card,
+            merit,
+            ancestry,
+        }
+    }
+
+    fn rank(&mut self, course: &Course) {
+        self.members
+            .sort_by(|first, second| second.merit.total_cmp(&first.merit));
+        self.members.truncate(size());
+        if let Some(leader) = self.members.first() {
+            let whole = course.score(&leader.card);
+            let real = course.score_against_opponents(&leader.card);
+            self.score = (leader.merit + real.unwrap_or(whole) - whole).clamp(0.0, 300.0);
+        }
+    }
+}
+
+fn size() -> usize { static K: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("POOL", 5.0) as usize); *K } //KNOB
+
+/// The warriors of candidates that have played before.
+pub(super) fn warriors<'a, B: Breed<Genome: 'a>>(
+    breed: &B,
+    genomes: impl Iterator<Item = &'a B::Genome>,
+) -> Vec<Warrior> {
+    genomes.filter_map(|genome| breed.warrior(genome)).collect()
+}

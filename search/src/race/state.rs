@@ -1,0 +1,106 @@
+//! All that a search has found, and the bytes that it is saved as. docs/formats.md describes those.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::Point;
+use super::course::Cost;
+use super::island::Island;
+use crate::Error;
+
+const MAGIC: &[u8] = b"ferromars search\n";
+/// Raise this, and migrate the old one, whenever any type in a [`State`] changes.
+const VERSION: u8 = 1;
+
+/// All that a search has found.
+#[derive(Serialize, Deserialize)]
+pub(super) struct State<G> {
+    pub seasons: u64,
+    pub spent: Cost,
+    /// The time that it had taken after its last season.
+    pub elapsed: Duration,
+    pub islands: Vec<Island<G>>,
+    /// Leaders of the past, oldest first.
+    pub champions: Vec<G>,
+    pub curve: Vec<Point>,
+    pub census: Census,
+    /// The candidates that have been made since one last played.
+    pub fruitless: u64,
+}
+
+/// Counts different candidates. Once it has seen many, it takes each later one to be new.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Census {
+    seen: BTreeSet<u64>,
+    pub played: u64,
+    pub refused: u64,
+}
+
+impl Census {
+    pub fn add(&mut self, fingerprint: u64, plays: bool) {
+        const MOST_REMEMBERED: usize = 1 << 15;
+        if self.seen.contains(&fingerprint) {
+            return;
+        }
+        if self.seen.len() < MOST_REMEMBERED {
+            self.seen.insert(fingerprint);
+        }
+        self.played += u64::from(plays);
+        self.refused += u64::from(!plays);
+    }
+}
+
+/// The fingerprints of what a state depends on, each with its name for a message.
+pub(super) type Identity = [(&'static str, u64); 4];
+
+impl<G: Serialize + DeserializeOwned> State<G> {
+    pub fn to_bytes(&self, identity: &Identity) -> Vec<u8> {
+        let body = pack(&(identity.map(|(_, fingerprint)| fingerprint), self));
+        let checksum = crc32fast::hash(&body).to_le_bytes();
+        [MAGIC, &[VERSION], &checksum, &body].concat()
+    }
+
+    pub fn from_bytes(bytes: &[u8], identity: &Identity) -> Result<Self, Error> {
+        let refuse = |reason: &str| Error::State(reason.into());
+        let Some([version, rest @ ..]) = bytes.strip_prefix(MAGIC) else {
+            return Err(refuse("is not a saved search"));
+        };
+        if *version != VERSION {
+            return Err(Error::State(format!(
+                "has format {version}, but this ferromars reads only format {VERSION}"
+            )));
+        }
+        let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
+        if u32::from_le_bytes(*checksum) != crc32fast::hash(body) {
+            return Err(damaged());
+        }
+        let (theirs, state): ([u64; 4], _) =
+            postcard::take_from_bytes(body).map_err(|_| damaged())?;
+        for (&(name, ours), theirs) in identity.iter().zip(theirs) {
+            if ours != theirs {
+                return Err(Error::State(format!("is of a search with {name}")));
+            }
+        }
+        unpack(state)
+    }
+}
+
+fn damaged() -> Error {
+    Error::State("is damaged".into())
+}
+
+pub(crate) fn pack(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("plain data can always be written to memory")
+}
+
+pub(super) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    postcard::from_bytes(bytes).map_err(|_| damaged())
+}
+
+pub(super) fn fingerprint(value: &impl Serialize) -> u64 {
+    u64::from_le_bytes(Sha256::digest(pack(value)).as_chunks().0[0])
+}

@@ -1,0 +1,8 @@
+//! Tuning the constants of one source.
+
+mod space;
+mod tuner;
+
+pub(crate) use space::{Range, Space, with_constants, with_values};
+pub use space::{Values, Vary};
+pub use tuner::Tuner;

@@ -1,0 +1,242 @@
+//! A source's constants, as a breed.
+
+use ferromars_asm::{Assembly, DefiningLoader, LoadError, SourceMap, Warrior, text};
+use ferromars_engine::Contest;
+use ferromars_engine::tournament::Budget;
+use rand::{RngExt, SeedableRng};
+
+use super::{Range, Space, Values, Vary, with_constants, with_values};
+use crate::race::pack;
+use crate::{Breed, Error, Random};
+
+/// Up to this many choices are all tried, before any is tried again.
+const FEW_CHOICES: u64 = 256;
+
+/// A source, and the values that its constants may take. Give it to a [`Search`](crate::Search).
+#[derive(Clone, Debug)]
+pub struct Tuner {
+    loader: DefiningLoader,
+    source: Vec<u8>,
+    space: Space,
+    /// The source as it stands, if that assembles.
+    original: Option<Warrior>,
+    own_values: Option<Values>,
+    remembers: bool,
+}
+
+impl Tuner {
+    /// A search of `source`, which `loader` assembles for `contest`.
+    ///
+    /// # Errors
+    /// If the source has no such constants, one is varied twice, or its values cannot be worked out.
+    pub fn new(
+        contest: &Contest,
+        loader: impl Into<DefiningLoader>,
+        source: &[u8],
+        varied: &[Vary],
+    ) -> Result<Self, Error> {
+        // A source's own values may fail its assertions. Then others must show what it defines.
+        const TRIES: u64 = 200;
+        if varied.is_empty() {
+            return Err(Error::Usage("name a constant to vary".into()));
+        }
+        let loader = loader.into().without_hints();
+        let original = loader.load_bytes("".as_ref(), source).ok();
+        let map = original.as_ref().map(|original| &original.map);
+        let calculator = with_constants(&loader, source, map.unwrap_or(&SourceMap::default()));
+        let mut tuner = Self {
+            space: Space::new(varied, &calculator)?,
+            loader,
+            source: source.into(),
+            original: original.as_ref().map(|original| original.warrior.clone()),
+            own_values: None,
+            remembers: false,
+        };
+        let random = &mut Random::seed_from_u64(0);
+        let mut others = (0..TRIES).filter_map(|_| tuner.assemble(&tuner.space.draw(random)).ok());
+        if let Some(sample) = original.or_else(|| others.next()) {
+            tuner.check_constants(&sample.map)?;
+            tuner.remembers = contest.machine().remembers(&sample.warrior);
+        }
+        tuner.own_values = tuner.find_own_values(&calculator);
+        Ok(tuner)
+    }
+
+    /// The values that the source itself gives, unless it does not assemble or one depends on labels.
+    pub fn own_values(&self) -> Option<&Values> {
+        self.own_values.as_ref()
+    }
+
+    /// A fifth of the rounds that playing every choice in full would take, within sensible bounds.
+    pub fn usual_budget(&self, contest: &Contest, opponents: usize) -> Budget {
+        const MOST_ROUNDS: u64 = 500_000;
+        const FEWEST_CHOICES: u64 = 10;
+        let one_choice = opponents as u64 * u64::from(contest.rounds());
+        let every_choice = self.space.size().saturating_mul(one_choice);
+        Budget::Rounds(
+            (every_choice / 5)
+                .min(MOST_ROUNDS)
+                .max(FEWEST_CHOICES * one_choice),
+        )
+    }
+
+    /// `values` with one of them changed, for [`Season::suggest`](crate::Season::suggest).
+    ///
+    /// # Errors
+    /// If the constant is not varied, or may not have that value.
+    pub fn changed(&self, mut values: Values, name: &str, value: i64) -> Result<Values, Error> {
+        let index = self.space.0.iter().position(|range| range.name == name);
+        let index = index.ok_or_else(|| Error::Usage(format!("{name} is not varied")))?;
+        if self.space.0[index].number_of(value).is_none() {
+            return Err(Error::Usage(format!("{name} may not be {value}")));
+        }
+        values.0[index].1 = value;
+        Ok(values)
+    }
+
+    /// The source with these values in place, and all else as it was saved.
+    ///
+    /// # Errors
+    /// If that would not assemble to the same warrior, as when two names share one EQU.
+    pub fn source_with(&self, values: &Values) -> Result<Vec<u8>, Error> {
+        let wanted = self.assemble(values).map_err(|_| Error::Unwritable)?;
+        let mut changes = Vec::new();
+        for (name, value) in &values.0 {
+            let range = wanted.map.constants.get(name).ok_or(Error::Unwritable)?;
+            changes.push((range.clone(), value.to_string()));
+        }
+        changes.sort_by_key(|(range, _)| range.start);
+        changes.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
+
+        let edited = text::edit(&self.source, changes);
+        match self.loader.assemble(&edited) {
+            Ok(again) if again.warrior == wanted.warrior => Ok(edited),
+            _ => Err(Error::Unwritable),
+        }
+    }
+
+    fn assemble(&self, values: &Values) -> Result<Assembly, LoadError> {
+        with_values(&self.loader, values)?.assemble(&self.source)
+    }
+
+    fn find_own_values(&self, calculator: &DefiningLoader) -> Option<Values> {
+        let own = |range: &Range| Some((range.name.clone(), calculator.evaluate(&range.name).ok()?));
+        let values = Values(self.space.0.iter().map(own).collect::<Option<_>>()?);
+        // An EQU is pasted in as text, so its value in its place may give other code.
+        let is_right = self.warrior(&values)?.digest() == self.original.as_ref()?.digest();
+        is_right.then_some(values)
+    }
+
+    fn check_constants(&self, map: &SourceMap) -> Result<(), Error> {
+        const MOST_LISTED: usize = 30;
+        let mut names = self.space.0.iter().map(|range| &range.name);
+        let Some(missing) = names.find(|&name| !map.constants.contains_key(name)) else {
+            return Ok(());
+        };
+        let known = map.constants.keys().map(String::as_str);
+        let known: Vec<_> = known.take(MOST_LISTED).collect();
+        let known = if known.is_empty() {
+            "none".into()
+        } else {
+            known.join(", ")
+        };
+        Err(Error::NoSuchConstant {
+            name: missing.into(),
+            known,
+        })
+    }
+}
+
+impl Breed for Tuner {
+    type Genome = Values;
+
+    const TEST_SHARE: f64 = 0.2;
+    const COST: u64 = 10_000;
+
+    fn identity(&self) -> Vec<u8> {
+        // A constant that is defined from outside shows only in the code.
+        let sample = self.original.clone().or_else(|| self.warrior(&self.space.values(0)));
+        pack(&(&self.source, &self.space, sample.map(|warrior| warrior.digest())))
+    }
+
+    fn islands(&self) -> usize {
+        // One constant has no ruts to fall into, since any value is one step from any other.
+        let has_ruts = self.space.0.len() > 1 && self.space.size() > FEW_CHOICES;
+        if has_ruts { 8 } else { 1 }
+    }
+
+    fn origin(&self, _island: usize) -> String {
+        "values at random".into()
+    }
+
+    fn founders(&self) -> u64 {
+        match self.space.size() {
+            size @ ..=FEW_CHOICES => size + 1,
+            _ => 24,
+        }
+    }
+
+    fn founder(&self, island: usize, number: u64, random: &mut Random) -> Option<Values> {
+        // A prime above the number of choices visits each once, and not in their order.
+        const STRIDE: u64 = 7919;
+        let size = self.space.size();
+        if island == 0 && number == 0 {
+            self.own_values.clone().filter(|own| self.space.contains(own))
+        } else if size <= FEW_CHOICES && number <= size {
+            Some(self.space.values(number * STRIDE % size))
+        } else {
+            Some(self.space.draw(random))
+        }
+    }
+
+    fn child(&self, parent: &Values, mate: &Values, random: &mut Random) -> (Values, String) {
+        const ANOTHER_CHANGE: f64 = 0.2;
+        let mut child = parent.clone();
+        let mut changes = Values(Vec::new());
+        while changes.0.is_empty() || random.random_bool(ANOTHER_CHANGE) {
+            let index = random.random_range(0..child.0.len());
+            let range = &self.space.0[index];
+            let value = &mut child.0[index].1;
+            *value = match random.random_range(0..10) {
+                // A step that is near a good one is seldom good, but a count or a distance often is.
+                0..3 => near(range, *value, random),
+                3 if mate.0[index].1 != *value => mate.0[index].1,
+                _ => range.draw(random),
+            };
+            changes.0.push(child.0[index].clone());
+        }
+        (child, changes.to_string())
+    }
+
+    fn warrior(&self, values: &Values) -> Option<Warrior> {
+        Some(self.assemble(values).ok()?.warrior)
+    }
+
+    fn patience(&self) -> u64 {
+        match self.space.size() {
+            size @ ..=FEW_CHOICES => size + 1,
+            size => size.saturating_mul(10).min(50_000),
+        }
+    }
+
+    fn refusal(&self) -> Option<LoadError> {
+        self.assemble(&self.space.values(0)).err()
+    }
+
+    fn remembers(&self) -> bool {
+        self.remembers
+    }
+
+    fn baseline(&self) -> Option<Warrior> {
+        self.original.clone()
+    }
+}
+
+/// Another value of the range. One that is 1 place away is as likely as one 2 or 3 away, and so on.
+fn near(range: &Range, value: i64, random: &mut Random) -> i64 {
+    let count = range.count();
+    let scale = 1u64 << random.random_range(0..=count.ilog2() * 2 / 3);
+    let distance = random.random_range(scale..2 * scale) % count;
+    let step = if random.random() { distance } else { count - distance };
+    range.value(range.number_of(value).unwrap_or(0) + step)
+}
