@@ -23,10 +23,7 @@ const EXAMPLES: [(&str, &str); 22] = [
         "tune",
         "tune corpus:tiny/tack.red --rules tiny --vary step=8..80:8 -o tuned.red",
     ),
-    (
-        "evolve",
-        "evolve --rules nano --budget 5s -o evolved.red",
-    ),
+    ("evolve", "evolve --rules nano --budget 5s -o evolved.red"),
     (
         "hill create",
         "hill create hill corpus:nano/mote.red --rules nano --size 10",
@@ -72,7 +69,10 @@ const IRRELEVANT: [(&str, &[&str]); 5] = [
             "write_limit",
         ],
     ),
-    ("evolve", &["rvms", "speed", "buffer", "load", "machine", "pmars_seed"]),
+    (
+        "evolve",
+        &["rvms", "speed", "buffer", "load", "machine", "pmars_seed"],
+    ),
     ("hill create", &["pmars_seed", "definitions"]),
     ("hill history", &["jobs"]),
 ];

@@ -34,15 +34,15 @@ pub fn follow<B: Breed>(
     };
 
     let interrupt = Interrupt::listen()?;
-    let mut last_save = Instant::now();
+    let mut next_save = Instant::now();
     while let Some(season) = search.plan() {
         match search.play(season, &interrupt) {
             Err(Error::Cancelled) => break,
             played => played.map_err(explain)?,
         }
-        if last_save.elapsed() >= SAVE_INTERVAL {
+        if Instant::now() >= next_save {
             save(search);
-            last_save = Instant::now();
+            next_save = Instant::now() + SAVE_INTERVAL;
         }
         show(search)?;
     }
@@ -60,7 +60,9 @@ fn resume(search: &mut Search<impl Breed>, checkpoint: &Checkpoint) -> Result<()
         return Ok(());
     };
     let name = file::name(checkpoint.path());
-    search.resume(&bytes).map_err(|error| anyhow!("{name} {error}"))?;
+    search
+        .resume(&bytes)
+        .map_err(|error| anyhow!("{name} {error}"))?;
     let rounds = search.progress().rounds_played;
     messages::note(format_args!("resuming {name}, after {rounds} rounds"));
     Ok(())

@@ -47,7 +47,8 @@ impl Checkpoint {
     /// If it cannot be read.
     pub fn read(&self) -> Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
-        let read = File::open(&self.path).and_then(|it| it.take(MOST_BYTES).read_to_end(&mut bytes));
+        let read =
+            File::open(&self.path).and_then(|it| it.take(MOST_BYTES).read_to_end(&mut bytes));
         match read {
             Ok(_) => Ok(Some(bytes)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),

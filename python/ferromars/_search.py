@@ -263,7 +263,9 @@ class _Driver:
             try:
                 self.suggest(island, suggestion)
             except ValueError as error:
-                warnings.warn(f"passing over a suggestion: {error}", SuggestionWarning, stacklevel=5)
+                warnings.warn(
+                    f"passing over a suggestion: {error}", SuggestionWarning, stacklevel=5
+                )
 
     def suggest(self, island: int, suggestion: Suggestion) -> None:
         if isinstance(suggestion, Mapping):

@@ -63,7 +63,11 @@ impl Brief<'_> {
 trait Described: Breed + Send {
     fn source(&self, genome: &Self::Genome) -> Result<String, Error>;
 
-    fn source_of_winner(&self, winner: &Finalist<Self::Genome>, _: &Effort) -> Result<String, Error> {
+    fn source_of_winner(
+        &self,
+        winner: &Finalist<Self::Genome>,
+        _: &Effort,
+    ) -> Result<String, Error> {
         self.source(&winner.genome)
     }
 
@@ -77,7 +81,11 @@ impl Described for Evolver {
         Ok(self.source(genome, &[]))
     }
 
-    fn source_of_winner(&self, winner: &Finalist<Genome>, effort: &Effort) -> Result<String, Error> {
+    fn source_of_winner(
+        &self,
+        winner: &Finalist<Genome>,
+        effort: &Effort,
+    ) -> Result<String, Error> {
         Ok(self.source_of_winner(winner, effort))
     }
 }
@@ -138,7 +146,11 @@ impl<B: Described> Run<B> {
         season.map_or(Ok(()), |season| self.search.play(season, monitor))
     }
 
-    fn finish(&self, is_early: bool, monitor: &dyn Monitor) -> Result<(String, Vec<Candidate>), Error> {
+    fn finish(
+        &self,
+        is_early: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<(String, Vec<Candidate>), Error> {
         let outcome = match is_early {
             true => self.search.finish_early(monitor)?,
             false => self.search.finish(monitor)?,
@@ -147,7 +159,11 @@ impl<B: Described> Run<B> {
         let candidate = |winner: &Finalist<B::Genome>| {
             let source = breed.source_of_winner(winner, &outcome.effort);
             let program = Program(winner.warrior.clone());
-            (program, source.unwrap_or_default(), B::values(&winner.genome))
+            (
+                program,
+                source.unwrap_or_default(),
+                B::values(&winner.genome),
+            )
         };
         let report = json!({
             "finalists": outcome.finalists,
@@ -155,7 +171,10 @@ impl<B: Described> Run<B> {
             "curve": outcome.curve,
             "effort": outcome.effort,
         });
-        Ok((report.to_string(), outcome.finalists.iter().map(candidate).collect()))
+        Ok((
+            report.to_string(),
+            outcome.finalists.iter().map(candidate).collect(),
+        ))
     }
 }
 
@@ -230,12 +249,20 @@ impl Searcher {
         };
         let evolver = Evolver::new(setup.contest(), start).map_err(value_error)?;
         let search = brief.search(evolver, setup.contest(), Budget::Time(USUAL_TIME))?;
-        Ok(Self::new(Kind::Evolving(Box::new(Run::new(search))), contest))
+        Ok(Self::new(
+            Kind::Evolving(Box::new(Run::new(search))),
+            contest,
+        ))
     }
 
     /// A search of the constants of a `source`. Each of `varied` is as `--vary` takes it.
     #[staticmethod]
-    fn tuning(contest: &Contest, source: &[u8], varied: Vec<String>, brief: Brief<'_>) -> PyResult<Self> {
+    fn tuning(
+        contest: &Contest,
+        source: &[u8],
+        varied: Vec<String>,
+        brief: Brief<'_>,
+    ) -> PyResult<Self> {
         let setup = &contest.setup;
         let varied = varied.iter().map(|text| text.parse());
         let varied: Vec<Vary> = varied.collect::<Result<_, _>>().map_err(value_error)?;
@@ -309,9 +336,11 @@ impl Searcher {
 
     fn play(&mut self, py: Python<'_>, threads: &Threads) -> PyResult<()> {
         let kind = &mut self.kind;
-        let played = threads.run(py, &self.contest, |_, monitor| {
-            either!(kind, run => run.play(monitor))
-        });
+        let played = threads.run(
+            py,
+            &self.contest,
+            |_, monitor| either!(kind, run => run.play(monitor)),
+        );
         played?.map_err(value_error)
     }
 
@@ -320,9 +349,11 @@ impl Searcher {
     }
 
     fn play_parcel(&self, py: Python<'_>, parcel: &[u8], threads: &Threads) -> PyResult<Vec<u8>> {
-        let played = threads.run(py, &self.contest, |_, monitor| {
-            either!(&self.kind, run => run.search.play_parcel(parcel, monitor))
-        });
+        let played = threads.run(
+            py,
+            &self.contest,
+            |_, monitor| either!(&self.kind, run => run.search.play_parcel(parcel, monitor)),
+        );
         played?.map_err(value_error)
     }
 
@@ -336,10 +367,17 @@ impl Searcher {
     }
 
     /// Holds the finals. It gives their report as JSON, and the winners.
-    fn finish(&self, py: Python<'_>, is_early: bool, threads: &Threads) -> PyResult<(String, Vec<Candidate>)> {
-        let finished = threads.run(py, &self.contest, |_, monitor| {
-            either!(&self.kind, run => run.finish(is_early, monitor))
-        });
+    fn finish(
+        &self,
+        py: Python<'_>,
+        is_early: bool,
+        threads: &Threads,
+    ) -> PyResult<(String, Vec<Candidate>)> {
+        let finished = threads.run(
+            py,
+            &self.contest,
+            |_, monitor| either!(&self.kind, run => run.finish(is_early, monitor)),
+        );
         finished?.map_err(value_error)
     }
 }

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 
 import ferromars as fm
 
@@ -109,3 +109,13 @@ def test_a_worker_that_dies_when_it_is_asked_its_version_stops_nothing(cluster):
     start_worker()
     client.wait_for_workers(2, timeout=120)
     assert_same(fm.tournament(rules="nano", client=client), fm.tournament(rules="nano"))
+
+
+def test_islands_on_a_cluster_give_the_local_result(cluster):
+    client, start_worker = cluster
+    start_worker()
+    client.wait_for_workers(1, timeout=120)
+    options = {"rules": "nano", "budget": 40_000, "islands": 3}
+    with get_task_stream(client) as stream:
+        assert fm.evolve(**options, client=client) == fm.evolve(**options)
+    assert len(stream.data) > 3

@@ -34,7 +34,7 @@ mod tune;
 pub use error::Error;
 pub use evolve::{Evolver, Genome, Start};
 pub use race::{
-    Ancestor, Baseline, Breed, Effort, Estimate, Finalist, IslandProgress, Opponents, Outcome, Plan, Point,
-    Progress, Random, Search, Season,
+    Ancestor, Baseline, Breed, Effort, Estimate, Finalist, IslandProgress, Opponents, Outcome,
+    Plan, Point, Progress, Random, Search, Season,
 };
 pub use tune::{Tuner, Values, Vary};

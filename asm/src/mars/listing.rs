@@ -29,8 +29,7 @@ impl Program {
             _ => String::new(),
         };
         // '88 rules refuse even the modifier that they imply.
-        let is_88 =
-            instructions().all(|(_, instruction)| Dialect::Icws88.accepts(instruction));
+        let is_88 = instructions().all(|(_, instruction)| Dialect::Icws88.accepts(instruction));
 
         let mut code = self.directives();
         for (offset, instruction) in instructions() {

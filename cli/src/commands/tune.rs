@@ -100,7 +100,10 @@ fn show_leader(search: &Search<Tuner>, progress: &Progress) {
     if let Some(values) = search.leader() {
         let state = search.progress();
         let percent = 100.0 * state.done;
-        progress.show(format!("{percent:.0}%  best so far {:.1}: {values}", state.score));
+        progress.show(format!(
+            "{percent:.0}%  best so far {:.1}: {values}",
+            state.score
+        ));
     }
 }
 
@@ -178,11 +181,18 @@ impl TuneReport {
         let own_values = |baseline| OwnValues {
             values: tuner.own_values().map(by_name),
             baseline,
-            text: tuner.own_values().map(Values::to_string).unwrap_or_default(),
+            text: tuner
+                .own_values()
+                .map(Values::to_string)
+                .unwrap_or_default(),
         };
         Self {
             header,
-            csv_rows: choices.iter().take(csv_rows).map(Choice::to_csv_row).collect(),
+            csv_rows: choices
+                .iter()
+                .take(csv_rows)
+                .map(Choice::to_csv_row)
+                .collect(),
             best: choices[0].clone(),
             runners_up: choices[1..].to_vec(),
             baseline: outcome.baseline.map(own_values),
@@ -213,7 +223,10 @@ impl TuneReport {
         let mut gain = own.baseline.gain;
         let direction = if gain.score < 0.0 { "less" } else { "more" };
         gain.score = gain.score.abs();
-        format!(", which is {} {direction} than the file's own values", estimated(gain))
+        format!(
+            ", which is {} {direction} than the file's own values",
+            estimated(gain)
+        )
     }
 }
 
@@ -232,9 +245,17 @@ impl Report for TuneReport {
         }
         writeln!(out, ".\n\n{}\n", self.ranking())?;
 
-        let best = if effort.interrupted { "Best so far" } else { "Best" };
+        let best = if effort.interrupted {
+            "Best so far"
+        } else {
+            "Best"
+        };
         writeln!(out, "{best}: {}", self.best.text)?;
         let score = estimated(self.best.estimate);
-        writeln!(out, "It scores {score} in a fresh test{}.", self.comparison())
+        writeln!(
+            out,
+            "It scores {score} in a fresh test{}.",
+            self.comparison()
+        )
     }
 }

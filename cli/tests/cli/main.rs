@@ -7,6 +7,7 @@ mod class;
 #[cfg(unix)]
 mod crashes;
 mod customs;
+mod evolve;
 mod folders;
 mod hill;
 #[cfg(target_os = "linux")]

@@ -54,7 +54,7 @@ fn it_finds_the_best_and_writes_only_its_values() {
 #[test]
 fn a_budget_is_kept_and_threads_change_nothing() {
     let sandbox = sandbox();
-    for budget in [16, 100, 999, 5000] {
+    for budget in [20, 100, 999, 5000] {
         let [one, many] =
             [1, 3].map(|jobs| sandbox.json(&format!("{TUNE} --budget {budget} --jobs {jobs}")));
         assert!(
@@ -71,15 +71,43 @@ fn a_budget_is_kept_and_threads_change_nothing() {
 #[test]
 fn the_winner_is_scored_on_other_placements() {
     let sandbox = Sandbox::new();
-    let tuned = sandbox.json("tune tiny/tack.red --rules tiny --vary step=312..312 --rounds 30")["best"]["score"].as_f64().unwrap();
-    let score = |rounds| {
-        sandbox.json(&format!(
-            "score tiny/tack.red --rules tiny --rounds {rounds}"
-        ))["warriors"][0]["score"]
-            .as_f64()
-            .unwrap()
+    let report = sandbox.json("tune tiny/tack.red --rules tiny --vary step=312..312 --rounds 30");
+    let score = |seed: &serde_json::Value| {
+        let rounds = &report["test_rounds"];
+        let options = format!("--rules tiny --placements own --rounds {rounds} --seed {seed}");
+        let scored = sandbox.json(&format!("score tiny/tack.red -D step=312 {options}"));
+        scored["warriors"][0]["score"].clone()
     };
-    assert!((tuned - (2.0 * score(60) - score(30))).abs() < 1e-9 && tuned != score(30));
+    assert_eq!(report["best"]["score"], score(&report["test_seed"]));
+    assert_ne!(report["best"]["score"], score(&report["seed"]));
+}
+
+#[test]
+fn values_may_be_lists_and_expressions() {
+    let sandbox = sandbox();
+    let vary = "--vary step=5,CORESIZE/4..CORESIZE/2:10,75 --budget 20000 --keep 9";
+    let report = sandbox.json(&format!("tune stone.red --rules nano {vary}"));
+    assert!(report["candidates"] == 5 && report["dropped"] == 0);
+    let others = report["runners_up"].as_array().unwrap();
+    assert!(!others.is_empty());
+    for choice in others.iter().chain([&report["best"]]) {
+        assert!([5, 20, 30, 40, 75].contains(&choice["values"]["step"].as_i64().unwrap()));
+    }
+}
+
+#[test]
+fn the_file_s_own_values_compete_and_a_worse_result_says_so() {
+    let sandbox = sandbox();
+    sandbox.write("good.red", STONE.replace("equ 5", "equ 35"));
+    let tune = "tune good.red --rules nano --against loop.red --budget 20000 --vary";
+    let report = sandbox.json(&format!("{tune} step=0,35,40"));
+    assert_eq!(report["best"]["values"]["step"], 35);
+    assert_eq!(report["baseline"]["score"], report["best"]["score"]);
+    assert!(
+        sandbox
+            .said(&format!("{tune} step=0,40"))
+            .contains("own values scored better")
+    );
 }
 
 #[test]

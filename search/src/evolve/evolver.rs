@@ -94,7 +94,8 @@ impl Evolver {
         let assembly = assembly.unwrap_or_else(|| warrior.clone().into());
         let constants = constants_of(&loader, source, &assembly.map, core_size);
         let genome = Genome::of_source(&assembly, &loader, source, constants);
-        genome.ok_or_else(|| Error::Usage("it does not start at one of its own instructions".into()))
+        genome
+            .ok_or_else(|| Error::Usage("it does not start at one of its own instructions".into()))
     }
 
     /// A candidate's constants and code, with no heading.
@@ -124,15 +125,23 @@ impl Evolver {
         const LONGEST_ORIGIN: usize = 40;
         let origin: String = winner.origin.chars().take(LONGEST_ORIGIN).collect();
         let rounds = effort.rounds_played;
-        let mut notes = vec![format!("Evolved in {rounds} rounds, starting from: {origin}.")];
+        let mut notes = vec![format!(
+            "Evolved in {rounds} rounds, starting from: {origin}."
+        )];
         let groups = [
-            (winner.training, effort.opponents_trained_on, "that it was trained on"),
+            (
+                winner.training,
+                effort.opponents_trained_on,
+                "that it was trained on",
+            ),
             (winner.set_aside, effort.opponents_set_aside, "set aside"),
         ];
         for (estimate, count, which) in groups {
             if let Some(Estimate { score, .. }) = estimate {
                 let opponents = text::counted(count, "opponent");
-                notes.push(format!("Scored about {score:.0} against {opponents} {which}."));
+                notes.push(format!(
+                    "Scored about {score:.0} against {opponents} {which}."
+                ));
             }
         }
         self.source(&winner.genome, &notes)
@@ -146,7 +155,9 @@ impl Evolver {
 fn redcode_rules(contest: &Contest) -> Result<Rules, Error> {
     match contest.rules() {
         ferromars_engine::Rules::Mars(rules) => Ok(rules),
-        _ => Err(Error::Usage("only Redcode can be evolved; for DCoreWars there is `tune`".into())),
+        _ => Err(Error::Usage(
+            "only Redcode can be evolved; for DCoreWars there is `tune`".into(),
+        )),
     }
 }
 
@@ -169,7 +180,7 @@ impl Breed for Evolver {
     }
 
     fn islands(&self) -> usize {
-        self.stocks.len().clamp(crate::race::knob("ISL", 16.0) as usize, 64)
+        self.stocks.len().clamp(16, 64)
     }
 
     fn origin(&self, island: usize) -> String {
@@ -277,4 +288,28 @@ fn share_unmatched<T: PartialEq>(first: &[T], second: &[T]) -> f64 {
     let longer = first.len().max(second.len());
     let matched = second.len() - left.len();
     (longer - matched) as f64 / longer.max(1) as f64
+}
+
+#[test]
+fn a_genome_s_source_assembles_to_its_warrior() {
+    use ferromars_engine::{Rounds, Seed};
+    use rand::SeedableRng;
+
+    let random = &mut Random::seed_from_u64(1);
+    for preset in ["94nop", "88", "nano", "tiny"] {
+        let rules = ferromars_engine::Rules::Mars(Rules::preset(preset).unwrap());
+        let contest = Contest::new(rules, Rounds::Usual, Seed::Native(1), 2).unwrap();
+        let evolver = Evolver::new(&contest, Start::Skeletons).unwrap();
+        let mate = evolver.founder(0, 0, random).unwrap();
+        for island in 0..evolver.stocks.len() {
+            let mut genome = evolver.founder(island, 0, random).unwrap();
+            for _ in 0..60 {
+                genome = evolver.child(&genome, &mate, random).0;
+                let source = evolver.source(&genome, &[]);
+                let assembly = contest.loader().assemble(source.as_bytes()).expect(&source);
+                let warrior = evolver.warrior(&genome).expect(&source);
+                assert_eq!(assembly.warrior.digest(), warrior.digest(), "{source}");
+            }
+        }
+    }
 }

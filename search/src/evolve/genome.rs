@@ -120,7 +120,10 @@ impl Genome {
 
     pub(super) fn sum(&self, terms: &[Term]) -> i64 {
         let value = |term: &Term| i64::from(self.constants[term.constant].value);
-        terms.iter().map(|term| value(term) * i64::from(term.factor)).sum()
+        terms
+            .iter()
+            .map(|term| value(term) * i64::from(term.factor))
+            .sum()
     }
 
     pub(super) fn wrap(&self, number: i64) -> u32 {
@@ -225,7 +228,9 @@ mod by_number {
 
     pub fn deserialize<'a, T: Numbered, D: Deserializer<'a>>(from: D) -> Result<T, D::Error> {
         let value = T::VALUES.get(usize::from(u8::deserialize(from)?));
-        value.copied().ok_or(D::Error::custom("no such instruction"))
+        value
+            .copied()
+            .ok_or(D::Error::custom("no such instruction"))
     }
 }
 
@@ -235,11 +240,13 @@ fn operands_follow_their_lines_through_edits() {
 
     let loader = ferromars_asm::Loader::Mars(Assembler::new(Rules::default()));
     let assemble = |source: &str| loader.assemble(source.as_bytes()).unwrap();
-    let dwarf = assemble("dat 0, 0\ngo add #4, bomb\nmov bomb, @bomb\njmp go, <500\nbomb dat 0, 0\nend go");
+    let dwarf =
+        assemble("dat 0, 0\ngo add #4, bomb\nmov bomb, @bomb\njmp go, <500\nbomb dat 0, 0\nend go");
     let mut genome = Genome::of_source(&dwarf, &loader.clone().into(), b"", Vec::new()).unwrap();
     genome.insert(2, Line::BLANK);
     genome.remove(0);
     genome.swap(3, 4);
-    let edited = assemble("go add #4, bomb\ndat 0, 0\nmov bomb, @bomb\nbomb dat 0, 0\njmp go, <500");
+    let edited =
+        assemble("go add #4, bomb\ndat 0, 0\nmov bomb, @bomb\nbomb dat 0, 0\njmp go, <500");
     assert_eq!(genome.to_program().as_ref(), edited.warrior.as_redcode());
 }

@@ -1,7 +1,7 @@
 //! From a program or a source to a genome.
 
-use ferromars_asm::{Assembly, DefiningLoader, SourceMap};
 use ferromars_asm::mars::{Instruction, Mode, Program};
+use ferromars_asm::{Assembly, DefiningLoader, SourceMap};
 
 use super::genome::{Constant, Genome, Line, Operand, Term};
 use crate::Values;
@@ -40,7 +40,9 @@ impl Genome {
         constants: Vec<Constant>,
     ) -> Option<Self> {
         let code_with = |constants: &[Constant]| {
-            let named = constants.iter().map(|it| (it.name.clone(), it.value.into()));
+            let named = constants
+                .iter()
+                .map(|it| (it.name.clone(), it.value.into()));
             let loader = with_values(loader, &Values(named.collect())).ok()?;
             let warrior = loader.assemble(source).ok()?.warrior;
             Some(warrior.as_redcode()?.code().to_vec())
@@ -97,7 +99,10 @@ impl Genome {
         let mut is_used = false;
         for (line, nudged) in code.iter().enumerate().take(self.lines.len()) {
             let own = self.instruction(line);
-            for (side, (old, new)) in [(own.a, nudged.a), (own.b, nudged.b)].into_iter().enumerate() {
+            for (side, (old, new)) in [(own.a, nudged.a), (own.b, nudged.b)]
+                .into_iter()
+                .enumerate()
+            {
                 let factor = self.wrap(i64::from(new) - i64::from(old));
                 let offset = i64::from(self.lines[line].operands[side].offset);
                 let offset = self.wrap(offset - value * i64::from(factor));

@@ -2,6 +2,7 @@
 
 mod evolver;
 mod genome;
+mod idioms;
 mod lift;
 mod mutate;
 mod skeletons;

@@ -5,6 +5,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::genome::{Genome, Line, Operand, Term};
+use super::idioms::Idiom;
 use crate::Random;
 
 /// A change to a genome, which gives up if it does not apply.
@@ -60,9 +61,10 @@ struct Mutation<'a> {
     random: &'a mut Random,
 }
 
-/// A short program of random lines.
+/// A short program of random lines and idioms.
 pub(super) fn random_genome(rules: &Rules, random: &mut Random) -> Genome {
-    const LONGEST: usize = 8;
+    const LONGEST: usize = 10;
+    const SHARE_OF_IDIOMS: f64 = 0.6;
     let most = (rules.length as usize).min(LONGEST);
     let length = random.random_range(most.div_ceil(2)..=most);
     let blank = Genome {
@@ -73,8 +75,16 @@ pub(super) fn random_genome(rules: &Rules, random: &mut Random) -> Genome {
         labels: Vec::new(),
     };
     let mut mutation = Mutation::new(&blank, &blank, rules, random);
-    for line in 0..length {
-        mutation.genome.lines[line] = mutation.any_line(line);
+    let mut place = 0;
+    while place < length {
+        let idiom = Idiom::any(mutation.random);
+        if place + idiom.length() <= length && mutation.random.random_bool(SHARE_OF_IDIOMS) {
+            mutation.write(idiom, place);
+            place += idiom.length();
+        } else {
+            mutation.genome.lines[place] = mutation.any_line(place);
+            place += 1;
+        }
     }
     mutation.finish()
 }
@@ -86,8 +96,7 @@ pub(super) fn mutate(
     rules: &Rules,
     random: &mut Random,
 ) -> (Genome, String) {
-    static K: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| crate::race::knob("MORE", 0.4)); //KNOB
-    let ANOTHER_CHANGE: f64 = *K;
+    const ANOTHER_CHANGE: f64 = 0.4;
     let mut mutation = Mutation::new(parent, mate, rules, random);
     let mut names = Vec::new();
     while names.is_empty() || mutation.random.random_bool(ANOTHER_CHANGE) {
@@ -118,7 +127,11 @@ impl<'a> Mutation<'a> {
     fn finish(mut self) -> Genome {
         while self.genome.lines.len() > self.rules.length as usize {
             // Room is made among the blank lines, if there are any.
-            let blank = self.genome.lines.iter().position(|line| *line == Line::BLANK);
+            let blank = self
+                .genome
+                .lines
+                .iter()
+                .position(|line| *line == Line::BLANK);
             let line = blank.unwrap_or_else(|| self.place());
             self.genome.remove(line);
         }
@@ -130,7 +143,12 @@ impl<'a> Mutation<'a> {
 
     /// Redraws a line's modes, and in the end its opcode, until the '88 rules accept it.
     fn make_88(&mut self, index: usize) {
-        const MODES: [Mode; 4] = [Mode::Immediate, Mode::Direct, Mode::BIndirect, Mode::BPredecrement];
+        const MODES: [Mode; 4] = [
+            Mode::Immediate,
+            Mode::Direct,
+            Mode::BIndirect,
+            Mode::BPredecrement,
+        ];
         for tries in 1.. {
             let line = &mut self.genome.lines[index];
             line.modifier = line.usual_modifier();
@@ -257,31 +275,16 @@ impl<'a> Mutation<'a> {
         Some(())
     }
 
-    /// Inserts a line or two that only work with just the right modes and pointers.
     fn insert_idiom(&mut self) -> Option<()> {
-        use Mode::{APostincrement, BIndirect, BPostincrement, Direct, Immediate};
-        let line = |opcode: Opcode, a: Operand, b: Operand| Line {
-            opcode,
-            modifier: opcode.default_modifier(a.mode, b.mode),
-            operands: [a, b],
-        };
-        let far = Operand::number(*Mode::ALL.choose(self.random)?, self.any_number());
-        let kind = self.random.random_range(0..3);
-        let place = self.open_gap(if kind == 2 { 2 } else { 1 });
-        let first = match kind {
-            // Twice the processes, all in step.
-            0 => Operand::number(Direct, 1),
-            // A steady supply of them.
-            1 => Operand::number(Immediate, self.any_number()),
-            // Processes that are in step copy what follows, and run the copy.
-            _ => {
-                let [from, to] = [APostincrement, BPostincrement].map(|mode| Operand::pointing_at(mode, place));
-                self.genome.lines[place + 1] = line(Opcode::Mov, from, to);
-                Operand::number(BIndirect, 0)
-            }
-        };
-        self.genome.lines[place] = line(Opcode::Spl, first, far);
+        let idiom = Idiom::any(self.random);
+        let place = self.open_gap(idiom.length());
+        self.write(idiom, place);
         Some(())
+    }
+
+    fn write(&mut self, idiom: Idiom, place: usize) {
+        let lines = idiom.lines(&self.genome, place, self.random);
+        self.genome.lines.splice(place..place + lines.len(), lines);
     }
 
     fn delete_line(&mut self) -> Option<()> {
@@ -308,7 +311,9 @@ impl<'a> Mutation<'a> {
         const LONGEST: usize = 4;
         let mate = self.mate;
         let first = self.random.random_range(0..mate.lines.len());
-        let count = self.random.random_range(1..=LONGEST.min(mate.lines.len() - first));
+        let count = self
+            .random
+            .random_range(1..=LONGEST.min(mate.lines.len() - first));
         let place = match self.random.random() {
             true => self.open_gap(count),
             false => self.site().0,
@@ -316,7 +321,9 @@ impl<'a> Mutation<'a> {
         for (from, to) in (first..first + count).zip(place..self.genome.lines.len()) {
             let mut line = mate.lines[from].clone();
             for operand in &mut line.operands {
-                let anchor = operand.anchor.and_then(|anchor| (anchor + to).checked_sub(from));
+                let anchor = operand
+                    .anchor
+                    .and_then(|anchor| (anchor + to).checked_sub(from));
                 let anchor = anchor.filter(|&anchor| anchor < self.genome.lines.len());
                 let way = anchor.map_or(0, |anchor| anchor as i64 - to as i64);
                 let offset = mate.wrap(i64::from(mate.field(from, operand)) - way);
@@ -408,7 +415,10 @@ impl<'a> Mutation<'a> {
             modifier: Modifier::ALL[self.random.random_range(0..Modifier::ALL.len())],
             operands: [self.any_operand(), self.any_operand()],
         };
-        let is_jump = matches!(opcode, Opcode::Djn | Opcode::Jmp | Opcode::Jmz | Opcode::Jmn);
+        let is_jump = matches!(
+            opcode,
+            Opcode::Djn | Opcode::Jmp | Opcode::Jmz | Opcode::Jmn
+        );
         if opcode == Opcode::Mov && self.random.random_bool(0.9) {
             line.modifier = Modifier::I;
         } else if is_jump && self.random.random_bool(0.7) {
@@ -443,7 +453,11 @@ impl<'a> Mutation<'a> {
     fn nudged(&mut self, number: u32) -> u32 {
         let scale = 1 << self.random.random_range(0..4);
         let distance = self.random.random_range(1..=scale);
-        let step = if self.random.random() { distance } else { -distance };
+        let step = if self.random.random() {
+            distance
+        } else {
+            -distance
+        };
         self.genome.wrap(i64::from(number) + step)
     }
 }

@@ -57,7 +57,11 @@ impl Skeleton {
             sources.iter().filter_map(fit).collect()
         };
         let modern = fitting(SOURCES);
-        if modern.is_empty() { fitting(SOURCES_88) } else { modern }
+        if modern.is_empty() {
+            fitting(SOURCES_88)
+        } else {
+            modern
+        }
     }
 
     fn fit(name: &str, source: &str, rules: Rules) -> Option<Self> {
@@ -73,8 +77,12 @@ impl Skeleton {
     fn new(name: String, source: String, rules: Rules) -> Option<Self> {
         const TRIES: usize = 4;
         let loader = DefiningLoader::from(Loader::Mars(Assembler::new(rules))).without_hints();
-        let loader = loader.define("IMPSTEP", &imp_step(rules.core_size).to_string()).ok()?;
-        let lines = source.lines().filter_map(|line| line.strip_prefix(";vary "));
+        let loader = loader
+            .define("IMPSTEP", &imp_step(rules.core_size).to_string())
+            .ok()?;
+        let lines = source
+            .lines()
+            .filter_map(|line| line.strip_prefix(";vary "));
         let varied: Vec<Vary> = lines.map(str::parse).collect::<Result<_, _>>().ok()?;
         let skeleton = Self {
             name,
@@ -110,12 +118,17 @@ fn imp_step(core_size: u32) -> u64 {
         let mut ends = (1..points).map(|laps| laps * core_size + 1);
         Some(ends.find(|end| end.is_multiple_of(points))? / points)
     };
-    (3..).find_map(step).expect("some number has no factor in common with the core size")
+    (3..)
+        .find_map(step)
+        .expect("some number has no factor in common with the core size")
 }
 
 #[test]
 fn imp_steps_are_the_known_ones() {
-    assert_eq!([8000, 8192, 800, 55_440].map(imp_step), [2667, 2731, 267, 34_117]);
+    assert_eq!(
+        [8000, 8192, 800, 55_440].map(imp_step),
+        [2667, 2731, 267, 34_117]
+    );
 }
 
 #[test]

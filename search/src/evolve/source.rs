@@ -32,7 +32,10 @@ impl Genome {
                 count => statement.repeat(count),
             };
         }
-        code + &format!("        end     {}\n", labels[self.start].as_deref().unwrap_or_default())
+        code + &format!(
+            "        end     {}\n",
+            labels[self.start].as_deref().unwrap_or_default()
+        )
     }
 
     fn statement(&self, index: usize, labels: &Labels, dialect: Dialect) -> String {
@@ -43,13 +46,18 @@ impl Genome {
             _ => format!("{}.{}", line.opcode, line.modifier),
         };
         let label = labels[index].as_deref().unwrap_or_default();
-        let [a, b] = line.operands.each_ref().map(|it| self.operand(index, it, labels));
+        let [a, b] = line
+            .operands
+            .each_ref()
+            .map(|it| self.operand(index, it, labels));
         format!("{label:7} {:7} {a}, {b}\n", operation.to_lowercase())
     }
 
     fn operand(&self, line: usize, operand: &Operand, labels: &Labels) -> String {
         let anchor = operand.anchor.filter(|&anchor| anchor != line);
-        let mut sum = anchor.and_then(|anchor| labels[anchor].clone()).unwrap_or_default();
+        let mut sum = anchor
+            .and_then(|anchor| labels[anchor].clone())
+            .unwrap_or_default();
         for term in &operand.terms {
             let name = &self.constants[term.constant].name;
             sum += &match self.signed(term.factor) {
@@ -61,7 +69,11 @@ impl Genome {
         if operand.offset != 0 || sum.is_empty() {
             _ = write!(sum, "{:+}", self.signed(operand.offset));
         }
-        let mode = if operand.mode == Mode::Direct { "" } else { operand.mode.name() };
+        let mode = if operand.mode == Mode::Direct {
+            ""
+        } else {
+            operand.mode.name()
+        };
         format!("{mode}{}", sum.trim_start_matches('+'))
     }
 

@@ -98,10 +98,10 @@ impl<'a> Course<'a> {
         partners: &'a [Warrior],
     ) -> Self {
         // The partners together count for as much as this many opponents.
-        let weight_of_partners = super::knob("SPAR", 8.0) as usize;
+        const WEIGHT_OF_PARTNERS: usize = 8;
         let random = &mut random_for(&[layout.seed]);
         let mut turns: Vec<_> = opponents.iter().map(|warrior| (warrior, false)).collect();
-        let sparring = partners.iter().cycle().take(weight_of_partners);
+        let sparring = partners.iter().cycle().take(WEIGHT_OF_PARTNERS);
         turns.extend(sparring.map(|warrior| (warrior, true)));
         turns.shuffle(random);
         let seeds: Vec<_> = turns.iter().map(|_| random.next_u64()).collect();
@@ -167,11 +167,10 @@ impl<'a> Course<'a> {
         seed: u64,
     ) -> Result<(Option<Card>, Cost), Error> {
         // How far behind it may fall, in standard deviations of one bout.
-        static K: std::sync::LazyLock<[f64; 2]> = std::sync::LazyLock::new(|| [super::knob("SLACK", 2.0), super::knob("GAIN", 0.3)]); //KNOB
-        let SLACK: f64 = K[0];
+        const SLACK: f64 = 2.0;
         // The gain that it must keep up, in standard errors of the whole course. Without one, a
         // change that does nothing would never be dropped.
-        let LEAST_GAIN: f64 = K[1];
+        const LEAST_GAIN: f64 = 0.3;
         // Until it has played this many bouts, it is taken to be unlike its rival.
         const PRIOR_BOUTS: f64 = 4.0;
 

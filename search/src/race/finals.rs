@@ -268,6 +268,11 @@ impl<B: Breed> Finals<'_, B> {
             is_cancelled: &|| self.monitor.is_cancelled(),
         };
         let opponents = &self.search.opponents.training;
-        Ok(play(&Course::new(venue, layout, opponents, &self.partners))?)
+        Ok(play(&Course::new(
+            venue,
+            layout,
+            opponents,
+            &self.partners,
+        ))?)
     }
 }

@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::course::{Card, Cost, Course, Layout, Venue};
-use super::{Ancestor, Breed, Random, knob};
+use super::{Ancestor, Breed, Random};
 
 /// The children that are raced at once.
 const BROOD: u64 = 16;
+/// The most members that an island has.
+const SIZE: usize = 5;
 
 /// A candidate that has won a place on an island.
 #[derive(Clone, Serialize, Deserialize)]
@@ -147,12 +149,14 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         const FEWEST_BOUTS: u64 = 16;
         const MOST_BOUTS: u64 = 8192;
         // How long a course lasts, as a multiple of what the members' runs of it cost.
-        let LIFETIME: u64 = knob("LIFE", 5.0) as u64;
+        const LIFETIME: u64 = 5;
 
         let rounds_per_bout = u64::from(around.rounds_per_bout).min(rounds_left);
-        let wanted = (knob("LEN", 3.0) * self.spent.rounds.isqrt() as f64) as u64 / rounds_per_bout.max(1);
-        let affordable = rounds_left / (4 * size() as u64 * rounds_per_bout).max(1);
-        let bouts = wanted.clamp(FEWEST_BOUTS, MOST_BOUTS).min(affordable.max(1));
+        let wanted = 3 * self.spent.rounds.isqrt() / rounds_per_bout.max(1);
+        let affordable = rounds_left / (4 * SIZE as u64 * rounds_per_bout).max(1);
+        let bouts = wanted
+            .clamp(FEWEST_BOUTS, MOST_BOUTS)
+            .min(affordable.max(1));
         if rounds_left == 0 || !self.members.is_empty() && affordable < self.layout.bouts as u64 {
             return Ok(());
         }
@@ -254,7 +258,9 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
             };
             Ok(Some(match child.rival {
                 Some(rival) => course.race(&warrior, &self.members[rival].card, child.seed)?,
-                None => course.run(&warrior).map(|(card, cost)| (Some(card), cost))?,
+                None => course
+                    .run(&warrior)
+                    .map(|(card, cost)| (Some(card), cost))?,
             }))
         };
         let results: Vec<_> = brood.par_iter().map(run).collect::<Result<_, Error>>()?;
@@ -306,7 +312,7 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
     fn rank(&mut self, course: &Course) {
         self.members
             .sort_by(|first, second| second.merit.total_cmp(&first.merit));
-        self.members.truncate(size());
+        self.members.truncate(SIZE);
         if let Some(leader) = self.members.first() {
             let whole = course.score(&leader.card);
             let real = course.score_against_opponents(&leader.card);
@@ -314,8 +320,6 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         }
     }
 }
-
-fn size() -> usize { static K: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("POOL", 5.0) as usize); *K } //KNOB
 
 /// The warriors of candidates that have played before.
 pub(super) fn warriors<'a, B: Breed<Genome: 'a>>(

@@ -21,7 +21,3 @@ pub use search::{Opponents, Plan, Search};
 pub use season::Season;
 pub(crate) use state::pack;
 pub use verdict::{Baseline, Effort, Estimate, Finalist, Outcome};
-
-pub fn knob(name: &str, default: f64) -> f64 { //KNOB
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default) //KNOB
-} //KNOB

@@ -121,7 +121,11 @@ impl<B: Breed> Search<B> {
         const WITHOUT_A_DECK: u32 = 10_000;
         let contest = self.contest.reseeded(0);
         let machine = contest.machine();
-        let mut everyone = self.opponents.training.iter().chain(&self.opponents.set_aside);
+        let mut everyone = self
+            .opponents
+            .training
+            .iter()
+            .chain(&self.opponents.set_aside);
         if self.breed.remembers() || everyone.any(|warrior| machine.remembers(warrior)) {
             return contest.rounds();
         }
@@ -162,7 +166,9 @@ impl<B: Breed> Finals<'_, B> {
         let schedule = contest.schedule().monitored(self.monitor);
         let (duels, test_rounds) = self.play_test(&schedule, &tested, &opponents)?;
         let everyone = [&tested[..], &opponents].concat();
-        let standings = schedule.for_rounds(0..test_rounds).standings(&everyone, &duels);
+        let standings = schedule
+            .for_rounds(0..test_rounds)
+            .standings(&everyone, &duels);
 
         let groups = Groups {
             standings: &standings,
@@ -222,7 +228,9 @@ impl<B: Breed> Finals<'_, B> {
             let more = (times_over * f64::from(rounds)) as u64;
             let end = more.saturating_add(rounds.into()).min(longest) as u32;
             if end > rounds {
-                let (_, later) = schedule.for_rounds(rounds..end).gauntlet(tested, opponents)?;
+                let (_, later) = schedule
+                    .for_rounds(rounds..end)
+                    .gauntlet(tested, opponents)?;
                 for (duel, later) in duels.iter_mut().zip(later) {
                     duel.outcomes.append(&later.outcomes);
                 }
@@ -271,7 +279,8 @@ impl Groups<'_> {
         let sizes = 1.0 / self.training.len() as f64 + 1.0 / self.set_aside.len() as f64;
         Some(Estimate {
             score: training.score - set_aside.score,
-            margin: (everyone.len() >= FEWEST_FOR_A_MARGIN).then(|| 1.96 * (variance * sizes).sqrt()),
+            margin: (everyone.len() >= FEWEST_FOR_A_MARGIN)
+                .then(|| 1.96 * (variance * sizes).sqrt()),
         })
     }
 }

@@ -175,7 +175,10 @@ impl Space {
     }
 
     fn values_by(&self, mut choose: impl FnMut(&Range) -> i64) -> Values {
-        let named = self.0.iter().map(|range| (range.name.clone(), choose(range)));
+        let named = self
+            .0
+            .iter()
+            .map(|range| (range.name.clone(), choose(range)));
         Values(named.collect())
     }
 }
@@ -202,7 +205,9 @@ pub(crate) fn with_constants(
     let source = text::normalize(source);
     let mut loader = loader.clone();
     for (name, place) in map.constants.iter().take(MOST) {
-        let defined = loader.clone().define(name, &text::decode(&source[place.clone()]));
+        let defined = loader
+            .clone()
+            .define(name, &text::decode(&source[place.clone()]));
         loader = defined.unwrap_or(loader);
     }
     loader

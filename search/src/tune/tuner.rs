@@ -120,7 +120,8 @@ impl Tuner {
     }
 
     fn find_own_values(&self, calculator: &DefiningLoader) -> Option<Values> {
-        let own = |range: &Range| Some((range.name.clone(), calculator.evaluate(&range.name).ok()?));
+        let own =
+            |range: &Range| Some((range.name.clone(), calculator.evaluate(&range.name).ok()?));
         let values = Values(self.space.0.iter().map(own).collect::<Option<_>>()?);
         // An EQU is pasted in as text, so its value in its place may give other code.
         let is_right = self.warrior(&values)?.digest() == self.original.as_ref()?.digest();
@@ -155,8 +156,15 @@ impl Breed for Tuner {
 
     fn identity(&self) -> Vec<u8> {
         // A constant that is defined from outside shows only in the code.
-        let sample = self.original.clone().or_else(|| self.warrior(&self.space.values(0)));
-        pack(&(&self.source, &self.space, sample.map(|warrior| warrior.digest())))
+        let sample = self
+            .original
+            .clone()
+            .or_else(|| self.warrior(&self.space.values(0)));
+        pack(&(
+            &self.source,
+            &self.space,
+            sample.map(|warrior| warrior.digest()),
+        ))
     }
 
     fn islands(&self) -> usize {
@@ -181,7 +189,9 @@ impl Breed for Tuner {
         const STRIDE: u64 = 7919;
         let size = self.space.size();
         if island == 0 && number == 0 {
-            self.own_values.clone().filter(|own| self.space.contains(own))
+            self.own_values
+                .clone()
+                .filter(|own| self.space.contains(own))
         } else if size <= FEW_CHOICES && number <= size {
             Some(self.space.values(number * STRIDE % size))
         } else {
@@ -237,6 +247,10 @@ fn near(range: &Range, value: i64, random: &mut Random) -> i64 {
     let count = range.count();
     let scale = 1u64 << random.random_range(0..=count.ilog2() * 2 / 3);
     let distance = random.random_range(scale..2 * scale) % count;
-    let step = if random.random() { distance } else { count - distance };
+    let step = if random.random() {
+        distance
+    } else {
+        count - distance
+    };
     range.value(range.number_of(value).unwrap_or(0) + step)
 }

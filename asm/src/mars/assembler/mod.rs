@@ -163,7 +163,10 @@ impl Assembler {
             Ok(assembly) => return Ok(assembly),
             Err(error) => error,
         };
-        if blames_rules && self.suggests_rules && let Some(name) = self.fitting_preset(&source) {
+        if blames_rules
+            && self.suggests_rules
+            && let Some(name) = self.fitting_preset(&source)
+        {
             let help = format!("it assembles under other rules: try `--rules {name}`");
             return Err(error.with_help(help).with_fitting_rules(Some(name)));
         }

@@ -51,7 +51,8 @@ impl Live {
         if !self.screen.is_hidden() {
             let code = search.breed().code(leader);
             let size = terminal::size().unwrap_or((80, 24));
-            self.screen.show(picture::draw(&progress, search.curve(), &code, size));
+            self.screen
+                .show(picture::draw(&progress, search.curve(), &code, size));
         }
         if self.next_line.is_some_and(|due| progress.done >= due) {
             self.next_line = Some(progress.done + SHARE_PER_LINE);

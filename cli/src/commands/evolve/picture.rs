@@ -26,8 +26,12 @@ pub fn draw(progress: &Progress, curve: &[Point], code: &str, size: (u16, u16)) 
     draw_curve(curve, upper, buffer);
     let islands: Text = progress.islands.iter().map(island).collect();
     let panel = |title| Block::bordered().title(title);
-    Paragraph::new(islands).block(panel(" Islands ")).render(lower, buffer);
-    Paragraph::new(code).block(panel(" The leader ")).render(right, buffer);
+    Paragraph::new(islands)
+        .block(panel(" Islands "))
+        .render(lower, buffer);
+    Paragraph::new(code)
+        .block(panel(" The leader "))
+        .render(right, buffer);
 
     let rows = buffer.content().chunks(width.into());
     let lines = rows.map(|row| row.iter().map(|cell| cell.symbol()).collect());
@@ -61,14 +65,19 @@ fn island(island: &IslandProgress) -> String {
 fn draw_curve(curve: &[Point], area: Rect, buffer: &mut Buffer) {
     // The first scores are so low that they would flatten all the rest.
     const DEEPEST: f64 = 60.0;
-    let points: Vec<_> = curve.iter().map(|it| (it.rounds as f64, it.score)).collect();
+    let points: Vec<_> = curve
+        .iter()
+        .map(|it| (it.rounds as f64, it.score))
+        .collect();
     let scores = || curve.iter().map(|point| point.score);
     let high = (scores().fold(0.0, f64::max) / 10.0).floor() * 10.0 + 10.0;
     let low = (scores().fold(high, f64::min) / 10.0).floor() * 10.0;
     let low = low.max(high - DEEPEST);
     let rounds = curve.last().map_or(1, |last| last.rounds);
 
-    let line = Dataset::default().marker(Marker::Braille).graph_type(GraphType::Line);
+    let line = Dataset::default()
+        .marker(Marker::Braille)
+        .graph_type(GraphType::Line);
     let labels = [low, high].map(|score| score.to_string());
     Chart::new(vec![line.data(&points)])
         .block(Block::bordered().title(format!(" Best score, over {rounds} rounds ")))

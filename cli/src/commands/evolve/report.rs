@@ -114,7 +114,11 @@ impl EvolveReport {
             0 => "each other".into(),
             count => counted(count, "opponent"),
         };
-        let ending = if effort.interrupted { ", and was interrupted" } else { "" };
+        let ending = if effort.interrupted {
+            ", and was interrupted"
+        } else {
+            ""
+        };
         format!("Raced {candidates} in {rounds} against {opponents}{ending}.")
     }
 
@@ -127,12 +131,21 @@ impl EvolveReport {
             count => counted(count, "opponent"),
         };
         let score = estimated(best.all);
-        let mut lines = vec![format!("In a fresh test the winner scores {score} against {everyone}.")];
+        let mut lines = vec![format!(
+            "In a fresh test the winner scores {score} against {everyone}."
+        )];
         if let Some(unseen) = best.set_aside {
             let score = estimated(unseen);
-            lines.push(format!("It scores {score} against the {set_aside} that it was not trained on."));
+            lines.push(format!(
+                "It scores {score} against the {set_aside} that it was not trained on."
+            ));
         }
-        if let Some(Estimate { score, margin: Some(margin), .. }) = best.gap {
+        if let Some(Estimate {
+            score,
+            margin: Some(margin),
+            ..
+        }) = best.gap
+        {
             lines.push(match score > margin {
                 true => "The gap is more than chance: it suits its training too well. Give it more opponents.".into(),
                 false => "The gap between training and test is no more than the choice of opponents explains.".into(),
@@ -140,13 +153,24 @@ impl EvolveReport {
         }
         if let Some(Baseline { all, gain, .. }) = self.baseline {
             let [all, gain] = [all, gain].map(estimated);
-            lines.push(format!("The warrior that it started from scores {all}, so the gain is {gain}."));
+            lines.push(format!(
+                "The warrior that it started from scores {all}, so the gain is {gain}."
+            ));
         }
         lines
     }
 
     fn ranking(&self) -> Table {
-        let headings = [">#", ">All", ">Training", ">Set aside", ">Gap", ">Length", "From", "File"];
+        let headings = [
+            ">#",
+            ">All",
+            ">Training",
+            ">Set aside",
+            ">Gap",
+            ">Length",
+            "From",
+            "File",
+        ];
         let mut table = Table::new(&headings);
         for (place, winner) in (1..).zip(&self.winners) {
             let or_dash = |(_, estimate): (_, Option<_>)| estimate.map_or("-".into(), estimated);

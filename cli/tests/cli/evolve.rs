@@ -1,0 +1,252 @@
+//! `evolve`, and the saved state that it shares with `tune`.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, list};
+
+const EVOLVE: &str = "evolve --rules nano --from-scratch";
+
+fn text(sandbox: &Sandbox, name: &str) -> String {
+    String::from_utf8(sandbox.read(name)).unwrap()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+fn exact_score(sandbox: &Sandbox, arguments: &str) -> f64 {
+    number(&sandbox.json(&format!("score {arguments} --rules nano"))["warriors"][0]["score"])
+}
+
+#[test]
+fn random_code_comes_to_beat_the_corpus_and_its_scores_are_true() {
+    let sandbox = Sandbox::new();
+    let unseen = "nano/ember.red";
+    let report = sandbox.json(&format!(
+        "{EVOLVE} --test {unseen} --budget 300000 -o best.red"
+    ));
+    let winner = &report["winners"][0];
+    assert_eq!(winner["source"], text(&sandbox, "best.red"));
+    assert_eq!(report["opponents_set_aside"], 1);
+
+    let all = exact_score(&sandbox, "best.red");
+    let set_aside = exact_score(&sandbox, &format!("best.red --against {unseen}"));
+    assert!((number(&winner["score"]) - all).abs() < 1e-9);
+    assert!((number(&winner["set_aside"]["score"]) - set_aside).abs() < 1e-9);
+    let gap = number(&winner["training"]["score"]) - set_aside;
+    assert!((number(&winner["gap"]["score"]) - gap).abs() < 1e-9);
+    assert!(all > exact_score(&sandbox, unseen) + 20.0, "{all}");
+}
+
+#[test]
+fn opponents_that_are_set_aside_play_no_part_in_the_search() {
+    let sandbox = Sandbox::new();
+    let [first, second] = ["loop.red", "dud.red"]
+        .map(|test| sandbox.json(&format!("{EVOLVE} --test {test} --budget 30000")));
+    assert_eq!(first["curve"], second["curve"]);
+    assert_eq!(
+        first["winners"][0]["ancestry"],
+        second["winners"][0]["ancestry"]
+    );
+    assert_ne!(
+        first["winners"][0]["set_aside"],
+        second["winners"][0]["set_aside"]
+    );
+}
+
+#[test]
+fn a_budget_is_kept_and_threads_change_nothing() {
+    let sandbox = Sandbox::new();
+    for budget in [40, 999, 60_000] {
+        let run = |jobs| sandbox.json(&format!("{EVOLVE} --budget {budget} --jobs {jobs}"));
+        let one = run(1);
+        assert_eq!(one, run(3));
+        assert!(one["rounds_played"].as_u64().unwrap() <= budget, "{one}");
+    }
+}
+
+#[test]
+fn any_rules_give_a_warrior_that_assembles_under_them() {
+    let sandbox = Sandbox::new();
+    for rules in [
+        "--rules 88 --cycles 500",
+        "--rules 88 --cycles 500 --from-scratch",
+        "--rules 94nop --cycles 500",
+        "--rules tiny --no-opponents",
+        "--core-size 37 --length 1 --distance 3 --cycles 100",
+        "--core-size 55440 --cycles 100",
+    ] {
+        let report = sandbox.json(&format!("evolve {rules} --budget 1500 -o best.red"));
+        let rules = rules
+            .replace("--from-scratch", "")
+            .replace("--no-opponents", "");
+        sandbox.ok(&format!("asm --check best.red {rules}"));
+        let assertion = format!(";assert CORESIZE == {}", report["rules"]["core_size"]);
+        assert!(text(&sandbox, "best.red").contains(&assertion), "{rules}");
+    }
+}
+
+#[test]
+fn a_given_warrior_is_the_baseline_and_loses_its_dead_code() {
+    let sandbox = Sandbox::new();
+    let unreached = "mul.x {17, }23\n".repeat(6);
+    let source =
+        format!("stride equ 4\nagain add #stride, 3\nmov 2, @2\njmp again\ndat 0\n{unreached}");
+    sandbox.write("stone.red", source);
+    let report = sandbox.json("evolve --rules tiny --from stone.red --budget 100000 --cycles 1000");
+    let winner = &report["winners"][0];
+    let baseline = &report["baseline"];
+    assert_eq!(winner["origin"], "stone.red");
+    let gain = number(&winner["score"]) - number(&baseline["score"]);
+    assert!(gain > 20.0 && gain == number(&baseline["gain"]["score"]));
+    assert!(
+        !winner["source"].as_str().unwrap().contains("mul.x"),
+        "{winner}"
+    );
+}
+
+#[test]
+fn the_best_few_differ_and_a_page_shows_the_first() {
+    let sandbox = Sandbox::new();
+    let options = "--budget 100000 --keep 3 -o best.red --html run.html --title <b>";
+    let report = sandbox.json(&format!("{EVOLVE} {options}"));
+    let listings = ["best.red", "best-2.red", "best-3.red"].map(|file| {
+        let listing = sandbox.ok(&format!("asm {file} --rules nano"));
+        let code = listing.lines().filter(|line| !line.starts_with(';'));
+        code.collect::<String>()
+    });
+    assert_eq!(std::collections::BTreeSet::from(listings).len(), 3);
+
+    let page = text(&sandbox, "run.html");
+    assert!(page.contains("<svg") && page.contains("&lt;b&gt;") && !page.contains("<b>"));
+    for ancestor in list(&report["winners"][0]["ancestry"]) {
+        assert!(page.contains(ancestor["change"].as_str().unwrap()));
+    }
+}
+
+#[test]
+fn a_pipe_gets_json_lines() {
+    let sandbox = Sandbox::new();
+    let printed = sandbox.ok(&format!("{EVOLVE} --budget 30000"));
+    let parse = |line| serde_json::from_str::<Value>(line).unwrap();
+    let lines: Vec<_> = printed.lines().map(parse).collect();
+    let (result, progress) = lines.split_last().unwrap();
+    assert!(progress.len() > 3 && progress.iter().all(|line| line["event"] == "progress"));
+    assert!(progress.is_sorted_by_key(|line| number(&line["done"])));
+    assert_eq!(result["event"], "result");
+    let whole = sandbox.json(&format!("{EVOLVE} --budget 30000"));
+    assert_eq!(result["winners"], whole["winners"]);
+}
+
+#[test]
+fn a_search_that_is_killed_resumes_to_the_same_end() {
+    let sandbox = Sandbox::new();
+    let command = format!("{EVOLVE} --budget 400000 --islands 4");
+    // The first state is saved at once, so the search is still young when it appears.
+    let mut child = sandbox.command(&format!("{command} --state saved --jobs 1"));
+    let mut child = child.stdout(Stdio::null()).spawn().unwrap();
+    while !sandbox.path("saved/search.state").exists() {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    child.kill().unwrap();
+    assert!(!child.wait().unwrap().success());
+
+    let resumed = sandbox.run(&format!("{command} --state saved --format json"));
+    assert!(String::from_utf8_lossy(&resumed.stderr).contains("resuming saved/search.state"));
+    let resumed: Value = serde_json::from_slice(&resumed.stdout).unwrap();
+    assert_eq!(resumed, sandbox.json(&command));
+}
+
+#[test]
+fn states_of_format_1_resume() {
+    let sandbox = Sandbox::new();
+    sandbox.write("stone.red", "step equ 1\nadd #step, 3\nmov 2, @2\njmp -2\n");
+    let samples: [(&str, &[u8]); 2] = [
+        (EVOLVE, include_bytes!("../fixtures/evolve-v1.state")),
+        (
+            "tune stone.red --rules nano --vary step=1..79",
+            include_bytes!("../fixtures/tune-v1.state"),
+        ),
+    ];
+    for (command, sample) in samples {
+        sandbox.write("saved/search.state", sample);
+        let command = format!("{command} --against loop.red --state saved");
+        sandbox.fails(
+            &format!("{command} --budget 1000"),
+            1,
+            &["has already taken"],
+        );
+        let said = sandbox.said(&format!("{command} --budget 9000"));
+        assert!(
+            said.contains("resuming") && !said.contains("error"),
+            "{said}"
+        );
+        assert_ne!(sandbox.read("saved/search.state"), sample);
+    }
+}
+
+#[test]
+fn a_state_that_cannot_be_used_is_left_as_it_is() {
+    let sandbox = Sandbox::new();
+    let command = "evolve --rules nano --budget 2000 --state saved";
+    sandbox.ok(command);
+    let saved = sandbox.read("saved/search.state");
+    let mut newer = saved.clone();
+    newer[b"ferromars search\n".len()] = 2;
+    for (state, options, cause) in [
+        (&saved[..], "--seed 2", "another seed"),
+        (&saved, "--cycles 700", "other rules"),
+        (&saved, "--against loop.red", "other opponents"),
+        (&saved, "--from-scratch", "another start"),
+        (&saved[..saved.len() - 1], "", "is damaged"),
+        (&newer, "", "has format 2"),
+        (b"", "", "is not a saved search"),
+    ] {
+        sandbox.write("saved/search.state", state);
+        sandbox.fails(
+            &format!("{command} {options}"),
+            1,
+            &["saved/search.state", cause],
+        );
+        assert_eq!(sandbox.read("saved/search.state"), state);
+    }
+}
+
+#[test]
+fn mistakes_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("broken.red", "jmp nowhere");
+    for (arguments, code, cause) in [
+        ("--machine rvm", 2, "only Redcode"),
+        ("--budget 3", 2, "at least"),
+        ("--budget soon", 2, "a time such as"),
+        ("--set-aside 99", 2, "cannot set 99"),
+        ("--from broken.red", 1, "broken.red:1"),
+        ("--from loop.red -o loop.red", 1, "is an input"),
+        ("-o nowhere/best.red", 1, "nowhere"),
+    ] {
+        sandbox.fails(&format!("evolve {arguments}"), code, &[cause]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_shows_the_search_and_ctrl_c_writes_the_best_so_far() {
+    let sandbox = Sandbox::new();
+    let arguments = "evolve --rules nano --budget 1h --state saved -o best.red";
+    let words: Vec<_> = arguments.split(' ').collect();
+    let folder = sandbox.path("");
+    let mut session =
+        ferromars_testkit::Session::start(crate::sandbox::BINARY, &words, &folder, &[], (100, 30));
+    for part in ["best so far", "Islands", "The leader"] {
+        session.wait_for(part);
+    }
+    sandbox.fails(arguments, 1, &["another search is using saved"]);
+    session.send("\x03");
+    assert!(session.wait_for_exit().success());
+    assert!(exact_score(&sandbox, "best.red") > 0.0);
+}
