@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Assembly, LoadError, Loader, rvm, text};
+use crate::{Assembly, LoadError, Loader, SourceMap, rvm, text};
 
 /// A [`Loader`] that can define constants, in either language. Make one with [`From`].
 ///
@@ -40,6 +40,24 @@ impl DefiningLoader {
             Loader::Rvm => self.dcorewars = self.dcorewars.define(name, text)?,
         }
         Ok(self)
+    }
+
+    /// Defines the first 500 constants of a `source`, so that it can [evaluate](Self::evaluate) them.
+    ///
+    /// # Panics
+    /// If the `map` is not of that source.
+    #[must_use]
+    pub fn with_constants_of(mut self, source: &[u8], map: &SourceMap) -> Self {
+        // Each definition copies those before it.
+        const MOST: usize = 500;
+        let source = text::normalize(source);
+        for (name, place) in map.constants.iter().take(MOST) {
+            let defined = self
+                .clone()
+                .define(name, &text::decode(&source[place.clone()]));
+            self = defined.unwrap_or(self);
+        }
+        self
     }
 
     /// Fails sooner, since it does not look for other rules that would suit a source. Use it where

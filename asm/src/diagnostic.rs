@@ -7,7 +7,7 @@ use std::ops::Range;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::source::{Source, Span};
-use crate::{limits, text};
+use crate::{SourceMap, limits, text};
 
 /// Whether a diagnostic stops the file from loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,11 +29,23 @@ pub struct Diagnostic {
     used_at: Option<Place>,
 }
 
+/// The text that an editor should underline. It never spans lines.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Extent {
+    /// The line, from 1.
+    pub line: usize,
+    /// The characters, from 1. The range is empty where something is missing.
+    pub columns: Range<usize>,
+}
+
 /// Where a diagnostic points. It keeps its line, so that it can outlive the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Place {
     line: usize,
     column: usize,
+    /// The column after its last.
+    end_column: usize,
     /// The line, or nothing if it is too long to show.
     text: Option<String>,
     /// The bytes of `text` to underline.
@@ -49,10 +61,10 @@ impl Place {
         // The bytes of this line that come before an offset in the file.
         let before = |offset: u32| &bytes[..(offset.min(line.end) - line.start) as usize];
         if bytes.len() > LONGEST_SHOWN {
-            let column = before(span.start).len() + 1;
             return Self {
                 line: index + 1,
-                column,
+                column: before(span.start).len() + 1,
+                end_column: before(span.end).len() + 1,
                 text: None,
                 marked: 0..0,
             };
@@ -75,8 +87,16 @@ impl Place {
         Self {
             line: index + 1,
             column: start + 1,
+            end_column: end + 1,
             marked: offset(start)..offset(end),
             text: Some(shown),
+        }
+    }
+
+    fn extent(&self) -> Extent {
+        Extent {
+            line: self.line,
+            columns: self.column..self.end_column,
         }
     }
 
@@ -128,6 +148,22 @@ impl Diagnostic {
     /// The column, in characters from 1.
     pub fn column(&self) -> Option<usize> {
         self.place.as_ref().map(|place| place.column)
+    }
+
+    /// All the text that is at fault, unless the whole file is.
+    ///
+    /// ```
+    /// let error = ferromars_asm::Loader::Rvm.assemble(b"nop\nj nowhere").unwrap_err();
+    /// let extent = error.first_error().extent().unwrap();
+    /// assert_eq!((extent.line, extent.columns), (2, 3..10));
+    /// ```
+    pub fn extent(&self) -> Option<Extent> {
+        self.place.as_ref().map(Place::extent)
+    }
+
+    /// If the fault lies in a constant, the statement that uses it.
+    pub fn extent_of_use(&self) -> Option<Extent> {
+        self.used_at.as_ref().map(Place::extent)
     }
 
     /// The number and the text of the line that was being assembled. That is not [`Self::line`] if
@@ -198,6 +234,7 @@ impl fmt::Display for Diagnostic {
 pub struct LoadError {
     diagnostics: Vec<Diagnostic>,
     fitting_rules: Option<&'static str>,
+    map: Box<SourceMap>,
 }
 
 impl LoadError {
@@ -205,6 +242,7 @@ impl LoadError {
         Self {
             diagnostics,
             fitting_rules: None,
+            map: Box::default(),
         }
     }
 
@@ -216,6 +254,21 @@ impl LoadError {
     pub(crate) fn with_fitting_rules(mut self, name: Option<&'static str>) -> Self {
         self.fitting_rules = name;
         self
+    }
+
+    /// What was learnt of the source in spite of its errors, so that an editor can still offer its
+    /// labels and constants. Offsets after a line that is at fault may be out.
+    ///
+    /// ```
+    /// use ferromars_asm::{Loader, mars};
+    ///
+    /// let loader = Loader::Mars(mars::Assembler::new(mars::Rules::default()));
+    /// let error = loader.assemble(b"step equ 4\nmov 0, typo\nbomb dat 0").unwrap_err();
+    /// assert_eq!(error.map().labels["bomb"], 1);
+    /// assert!(error.map().constants.contains_key("step"));
+    /// ```
+    pub fn map(&self) -> &SourceMap {
+        &self.map
     }
 
     /// Every error and warning, in the order of the source.
@@ -380,15 +433,18 @@ impl<'a> Reporter<'a> {
         });
     }
 
-    /// The warnings, or everything if there was an error.
-    pub fn finish(mut self) -> Result<Vec<Diagnostic>, LoadError> {
+    /// The warnings, or if there was an error, everything and the `map`.
+    pub fn finish(mut self, map: &SourceMap) -> Result<Vec<Diagnostic>, LoadError> {
         self.statement = Span::default();
         self.warn_of_cut_line();
         self.diagnostics
             .sort_by_key(|found| (found.line().is_none(), found.line(), found.column()));
         match self.errors {
             0 => Ok(self.diagnostics),
-            _ => Err(LoadError::of(self.diagnostics)),
+            _ => Err(LoadError {
+                map: map.clone().into(),
+                ..LoadError::of(self.diagnostics)
+            }),
         }
     }
 }

@@ -23,11 +23,12 @@ pub mod mars;
 mod misfit;
 pub mod rvm;
 mod source;
+pub mod vocabulary;
 mod warrior;
 mod words;
 
 pub use defining::DefiningLoader;
-pub use diagnostic::{Diagnostic, LoadError, Severity};
+pub use diagnostic::{Diagnostic, Extent, LoadError, Severity};
 pub use ferromars_text as text;
 pub use loader::{Assembly, Loader};
 pub use source::{SourceLine, SourceMap};

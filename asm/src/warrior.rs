@@ -27,6 +27,14 @@ impl Language {
         }
     }
 
+    /// `mars` or `rvm`, as it is parsed and displayed.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mars => "mars",
+            Self::Rvm => "rvm",
+        }
+    }
+
     /// The usual extension of a source file.
     pub fn source_extension(self) -> &'static str {
         match self {
@@ -46,10 +54,7 @@ impl Language {
 
 impl fmt::Display for Language {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Mars => "mars",
-            Self::Rvm => "rvm",
-        })
+        f.write_str(self.name())
     }
 }
 

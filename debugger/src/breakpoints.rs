@@ -16,6 +16,8 @@ pub struct Breakpoints {
     /// Stop before executing an instruction with one of these labels, wherever it is loaded or
     /// copied. They outlive a reload.
     pub labels: BTreeSet<String>,
+    /// The same for the first instruction of these lines, each given as a seat and a line's number.
+    pub lines: BTreeSet<(usize, usize)>,
     /// Stop after a write to these cells.
     pub writes: BTreeSet<Place>,
     /// Stop after any process ends.
@@ -84,7 +86,14 @@ impl Breakpoints {
         let map = &players[usize::from(origin.seat)].map;
         let offset = usize::from(origin.offset);
         let is_marked = !self.ignores_source_marks && map.breakpoints.contains(&offset);
+        let line_of = |offset: usize| map.lines.get(offset).map(|line| line.number);
+        // One line of DCoreWars may be several words, and should stop a run only once.
+        let is_continuation = now.stepper().as_rvm().is_some()
+            && offset > 0
+            && line_of(offset - 1) == line_of(offset);
+        let line = line_of(offset).filter(|_| !is_continuation);
         is_marked
+            || line.is_some_and(|line| self.lines.contains(&(origin.seat.into(), line)))
             || self
                 .labels
                 .iter()

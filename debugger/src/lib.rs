@@ -25,20 +25,24 @@
 #![deny(missing_docs)]
 
 mod breakpoints;
+mod cursor;
 mod debugger;
 mod mishap;
 mod registers;
 mod run;
+mod scene;
 mod snapshot;
 mod timeline;
 mod values;
 mod words;
 
 pub use breakpoints::{Breakpoints, Hit};
+pub use cursor::{Cursor, Focus};
 pub use debugger::{Debugger, Error, SourcePlace};
 pub use mishap::{Mishap, SocketUse, missed_networks};
 pub use registers::Register;
 pub use run::{Goal, Stop};
+pub use scene::{Scene, SceneError, SourceFile};
 pub use snapshot::{CellHistory, Death, Origin, ProcessId, Snapshot, Write};
 pub use timeline::Population;
 pub use values::{Written, step_with_values};

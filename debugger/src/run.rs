@@ -2,7 +2,7 @@
 
 use ferromars_engine::Place;
 
-use crate::{Debugger, Hit, ProcessId, Snapshot};
+use crate::{Debugger, Hit, ProcessId, Snapshot, Write};
 
 /// Where a [run](Debugger::run) is going.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,18 +66,28 @@ impl Debugger {
     /// Goes back to just before the step that last wrote a cell, and gives the seat that takes it.
     /// If nothing has written the cell since it was loaded, nothing changes.
     pub fn seek_last_write(&mut self, place: Place) -> Option<usize> {
+        self.seek_write(place, self.now().cell(place)?.written?)
+    }
+
+    /// The same for the step that last replaced the whole cell, as a bomb does, if any has.
+    pub fn seek_last_replacement(&mut self, place: Place) -> Option<usize> {
+        let replaced = self.now().cell(place)?.replaced;
+        let writer = replaced.and_then(|write| self.seek_write(place, write));
+        writer.or_else(|| self.seek_last_write(place))
+    }
+
+    fn seek_write(&mut self, place: Place, write: Write) -> Option<usize> {
+        if write.cycle == 0 {
+            return None;
+        }
         let from = self.now().position();
-        let write = self
-            .now()
-            .cell(place)?
-            .written
-            .filter(|write| write.cycle > 0)?;
         let cycle = u64::from(write.cycle);
 
         self.timeline.approach(|moment| moment.cycle() < cycle);
         let mut before_write = self.now().position();
         while self.now().position() < from && self.now().cycle() <= cycle && self.timeline.step() {
-            if self.now().just_written().contains(&place) {
+            let is_that_write = self.now().cell(place)?.written == Some(write);
+            if is_that_write && self.now().just_written().contains(&place) {
                 before_write = self.now().position() - 1;
             }
         }

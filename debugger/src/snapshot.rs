@@ -50,6 +50,19 @@ pub struct CellHistory {
     pub replaced: Option<Write>,
     /// The last cycle in which it was executed, or 0.
     pub executed: u32,
+    /// The seat that executed it then.
+    pub executor: u8,
+    /// The last cycle in which an instruction copied it, tested it or reckoned with it, or 0.
+    pub read: u32,
+    /// The seat that read it then.
+    pub reader: u8,
+}
+
+impl CellHistory {
+    fn note_read(&mut self, seat: usize, cycle: u64) {
+        self.read = cycle as u32;
+        self.reader = seat as u8;
+    }
 }
 
 /// The end of one process.
@@ -109,7 +122,7 @@ impl Snapshot {
                     }),
                     written: loading,
                     replaced: loading,
-                    executed: 0,
+                    ..CellHistory::default()
                 };
             }
         }
@@ -219,6 +232,26 @@ impl Snapshot {
         processes
     }
 
+    /// Every process of every seat.
+    pub fn all_processes(&self) -> impl Iterator<Item = (ProcessId, Place)> {
+        (0..self.stepper.seats()).flat_map(|seat| self.processes(seat))
+    }
+
+    /// Up to `count` cells in a row, for a listing that has `middle` in its middle if it can.
+    pub fn places_around(&self, middle: Place, count: usize) -> Vec<Place> {
+        let count = count as i64;
+        let size = self.cells[middle.space].len() as i64;
+        let mut first = i64::from(middle.address) - count.min(size) / 2;
+        // The core is a ring, and an RVM's memory is not.
+        if self.stepper.as_rvm().is_some() {
+            first = first.min(size - count).max(0);
+        }
+        let addresses = first..first + count.min(size);
+        addresses
+            .map(|address| Place::new(middle.space, address.rem_euclid(size) as u32))
+            .collect()
+    }
+
     /// The process that runs next, unless the round is over.
     pub fn next_process(&self) -> Option<ProcessId> {
         let (seat, _) = self.stepper.next_instruction()?;
@@ -260,7 +293,7 @@ impl Snapshot {
         let game = self.stepper.as_rvm();
         let intents = game.map_or(Vec::new(), |game| Intent::all(game, extra_cycle));
         for intent in &intents {
-            self.note_load(intent);
+            self.note_load(intent, cycle);
         }
         // A process that has left memory has no intent, and is about to halt.
         if let Some(pid) = self
@@ -282,7 +315,10 @@ impl Snapshot {
         for intent in &intents {
             self.note_outcome(intent, &events, cycle);
         }
-        if self.stepper.as_rvm().is_none() {
+        if let Stepper::Mars(battle) = &self.stepper {
+            for address in battle.just_read() {
+                self.cells[0][address as usize].note_read(seat, cycle);
+            }
             self.renumber(seat, &events);
         }
     }
@@ -292,9 +328,11 @@ impl Snapshot {
         let mut fetched = None;
         for &event in events {
             match event {
-                Event::Executed { place, .. } => {
+                Event::Executed { seat, place } => {
                     fetched = self.cell(place);
-                    self.cells[place.space][place.address as usize].executed = cycle as u32;
+                    let cell = &mut self.cells[place.space][place.address as usize];
+                    cell.executed = cycle as u32;
+                    cell.executor = seat as u8;
                 }
                 Event::Changed { seat, place } => {
                     self.note_write(seat, place, cycle);
@@ -373,13 +411,15 @@ impl Snapshot {
         cell
     }
 
-    /// If it is an `lw`, remembers where its word comes from.
-    fn note_load(&mut self, intent: &Intent) -> Option<()> {
+    /// If it is an `lw`, notes the read, and remembers where its word comes from.
+    fn note_load(&mut self, intent: &Intent, tick: u64) -> Option<()> {
         if intent.word.operation() != Some(Operation::Lw) {
             return None;
         }
         let address = intent.address();
-        let origin = self.cell(Place::new(intent.space, address))?.origin?;
+        let cell = self.cells[intent.space].get_mut(address as usize)?;
+        cell.note_read(intent.seat, tick);
+        let origin = cell.origin?;
         let memory = self.stepper.as_rvm()?.rvms()[intent.space].memory();
         self.loaded
             .insert((intent.seat, memory[address as usize].word.0), origin);

@@ -19,6 +19,11 @@ macro_rules! named_values {
                 match self { $(Self::$value => $name,)* }
             }
 
+            /// What it means, in a sentence.
+            pub const fn meaning(self) -> &'static str {
+                match self { $(Self::$value => $meaning,)* }
+            }
+
             /// The value that is written `name`, in any case.
             pub fn from_name(name: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|value| value.name().eq_ignore_ascii_case(name))
@@ -76,12 +81,12 @@ named_values! {
     Mode {
         Immediate "#" "The instruction itself.",
         Direct "$" "The cell at an offset.",
-        BIndirect "@" "Through that cell's B-field.",
-        BPredecrement "<" "Through its B-field, decremented first.",
-        BPostincrement ">" "Through its B-field, incremented afterwards.",
-        AIndirect "*" "Through that cell's A-field.",
-        APredecrement "{" "Through its A-field, decremented first.",
-        APostincrement "}" "Through its A-field, incremented afterwards.",
+        BIndirect "@" "Where a cell's B-field points.",
+        BPredecrement "<" "Where a cell's B-field points, once it is decremented.",
+        BPostincrement ">" "Where a cell's B-field points, before it is incremented.",
+        AIndirect "*" "Where a cell's A-field points.",
+        APredecrement "{" "Where a cell's A-field points, once it is decremented.",
+        APostincrement "}" "Where a cell's A-field points, before it is incremented.",
     }
 }
 

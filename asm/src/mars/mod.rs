@@ -4,12 +4,14 @@ mod assembler;
 mod image;
 mod instruction;
 mod listing;
+mod meaning;
 mod program;
 mod rules;
 
 pub use assembler::{Assembler, Formula, split_warriors};
 pub(crate) use image::MAGIC as IMAGE_MAGIC;
 pub use instruction::{Instruction, Mode, Modifier, Opcode};
+pub(crate) use meaning::terms;
 pub use program::Program;
 pub use rules::{Dialect, Rules, RulesBuilder, RulesError};
 

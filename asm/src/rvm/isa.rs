@@ -98,6 +98,11 @@ macro_rules! instruction_set {
                 match self { $(Self::$operation => $mnemonic,)* }
             }
 
+            /// What it does, in a sentence.
+            pub const fn meaning(self) -> &'static str {
+                match self { $(Self::$operation => $meaning,)* }
+            }
+
             /// Its word, with every operand 0.
             pub(super) const fn bits(self) -> u32 {
                 match self { $(Self::$operation => Code::$code($number).bits(),)* }

@@ -3,10 +3,12 @@
 mod assembler;
 mod isa;
 mod labelled;
+mod meaning;
 mod names;
 mod program;
 
 pub(crate) use assembler::{Assembler, is_the_language_of};
 pub use isa::{Operation, Word};
+pub(crate) use meaning::terms;
 pub use names::SYSTEM_CALLS;
 pub use program::Program;

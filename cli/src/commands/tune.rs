@@ -99,11 +99,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn show_leader(search: &Search<Tuner>, progress: &Progress) {
     if let Some(values) = search.leader() {
         let state = search.progress();
-        let percent = 100.0 * state.done;
-        progress.show(format!(
-            "{percent:.0}%  best so far {:.1}: {values}",
-            state.score
-        ));
+        let stage = match search.plan() {
+            Some(_) => format!("{:.0}%", 100.0 * state.done),
+            None => "playing off".into(),
+        };
+        progress.show(format!("{stage}  best so far {:.1}: {values}", state.score));
     }
 }
 

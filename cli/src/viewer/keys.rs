@@ -103,9 +103,9 @@ impl Viewer {
                 self.jump_to_cycle(cycle);
             }
             Question::Cursor => {
-                let place = self
-                    .debugger
-                    .locate(text, self.cursor.space, self.selected)?;
+                let place =
+                    self.debugger
+                        .locate(text, self.cursor.place.space, self.cursor.seat)?;
                 self.fix_cursor(place);
             }
             Question::Breakpoint => self.toggle_breakpoint(text)?,
@@ -133,7 +133,7 @@ impl Viewer {
             KeyCode::Char('D') => self.go_to_death(),
             KeyCode::Char('W') => self.go_to_last_write(),
             KeyCode::Char('o') if self.now().stepper().as_rvm().is_some() => {
-                self.debugger.extra_cycle(self.cursor.space);
+                self.debugger.extra_cycle(self.cursor.place.space);
                 self.motion = Motion::Paused;
             }
             KeyCode::Char('n') => self.go_to_round(round.saturating_add(1)),
@@ -153,17 +153,17 @@ impl Viewer {
     }
 
     fn step_process(&mut self) {
-        let Some((process, _)) = self.current_process() else {
+        let Some((process, _)) = self.cursor.process(self.now()) else {
             self.message = Some("There is no process to step".into());
             return;
         };
-        self.focus = Focus::Process(process);
+        self.cursor.focus = Focus::Process(process);
         self.motion = Motion::Towards(Goal::Step(process));
     }
 
     /// Goes to just before the death that the screen explains.
     fn go_to_death(&mut self) {
-        let Some(death) = self.now().notable_death(self.selected).cloned() else {
+        let Some(death) = self.now().notable_death(self.cursor.seat).cloned() else {
             self.message = Some("No process has died yet".into());
             return;
         };
@@ -173,16 +173,16 @@ impl Viewer {
 
     /// Goes to just before the instruction that last wrote the cursor's cell, and shows it.
     fn go_to_last_write(&mut self) {
-        let Some(writer) = self.debugger.seek_last_write(self.cursor) else {
+        let Some(writer) = self.debugger.seek_last_write(self.cursor.place) else {
             self.message = Some("Nothing has written this cell".into());
             return;
         };
         self.motion = Motion::Paused;
-        self.selected = writer;
-        self.focus = Focus::Player;
+        self.cursor.seat = writer;
+        self.cursor.focus = Focus::Player;
         self.message = Some(format!(
             "The next step writes {}",
-            self.debugger.place_name(self.cursor)
+            self.debugger.place_name(self.cursor.place)
         ));
     }
 
@@ -190,12 +190,12 @@ impl Viewer {
         let tile = self
             .tiles
             .iter()
-            .find(|tile| tile.space == self.cursor.space);
+            .find(|tile| tile.space == self.cursor.place.space);
         let column = tile.map_or(1, |tile| tile.scale as i64);
         let row = column * tile.map_or(1, |tile| i64::from(tile.area.width));
         let spaces = self.now().spaces();
-        let mut space = self.cursor.space;
-        let mut address = i64::from(self.cursor.address);
+        let mut space = self.cursor.place.space;
+        let mut address = i64::from(self.cursor.place.address);
         match key {
             KeyCode::Char('j') => address += 1,
             KeyCode::Char('k') => address -= 1,
@@ -215,16 +215,16 @@ impl Viewer {
     }
 
     fn switch_breakpoint(&mut self, key: char) {
-        let here = self.debugger.place_name(self.cursor);
+        let here = self.debugger.place_name(self.cursor.place);
         let breakpoints = &mut self.debugger.breakpoints;
         let (what, is_on) = match key {
             'b' => (
                 format!("Break at {here}"),
-                breakpoints.toggle_place(self.cursor),
+                breakpoints.toggle_place(self.cursor.place),
             ),
             'w' => (
                 format!("Break on a write to {here}"),
-                breakpoints.toggle_write(self.cursor),
+                breakpoints.toggle_write(self.cursor.place),
             ),
             'd' => {
                 breakpoints.on_death = !breakpoints.on_death;
@@ -250,10 +250,10 @@ impl Viewer {
             'g' => self.typing = Some((Question::Cycle, String::new())),
             'a' => self.typing = Some((Question::Cursor, String::new())),
             'B' => self.typing = Some((Question::Breakpoint, String::new())),
-            'f' if self.focus == Focus::Player => {
-                self.selected = (self.selected + 1) % self.seats.len()
+            'f' if self.cursor.focus == Focus::Player => {
+                self.cursor.seat = (self.cursor.seat + 1) % self.seats.len()
             }
-            'f' => self.focus = Focus::Player,
+            'f' => self.cursor.focus = Focus::Player,
             'F' => self.follow_process_at_cursor(),
             'i' => self.overlay = Some(Overlay::Details),
             '?' => self.overlay = Some(Overlay::Help),
@@ -276,19 +276,10 @@ impl Viewer {
         }
     }
 
-    /// The selected player's process is preferred.
     fn follow_process_at_cursor(&mut self) {
-        let own = self.now().processes(self.selected);
-        let found = own
-            .into_iter()
-            .chain(self.all_processes())
-            .find(|&(_, place)| place == self.cursor);
-        let Some((process, _)) = found else {
+        if !self.cursor.follow_process_here(self.debugger.now()) {
             self.message = Some("There is no process at the cursor".into());
-            return;
-        };
-        self.selected = process.seat;
-        self.focus = Focus::Process(process);
+        }
     }
 
     pub(super) fn click(&mut self, event: MouseEvent) {

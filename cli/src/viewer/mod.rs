@@ -15,7 +15,7 @@ use std::io;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Result, anyhow};
 use ferromars_asm::{Assembly, text};
-use ferromars_debugger::{Debugger, Error, ProcessId, Snapshot};
+use ferromars_debugger::{Cursor, Debugger, Error, Focus, Snapshot};
 use ferromars_engine::Place;
 use ferromars_league::{Entry, Setup};
 pub use terminal::show;
@@ -57,15 +57,6 @@ enum Radix {
     Instruction,
 }
 
-/// What the cursor does as time moves.
-#[derive(Clone, Copy, PartialEq)]
-enum Focus {
-    Fixed,
-    /// It shows the selected player's next instruction.
-    Player,
-    Process(ProcessId),
-}
-
 pub struct Viewer {
     debugger: Debugger,
     /// With `seats`, what is needed to load the files again.
@@ -73,10 +64,7 @@ pub struct Viewer {
     seats: Vec<Entry>,
     motion: Motion,
     pace: Pace,
-    cursor: Place,
-    /// The seat whose state is shown in full.
-    selected: usize,
-    focus: Focus,
+    cursor: Cursor,
     notation: Notation,
     radix: Radix,
     /// Whether the map shows only the cursor's RVM.
@@ -128,9 +116,7 @@ impl Viewer {
             seats,
             motion: Motion::Paused,
             pace: Pace::default(),
-            cursor: Place::default(),
-            selected: 0,
-            focus: Focus::Player,
+            cursor: Cursor::default(),
             notation: Notation::Both,
             radix: Radix::Decimal,
             is_zoomed: false,
@@ -145,7 +131,9 @@ impl Viewer {
     }
 
     pub fn toggle_breakpoint(&mut self, target: &str) -> Result<(), Error> {
-        let is_set = self.debugger.toggle_breakpoint(target, self.cursor.space)?;
+        let is_set = self
+            .debugger
+            .toggle_breakpoint(target, self.cursor.place.space)?;
         let change = if is_set { "set" } else { "cleared" };
         self.message = Some(format!("Breakpoint {change} at {target}"));
         Ok(())
@@ -153,11 +141,6 @@ impl Viewer {
 
     fn now(&self) -> &Snapshot {
         self.debugger.now()
-    }
-
-    /// Every process of every player.
-    fn all_processes(&self) -> impl Iterator<Item = (ProcessId, Place)> {
-        (0..self.seats.len()).flat_map(|seat| self.now().processes(seat))
     }
 
     fn go_to_round(&mut self, round: u32) {
@@ -181,46 +164,17 @@ impl Viewer {
         match outcome {
             Ok(()) => {
                 self.motion = Motion::Paused;
-                self.focus = Focus::Player;
+                self.cursor.focus = Focus::Player;
             }
             Err(error) => self.overlay = Some(Overlay::Error(error)),
         }
     }
 
-    /// The process whose registers are shown, and which `t` steps.
-    fn current_process(&self) -> Option<(ProcessId, Place)> {
-        let processes = self.now().processes(self.selected);
-        if let Focus::Process(followed) = self.focus {
-            return processes.into_iter().find(|&(id, _)| id == followed);
-        }
-        let on_this_rvm = processes
-            .iter()
-            .find(|(_, place)| place.space == self.cursor.space);
-        on_this_rvm.or(processes.first()).copied()
-    }
-
-    /// Moves the cursor to what it follows.
     fn track(&mut self) {
-        if self.focus == Focus::Fixed {
-            return;
-        }
-        let mut target = self.current_process().map(|(_, place)| place);
-        if target.is_none() && self.focus == Focus::Player {
-            target = self
-                .now()
-                .last_death_of(self.selected)
-                .map(|death| death.place);
-        }
-        if let Some(place) = target.filter(|&place| self.now().cell(place).is_some()) {
-            self.cursor = place;
-        }
+        self.cursor.track(self.debugger.now());
     }
 
-    /// Puts the cursor on a cell and leaves it there, unless that is outside memory.
     fn fix_cursor(&mut self, place: Place) {
-        if self.now().cell(place).is_some() {
-            self.cursor = place;
-            self.focus = Focus::Fixed;
-        }
+        self.cursor.fix(self.debugger.now(), place);
     }
 }

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use ferromars_debugger::{Goal, Hit, Stop};
+use ferromars_debugger::{Goal, Stop};
 
-use super::{Focus, Viewer};
+use super::Viewer;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Motion {
@@ -116,12 +116,7 @@ impl Viewer {
         }
         if let Stop::Breakpoint(hit) = stop {
             self.message = Some(format!("Stopped by {}", self.debugger.describe_hit(hit)));
-            self.fix_cursor(hit.place());
-            // The steps that follow are of interest, and so are that process's registers.
-            if let (Hit::Instruction(_), Some(process)) = (hit, self.now().next_process()) {
-                self.selected = process.seat;
-                self.focus = Focus::Player;
-            }
+            self.cursor.show_hit(self.debugger.now(), hit);
         }
         stop
     }

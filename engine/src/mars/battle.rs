@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use ferromars_asm::mars::{Instruction, Program};
+use ferromars_asm::mars::{Instruction, Opcode, Program};
 
 use super::Rules;
 use super::placement::Dealer;
 use super::pspace::Pspace;
-use super::step::{Event, Step};
+use super::step::{Event, Step, reads_operands};
 use crate::Deal;
 
 /// A match that is played one instruction at a time. A clone is a checkpoint.
@@ -29,7 +29,11 @@ pub struct Battle {
     budget: u64,
     steps: u64,
     cycle: u64,
+    /// The last step's opcode, and the addresses of its operands.
+    last_step: (Opcode, [u32; 2]),
 }
+
+const NO_STEP: (Opcode, [u32; 2]) = (Opcode::Nop, [0; 2]);
 
 /// The steps that a round starts with.
 pub(super) fn full_budget(rules: &Rules, warriors: usize) -> u64 {
@@ -61,6 +65,7 @@ impl Battle {
             budget: 0,
             steps: 0,
             cycle: 0,
+            last_step: NO_STEP,
         };
         battle.load(deal);
         battle
@@ -84,6 +89,7 @@ impl Battle {
         self.budget = full_budget(&self.rules, self.programs.len());
         self.steps = 0;
         self.cycle = 1;
+        self.last_step = NO_STEP;
     }
 
     /// Plays what is left of this round, and sets up the next.
@@ -105,6 +111,7 @@ impl Battle {
         let Some((seat, pc)) = self.next_process() else {
             return;
         };
+        let opcode = self.core[pc as usize].opcode;
         let queue = &mut self.queues[seat];
         queue.pop_front();
         let step = Step {
@@ -116,7 +123,7 @@ impl Battle {
             pc,
             observer,
         };
-        step.execute();
+        self.last_step = (opcode, step.execute());
 
         self.steps += 1;
         if self.is_alive(seat) {
@@ -188,6 +195,13 @@ impl Battle {
     /// The instructions executed in this round.
     pub fn steps(&self) -> u64 {
         self.steps
+    }
+
+    /// The cells that the last instruction copied, tested or reckoned with. Pointers do not count.
+    pub fn just_read(&self) -> impl Iterator<Item = u32> {
+        let (opcode, addresses) = self.last_step;
+        let operands = addresses.into_iter().zip(reads_operands(opcode));
+        operands.filter_map(|(address, is_read)| is_read.then_some(address))
     }
 
     /// The cycle, from 1, of the next instruction, or of the last one if the round is over.

@@ -63,6 +63,16 @@ pub enum Death {
     DivisionByZero,
 }
 
+/// Whether an opcode's result depends on what its A-operand, and its B-operand, point at.
+pub(super) fn reads_operands(opcode: Opcode) -> [bool; 2] {
+    match opcode {
+        Opcode::Dat | Opcode::Nop | Opcode::Jmp | Opcode::Spl => [false, false],
+        Opcode::Mov | Opcode::Ldp => [true, false],
+        Opcode::Jmz | Opcode::Jmn | Opcode::Djn => [false, true],
+        _ => [true, true],
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Field {
     A,
@@ -110,7 +120,8 @@ pub(super) struct Step<'a, O> {
 }
 
 impl<O: FnMut(Event)> Step<'_, O> {
-    pub fn execute(mut self) {
+    /// Gives the addresses that its two operands evaluate to.
+    pub fn execute(mut self) -> [u32; 2] {
         let Self { seat, pc, .. } = self;
         let size = self.rules.core_size;
         let instruction = self.core[pc as usize];
@@ -208,6 +219,7 @@ impl<O: FnMut(Event)> Step<'_, O> {
                 address: source.read,
             });
         }
+        [source.read, target.read]
     }
 
     /// The value that an opcode writes, or nothing if it divides by zero.

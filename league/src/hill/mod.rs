@@ -20,6 +20,7 @@ use ferromars_engine::tournament::Schedule;
 use ferromars_engine::{Contest, Rounds, Rules, Seed, Sharing};
 pub use folder::Folder;
 pub use history::Event;
+pub use publish::Sources;
 pub use submission::Submission;
 pub use upgrade::Changes;
 

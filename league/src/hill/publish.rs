@@ -13,6 +13,36 @@ use crate::report::RoundRobin;
 use crate::search::resolved;
 use crate::{Error, Result, file};
 
+/// What a site shows of its members' sources.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sources {
+    /// Nothing.
+    Hidden,
+    /// Each is on its member's page.
+    Shown,
+    /// The same, and match-ups link to the browser page at this address, which plays them. It is
+    /// `http://` or `https://` and more, or a path from the site's top.
+    Playable(String),
+}
+
+impl Sources {
+    /// A link must not be able to run a script, and needs its fragment for the battle.
+    fn check(&self) -> Result<()> {
+        let Self::Playable(page) = self else {
+            return Ok(());
+        };
+        let is_on_the_web = page.starts_with("http://") || page.starts_with("https://");
+        if page.contains('#') || page.contains(':') && !is_on_the_web {
+            let page = text::printable(page.as_bytes());
+            return Err(Error::Input(format!(
+                "cannot link to {page}: give a path, or an address that starts with https://, with no #"
+            )));
+        }
+        Ok(())
+    }
+}
+
 impl Folder {
     /// Reads a hill to publish it. It is locked if it can be, so that two sites are not written at
     /// once. `on_wait` is called if another process holds the lock.
@@ -27,7 +57,7 @@ impl Folder {
     }
 
     /// Makes `out` the site of the hill, whose `standings` these are. It has no secret, and no
-    /// source unless it `shows_sources`.
+    /// source unless it is to show `sources`.
     ///
     /// # Errors
     /// If `out` holds anything but an earlier site, or cannot be written. It is then as it was.
@@ -36,11 +66,12 @@ impl Folder {
         hill: &Hill,
         standings: &RoundRobin,
         title: &str,
-        shows_sources: bool,
+        sources: &Sources,
         out: &Path,
     ) -> Result<()> {
         let out = file::link_chain(out).last().unwrap_or(out.into());
         self.check_site_folder(&out)?;
+        sources.check()?;
         let mut profiles = Vec::new();
         for standing in &standings.standings {
             let member = &hill.members[standing.entrant];
@@ -48,7 +79,8 @@ impl Folder {
             profiles.push(Profile {
                 number: member.number(),
                 strategy: strategy(&source, member.entrant.warrior.language()),
-                source: shows_sources.then(|| text::decode(&text::normalize(&source)).into()),
+                source: (*sources != Sources::Hidden)
+                    .then(|| text::decode(&text::normalize(&source)).into()),
                 match_ups: results_of(standing.entrant, standings),
             });
         }
@@ -57,6 +89,11 @@ impl Folder {
             standings,
             profiles: &profiles,
             history: &hill.history,
+            contest: hill.contest(),
+            page: match sources {
+                Sources::Playable(page) => Some(page),
+                _ => None,
+            },
         };
         let pages = site.pages();
 

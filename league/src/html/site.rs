@@ -4,6 +4,8 @@ use std::io::Read;
 use std::path::Path;
 
 use ferromars_asm::text;
+use ferromars_debugger::{Scene, SourceFile};
+use ferromars_engine::Contest;
 use maud::{Markup, html};
 
 use super::{GENERATOR, Page, frame, plain};
@@ -25,6 +27,9 @@ pub(crate) struct Site<'a> {
     /// In the order of the standings.
     pub profiles: &'a [Profile],
     pub history: &'a [Event],
+    pub contest: &'a Contest,
+    /// The address of the browser page, if match-ups are to link to it.
+    pub page: Option<&'a str>,
 }
 
 /// Whether a file is a page that a site or a report could have had.
@@ -109,8 +114,8 @@ impl Site<'_> {
             (self.rank_chart(profile.number, *rank))
             h2 { "Match-ups" }
             div.scroll { table {
-                thead { tr { th { "Against" } @for heading in ["Score", "Wins", "Ties", "Losses"] { th.number { (heading) } } } }
-                tbody { @for (opponent, results) in &profile.match_ups { (self.match_up(opponent, *results)) } }
+                thead { tr { th { "Against" } @for heading in ["Score", "Wins", "Ties", "Losses"] { th.number { (heading) } } @if self.page.is_some() { th {} } } }
+                tbody { @for (opponent, results) in &profile.match_ups { (self.match_up(identity, opponent, *results)) } }
             } }
             @if let Some(source) = &profile.source {
                 h2 { "Source" }
@@ -120,12 +125,43 @@ impl Site<'_> {
         frame(&format!("{name} · {}", self.title), &body)
     }
 
-    fn match_up(&self, opponent: &Identity, results: Results) -> Markup {
+    /// A link from a member's page to a battle, unless the sources are too long for one. Each link
+    /// holds both, so only those against the best few have one.
+    fn battle(&self, page: &str, member: &Identity, opponent: &Identity) -> Option<String> {
+        const MOST_OPPONENTS: usize = 25;
+        let source_file = |identity: &Identity, ranks: usize| {
+            let mut members = self
+                .standings
+                .standings
+                .iter()
+                .zip(self.profiles)
+                .take(ranks);
+            let (_, profile) =
+                members.find(|(standing, _)| standing.identity.file == identity.file)?;
+            let extension = self.contest.rules().language().source_extension();
+            let file = Path::new(&identity.file).with_extension(extension);
+            let name = text::printable_path(file.file_name()?.as_ref());
+            Some(SourceFile::new(name, profile.source.clone()?))
+        };
+        let warriors = vec![
+            source_file(member, usize::MAX)?,
+            source_file(opponent, MOST_OPPONENTS)?,
+        ];
+        let fragment = Scene::new(self.contest, warriors).to_fragment().ok()?;
+        let is_relative = !page.contains(':') && !page.starts_with('/');
+        let root = if is_relative { "../" } else { "" };
+        Some(format!("{root}{page}#{fragment}"))
+    }
+
+    fn match_up(&self, member: &Identity, opponent: &Identity, results: Results) -> Markup {
         let [wins, ties, _] = results.percentages();
         html! { tr {
             td.name { (self.link("../", &opponent.label(), Some(&opponent.file))) }
             td.number { (format!("{:.1}", 3.0 * wins + ties)) }
             @for count in [results.wins, results.ties, results.losses] { td.number { (count) } }
+            @if let Some(page) = self.page {
+                td { @if let Some(link) = self.battle(page, member, opponent) { a href=(link) { "Watch" } } }
+            }
         } }
     }
 

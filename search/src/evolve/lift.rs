@@ -5,7 +5,7 @@ use ferromars_asm::{Assembly, DefiningLoader, SourceMap};
 
 use super::genome::{Constant, Genome, Line, Operand, Term};
 use crate::Values;
-use crate::tune::{with_constants, with_values};
+use crate::tune::with_values;
 
 /// The EQUs of a `source` that are plain numbers.
 pub(super) fn constants_of(
@@ -16,7 +16,7 @@ pub(super) fn constants_of(
 ) -> Vec<Constant> {
     // Each costs two more assemblies.
     const MOST: usize = 40;
-    let calculator = with_constants(loader, source, map);
+    let calculator = loader.clone().with_constants_of(source, map);
     let constant = |name: &String| {
         Some(Constant {
             name: name.clone(),

@@ -26,6 +26,10 @@ pub trait Breed: Sync {
     /// The share of the budget that the winners' test may take.
     const TEST_SHARE: f64;
 
+    /// The rounds, if the budget has so many, for a play-off that is open to new candidates. That is
+    /// the best use of a short budget where a child is little like its parent.
+    const OPEN_ROUNDS: u64 = 0;
+
     /// What a candidate costs before it plays, in the instructions that would take as long.
     const COST: u64;
 

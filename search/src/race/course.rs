@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::breed::random_for;
 
+/// The sparring partners together count for as much as this many opponents.
+pub(super) const WEIGHT_OF_PARTNERS: usize = 8;
 /// What starting a round costs, in the instructions that would take as long.
 const WORK_OF_A_START: u64 = 200;
 /// The variance of the difference between two unrelated warriors' points in one round.
@@ -97,8 +99,6 @@ impl<'a> Course<'a> {
         opponents: &'a [Warrior],
         partners: &'a [Warrior],
     ) -> Self {
-        // The partners together count for as much as this many opponents.
-        const WEIGHT_OF_PARTNERS: usize = 8;
         let random = &mut random_for(&[layout.seed]);
         let mut turns: Vec<_> = opponents.iter().map(|warrior| (warrior, false)).collect();
         let sparring = partners.iter().cycle().take(WEIGHT_OF_PARTNERS);

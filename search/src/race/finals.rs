@@ -1,29 +1,21 @@
-//! Choosing the winners from the islands' best, and pruning them.
+//! The end of a search: sharing out what is left of its budget, and pruning the winners.
 
 use ferromars_asm::Warrior;
 use ferromars_engine::tournament::Monitor;
 use rand::Rng;
-use rayon::prelude::*;
 
 use super::breed::random_for;
-use super::course::{Cost, Course, Layout, Lead, Venue};
-use super::island::{Member, warriors};
+use super::course::{Course, Layout, Lead, Venue};
+use super::island::warriors;
+use super::play_off::Contender;
 use super::purse::Purse;
+use super::state::Census;
 use super::{Breed, Outcome, Search};
 use crate::Error;
 
-/// The shares of the budget for choosing among the best, and for pruning the winners.
+/// The usual shares of the budget for choosing among the best, and for pruning the winners.
 const PLAY_OFF_SHARE: f64 = 0.05;
 const PRUNING_SHARE: f64 = 0.03;
-
-/// A member that has reached the finals.
-pub(super) struct Contender<G> {
-    pub member: Member<G>,
-    pub island: usize,
-    pub warrior: Warrior,
-    /// Its points in the play-off so far.
-    points: u64,
-}
 
 impl<B: Breed> Search<B> {
     /// Chooses the winners, prunes them, and tests them on placements that the search did not use.
@@ -61,6 +53,7 @@ impl<B: Breed> Search<B> {
             purse: self.purse,
             work_per_round: self.work_per_round(),
             partners: warriors(&self.breed, self.champions().iter()),
+            census: self.state.census.clone(),
             search: self,
             monitor,
         };
@@ -98,7 +91,23 @@ impl<B: Breed> Search<B> {
         let least = (2.0 * opponents / whole).min(0.5);
         let most = (self.keep + 1) as f64 * opponents * f64::from(self.longest_test()) / whole;
         let test = B::TEST_SHARE.min(1.25 * most).max(least);
-        (PLAY_OFF_SHARE, pruning, test)
+        (
+            Self::share_of_play_off(whole, pruning + test),
+            pruning,
+            test,
+        )
+    }
+
+    /// The play-off's share of a budget of this many `rounds`, of which some share is `taken`.
+    fn share_of_play_off(rounds: f64, taken: f64) -> f64 {
+        const FEWEST_FOR_HEATS: f64 = 6000.0;
+        const LEAST_FOR_ISLANDS: f64 = 0.15;
+        if rounds < FEWEST_FOR_HEATS {
+            return PLAY_OFF_SHARE;
+        }
+        let open = B::OPEN_ROUNDS as f64 / rounds;
+        open.min(1.0 - taken - LEAST_FOR_ISLANDS)
+            .max(PLAY_OFF_SHARE)
     }
 
     fn work_per_round(&self) -> u64 {
@@ -113,88 +122,10 @@ pub(super) struct Finals<'a, B: Breed> {
     pub purse: Purse,
     pub work_per_round: u64,
     pub partners: Vec<Warrior>,
+    pub census: Census,
 }
 
 impl<B: Breed> Finals<'_, B> {
-    /// The winners, best first. It plays until `share` of the budget is spent.
-    fn play_off(&mut self, share: f64) -> Result<Vec<Contender<B::Genome>>, Error> {
-        const STAGES: u64 = 3;
-        const MOST_CONTENDERS: usize = 8;
-        let mut contenders = self.contenders();
-        // Luck may have put the user's own warrior off its island, so it gets a second chance.
-        if let Some(own) = self.own_contender() {
-            let is_own = |contender: &Contender<_>| contender.warrior == own.warrior;
-            if !contenders.iter().take(MOST_CONTENDERS).any(is_own) {
-                contenders.insert(contenders.len().min(MOST_CONTENDERS - 1), own);
-            }
-        }
-        let mut count = contenders.len().min(MOST_CONTENDERS);
-        for stage in 0..STAGES {
-            let rounds = self.rounds_until(share) / (STAGES - stage) / count as u64;
-            let Some(layout) = self.layout(rounds, stage).filter(|_| count > 1) else {
-                break;
-            };
-            let racing = &mut contenders[..count];
-            let runs: Vec<_> = self.on_course(layout, |course| {
-                let runs = racing.par_iter().map(|entry| course.run(&entry.warrior));
-                runs.collect::<Result<_, _>>()
-            })?;
-            let mut spent = Cost::default();
-            for (contender, (card, cost)) in racing.iter_mut().zip(runs) {
-                contender.points += card.into_iter().map(u64::from).sum::<u64>();
-                spent += cost;
-            }
-            self.purse.spent += spent;
-            self.work_per_round = spent.work / spent.rounds;
-            racing.sort_by_key(|contender| std::cmp::Reverse(contender.points));
-            count = count.div_ceil(2).max(2);
-        }
-
-        let breed = &self.search.breed;
-        let mut winners: Vec<Contender<B::Genome>> = Vec::new();
-        for contender in contenders {
-            let differs = |winner: &Contender<B::Genome>| {
-                winner.warrior != contender.warrior
-                    && breed.differ(&winner.member.genome, &contender.member.genome)
-            };
-            if winners.len() < self.search.keep && winners.iter().all(differs) {
-                winners.push(contender);
-            }
-        }
-        Ok(winners)
-    }
-
-    /// Every member of every island, from the best island's best.
-    fn contenders(&self) -> Vec<Contender<B::Genome>> {
-        let mut contenders = Vec::new();
-        for island in self.search.ranking() {
-            for member in &island.members {
-                let warrior = self.search.breed.warrior(&member.genome);
-                contenders.extend(warrior.map(|warrior| Contender {
-                    member: member.clone(),
-                    island: island.number,
-                    warrior,
-                    points: 0,
-                }));
-            }
-        }
-        contenders
-    }
-
-    /// The baseline, if it is a candidate too.
-    fn own_contender(&self) -> Option<Contender<B::Genome>> {
-        let breed = &self.search.breed;
-        let baseline = breed.baseline()?;
-        let genome = breed.founder(0, 0, &mut random_for(&[]))?;
-        let warrior = breed.warrior(&genome)?;
-        (warrior.digest() == baseline.digest()).then(|| Contender {
-            member: Member::unraced(genome),
-            island: 0,
-            warrior,
-            points: 0,
-        })
-    }
-
     /// Takes away each part that does nothing, until `share` of the budget is spent. A part does
     /// nothing if hardly a bout ends otherwise without it, and those that do lose no points in all.
     fn prune(&mut self, winner: &mut Contender<B::Genome>, share: f64) -> Result<(), Error> {
@@ -246,7 +177,7 @@ impl<B: Breed> Finals<'_, B> {
     }
 
     /// A course of at most this many `rounds`, unless they are too few to tell anything.
-    fn layout(&self, rounds: u64, key: u64) -> Option<Layout> {
+    pub fn layout(&self, rounds: u64, key: u64) -> Option<Layout> {
         const FEWEST_BOUTS: u64 = 8;
         const MOST_BOUTS: u64 = 1 << 17;
         let rounds_per_bout = self.search.rounds_per_bout;
@@ -263,16 +194,17 @@ impl<B: Breed> Finals<'_, B> {
         layout: Layout,
         play: impl FnOnce(&Course) -> Result<T, ferromars_engine::Error>,
     ) -> Result<T, Error> {
-        let venue = Venue {
+        let opponents = &self.search.opponents.training;
+        self.at_venue(|venue| play(&Course::new(venue, layout, opponents, &self.partners)))
+    }
+
+    pub fn at_venue<T>(
+        &self,
+        play: impl FnOnce(Venue) -> Result<T, ferromars_engine::Error>,
+    ) -> Result<T, Error> {
+        Ok(play(Venue {
             contest: &self.search.contest,
             is_cancelled: &|| self.monitor.is_cancelled(),
-        };
-        let opponents = &self.search.opponents.training;
-        Ok(play(&Course::new(
-            venue,
-            layout,
-            opponents,
-            &self.partners,
-        ))?)
+        })?)
     }
 }

@@ -8,6 +8,8 @@ mod breed;
 mod course;
 mod finals;
 mod island;
+mod panel;
+mod play_off;
 mod progress;
 mod purse;
 mod search;

@@ -101,8 +101,8 @@ impl Plan {
         }
     }
 
-    /// As many islands as the breed `wants`, if each can have enough rounds to get somewhere.
-    fn usual_islands(&self, wanted: usize, cycles: u64) -> usize {
+    /// As many islands as the breed wants, if each can have enough rounds to get somewhere.
+    fn usual_islands<B: Breed>(&self, breed: &B, cycles: u64) -> usize {
         const ROUNDS_PER_ISLAND: f64 = 25_000.0;
         // About what two ordinary cores play. Asking this computer would make its state its own.
         const CYCLES_PER_SECOND: f64 = 4e8;
@@ -110,7 +110,8 @@ impl Plan {
             Budget::Rounds(rounds) => rounds as f64,
             Budget::Time(time) => time.as_secs_f64() * CYCLES_PER_SECOND / cycles as f64,
         };
-        ((rounds / ROUNDS_PER_ISLAND) as usize).clamp(1, wanted)
+        let islands = (rounds - B::OPEN_ROUNDS as f64) / ROUNDS_PER_ISLAND;
+        (islands as usize).clamp(1, breed.islands())
     }
 }
 
@@ -154,7 +155,7 @@ impl<B: Breed> Search<B> {
         let rules = contest.rules();
         let islands = plan
             .islands
-            .unwrap_or_else(|| plan.usual_islands(breed.islands(), rules.cycles()));
+            .unwrap_or_else(|| plan.usual_islands(&breed, rules.cycles()));
         let digests: Vec<_> = opponents.training.iter().map(Warrior::digest).collect();
         let rounds_per_bout = rounds_per_bout(&breed, contest, &opponents.training);
         let machine = contest.reseeded(0).machine().fingerprint();
@@ -240,7 +241,7 @@ impl<B: Breed> Search<B> {
             }
         }
         Progress {
-            done: self.done(),
+            done: self.purse.share_spent().min(1.0),
             seconds: self.purse.elapsed().as_secs_f64(),
             rounds_played: self.state.spent.rounds,
             candidates: self.state.census.played,

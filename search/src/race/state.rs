@@ -33,7 +33,7 @@ pub(super) struct State<G> {
 }
 
 /// Counts different candidates. Once it has seen many, it takes each later one to be new.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Census {
     seen: BTreeSet<u64>,
     pub played: u64,

@@ -10,7 +10,8 @@ use rand::Rng;
 use serde::Serialize;
 
 use super::breed::random_for;
-use super::finals::{Contender, Finals};
+use super::finals::Finals;
+use super::play_off::Contender;
 use super::{Ancestor, Breed, Point, Search};
 use crate::Error;
 
@@ -196,8 +197,8 @@ impl<B: Breed> Finals<'_, B> {
                 test_seed,
                 test_rounds,
                 rounds_played: self.purse.spent.rounds,
-                candidates: search.state.census.played,
-                dropped: search.state.census.refused,
+                candidates: self.census.played,
+                dropped: self.census.refused,
                 interrupted: is_cut_short,
             },
         })

@@ -3,6 +3,6 @@
 mod space;
 mod tuner;
 
-pub(crate) use space::{Range, Space, with_constants, with_values};
+pub(crate) use space::{Range, Space, with_values};
 pub use space::{Values, Vary};
 pub use tuner::Tuner;

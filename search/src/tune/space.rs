@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use ferromars_asm::{DefiningLoader, LoadError, SourceMap, text};
+use ferromars_asm::{DefiningLoader, LoadError};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
@@ -192,23 +192,4 @@ pub(crate) fn with_values(
         loader.define(name, &value.to_string())
     };
     values.0.iter().try_fold(loader.clone(), define)
-}
-
-/// The loader, with the constants of a source defined, so that it can evaluate them.
-pub(crate) fn with_constants(
-    loader: &DefiningLoader,
-    source: &[u8],
-    map: &SourceMap,
-) -> DefiningLoader {
-    // Each definition copies those before it.
-    const MOST: usize = 500;
-    let source = text::normalize(source);
-    let mut loader = loader.clone();
-    for (name, place) in map.constants.iter().take(MOST) {
-        let defined = loader
-            .clone()
-            .define(name, &text::decode(&source[place.clone()]));
-        loader = defined.unwrap_or(loader);
-    }
-    loader
 }

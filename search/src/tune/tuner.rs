@@ -5,7 +5,7 @@ use ferromars_engine::Contest;
 use ferromars_engine::tournament::Budget;
 use rand::{RngExt, SeedableRng};
 
-use super::{Range, Space, Values, Vary, with_constants, with_values};
+use super::{Range, Space, Values, Vary, with_values};
 use crate::race::pack;
 use crate::{Breed, Error, Random};
 
@@ -43,7 +43,9 @@ impl Tuner {
         let loader = loader.into().without_hints();
         let original = loader.load_bytes("".as_ref(), source).ok();
         let map = original.as_ref().map(|original| &original.map);
-        let calculator = with_constants(&loader, source, map.unwrap_or(&SourceMap::default()));
+        let calculator = loader
+            .clone()
+            .with_constants_of(source, map.unwrap_or(&SourceMap::default()));
         let mut tuner = Self {
             space: Space::new(varied, &calculator)?,
             loader,
@@ -151,7 +153,8 @@ impl Tuner {
 impl Breed for Tuner {
     type Genome = Values;
 
-    const TEST_SHARE: f64 = 0.2;
+    const TEST_SHARE: f64 = 0.1;
+    const OPEN_ROUNDS: u64 = 60_000;
     const COST: u64 = 10_000;
 
     fn identity(&self) -> Vec<u8> {

@@ -15,6 +15,7 @@ mod token;
 
 pub use formula::Formula;
 pub use read::split_warriors;
+pub(crate) use token::Keyword;
 
 use self::expression::Registers;
 use self::symbols::Symbols;
@@ -35,6 +36,25 @@ pub struct Assembler {
     /// Whether a source that fails is tried under each preset, to say which would suit it.
     suggests_rules: bool,
 }
+
+/// A constant's name, how to get its value, and what it means.
+type Predefined = (&'static str, fn(&Assembler) -> i64, &'static str);
+
+/// The constants that every source has.
+#[rustfmt::skip]
+pub(crate) const PREDEFINED: [Predefined; 11] = [
+    ("CORESIZE", |it| it.rules.core_size.into(), "The cells in the core."),
+    ("MAXPROCESSES", |it| it.rules.processes.into(), "The most processes of one warrior."),
+    ("MAXCYCLES", |it| it.rules.cycles as i64, "The cycles until a tie."),
+    ("MAXLENGTH", |it| it.rules.length.into(), "The most instructions in a warrior."),
+    ("MINDISTANCE", |it| it.rules.distance.into(), "The least distance between warriors."),
+    ("PSPACESIZE", |it| it.rules.pspace.into(), "The cells of p-space."),
+    ("READLIMIT", |it| it.rules.read_limit.into(), "The cells that a process can read."),
+    ("WRITELIMIT", |it| it.rules.write_limit.into(), "The cells that a process can write."),
+    ("WARRIORS", |it| it.warriors as i64, "The warriors in the match."),
+    ("ROUNDS", |it| it.rounds.into(), "The rounds of the match."),
+    ("VERSION", |_| PMARS_VERSION, "The version of pMARS that is followed."),
+];
 
 /// What the stages share while they work on one source.
 struct Context<'a> {
@@ -123,7 +143,7 @@ impl Assembler {
                 "`{name}` is not a name that an EQU can have"
             )));
         }
-        if token::Keyword::from_name(name).is_some()
+        if Keyword::from_name(name).is_some()
             || self.predefined().iter().any(|&(taken, _)| taken == name)
         {
             return Err(LoadError::new(format!("`{name}` is a reserved name")));
@@ -139,20 +159,7 @@ impl Assembler {
     }
 
     fn predefined(&self) -> [(&'static str, i64); 11] {
-        let rules = &self.rules;
-        [
-            ("CORESIZE", rules.core_size.into()),
-            ("MAXPROCESSES", rules.processes.into()),
-            ("MAXCYCLES", rules.cycles as i64),
-            ("MAXLENGTH", rules.length.into()),
-            ("MINDISTANCE", rules.distance.into()),
-            ("PSPACESIZE", rules.pspace.into()),
-            ("READLIMIT", rules.read_limit.into()),
-            ("WRITELIMIT", rules.write_limit.into()),
-            ("WARRIORS", self.warriors as i64),
-            ("ROUNDS", self.rounds.into()),
-            ("VERSION", PMARS_VERSION),
-        ]
+        PREDEFINED.map(|(name, value, _)| (name, value(self)))
     }
 
     pub(crate) fn assemble(&self, bytes: &[u8]) -> Result<Assembly, LoadError> {
@@ -232,7 +239,7 @@ impl Assembler {
             ..
         } = context;
         map.labels = symbols.labels();
-        let assembly = reporter.finish().and_then(|warnings| {
+        let assembly = reporter.finish(&map).and_then(|warnings| {
             let program = program.expect("expansion gives up only after an error")?;
             Ok(Assembly {
                 warrior: Warrior::Mars(program.named(file.name, file.author)),

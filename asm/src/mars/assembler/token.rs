@@ -11,7 +11,7 @@ use crate::{limits, text};
 
 /// A word that cannot be a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Keyword {
+pub(crate) enum Keyword {
     Opcode(Opcode),
     Equ,
     For,

@@ -4,13 +4,13 @@ use crate::rvm::Operation::{self, Add, Beq, Bne, Nor, Sll, Slt, Sltu, Sub};
 use crate::rvm::isa::Operand::{self, Branch, Rd, Rs, Rt};
 
 #[derive(Clone, Copy)]
-pub(super) struct Form {
+pub(in crate::rvm) struct Form {
     pub mnemonic: &'static str,
     pub shape: Shape,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Shape {
+pub(in crate::rvm) enum Shape {
     /// One word, in which any field that has no operand is 0.
     Machine(Operation, &'static [Operand]),
     LoadImmediate,
@@ -24,7 +24,7 @@ pub(super) enum Shape {
 
 /// A branch on two values, which takes more than one instruction.
 #[derive(Clone, Copy)]
-pub(super) struct Comparison {
+pub(in crate::rvm) struct Comparison {
     /// `slt` or `sltu`. With neither, the branch itself compares them.
     pub test: Option<Operation>,
     /// Whether the test is that the second value is the less.

@@ -5,7 +5,7 @@ mod advice;
 mod cursor;
 mod expand;
 mod expression;
-mod forms;
+pub(super) mod forms;
 mod layout;
 mod read;
 mod symbols;
@@ -186,7 +186,7 @@ impl<'a> Output<'a> {
         let author = self.outline.author.unwrap_or_default();
         Ok(Assembly {
             warrior: Warrior::Rvm(Program::new(self.words).named(name, author)),
-            warnings: self.reporter.finish()?,
+            warnings: self.reporter.finish(&self.map)?,
             map: self.map,
         })
     }

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail};
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Subcommand};
-use ferromars_league::hill::{Customs, Folder, Hill, Submission};
+use ferromars_league::hill::{Customs, Folder, Hill, Sources, Submission};
 use ferromars_league::html::Page;
 use ferromars_league::report::{Identity, RoundRobin};
 use ferromars_league::{Entry, Error, Field, Setup, file};
@@ -55,6 +55,9 @@ pub enum Command {
         /// Show each warrior's source on its page
         #[arg(long)]
         sources: bool,
+        /// Link each match-up to the browser page at this address, which plays it
+        #[arg(long, value_name = "URL", requires = "sources")]
+        page: Option<String>,
     },
     /// Move a hill of format 1 to the new ways, or change any hill's customs
     Upgrade {
@@ -150,7 +153,15 @@ pub fn run(command: &Command) -> Result<()> {
             common,
             site,
             sources,
-        } => publish(common, site, *sources),
+            page,
+        } => {
+            let sources = match page {
+                Some(page) => Sources::Playable(page.clone()),
+                None if *sources => Sources::Shown,
+                None => Sources::Hidden,
+            };
+            publish(common, site, &sources)
+        }
         Command::Upgrade { common, customs } => upgrade(common, customs),
     }
 }
@@ -321,7 +332,7 @@ fn history(common: &Common) -> Result<()> {
     History { history }.print(&common.for_hill(&hill))
 }
 
-fn publish(common: &Common, site: &Path, shows_sources: bool) -> Result<()> {
+fn publish(common: &Common, site: &Path, sources: &Sources) -> Result<()> {
     common.run.start_threads()?;
     let (folder, hill) = Folder::open_to_publish(&common.folder, say_waiting)?;
     let run = common.for_hill(&hill);
@@ -330,7 +341,7 @@ fn publish(common: &Common, site: &Path, shows_sources: bool) -> Result<()> {
         &hill,
         &report,
         run.title.as_deref().unwrap_or("Hill"),
-        shows_sources,
+        sources,
         site,
     )?;
     drop(folder);

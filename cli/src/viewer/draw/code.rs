@@ -35,9 +35,12 @@ impl Viewer {
         let title = self.code_title();
         Line::raw(format!("{title:─<0$}", area.width.into())).render(area, screen);
 
-        let places = self.places_around_cursor(i64::from(area.height) - 1);
+        let places = self.now().places_around(
+            self.cursor.place,
+            usize::from(area.height).saturating_sub(1),
+        );
         let mut occupants = vec![Occupants::default(); places.len()];
-        for (process, place) in self.all_processes() {
+        for (process, place) in self.now().all_processes() {
             if let Some(row) = places.iter().position(|&shown| shown == place) {
                 occupants[row].seat = process.seat;
                 occupants[row].count += 1;
@@ -50,32 +53,18 @@ impl Viewer {
     }
 
     fn code_title(&self) -> String {
-        let following = match self.focus {
-            Focus::Fixed => String::new(),
-            Focus::Player => format!("{}'s next: ", letter(self.selected)),
+        let following = match self.cursor.focus {
+            Focus::Player => format!("{}'s next: ", letter(self.cursor.seat)),
             Focus::Process(process) => {
                 format!("{}'s process {}: ", letter(process.seat), process.number)
             }
+            _ => String::new(),
         };
-        let place = self.debugger.place_name(self.cursor);
+        let place = self.debugger.place_name(self.cursor.place);
         let provenance = self
             .debugger
-            .provenance(self.now().cell(self.cursor).unwrap_or_default());
+            .provenance(self.now().cell(self.cursor.place).unwrap_or_default());
         format!("─ {following}{place}, {provenance} ")
-    }
-
-    fn places_around_cursor(&self, rows: i64) -> Vec<Place> {
-        let space = self.cursor.space;
-        let size = self.now().spaces()[space].len() as i64;
-        let mut first = i64::from(self.cursor.address) - rows / 2;
-        // The core is a ring, and an RVM's memory is not.
-        if self.now().stepper().as_rvm().is_some() {
-            first = first.min(size - rows).max(0);
-        }
-        let addresses = first..first + rows.min(size);
-        addresses
-            .map(|address| Place::new(space, address.rem_euclid(size) as u32))
-            .collect()
     }
 
     fn code_line(&self, place: Place, occupants: Occupants) -> Line<'_> {
@@ -92,7 +81,7 @@ impl Viewer {
         } else {
             ' '
         };
-        let address_style = if place == self.cursor {
+        let address_style = if place == self.cursor.place {
             Style::new().reversed()
         } else {
             Style::new()

@@ -45,7 +45,7 @@ impl Viewer {
 
         // Where they do not all fit, the page with the cursor is shown.
         let per_page = usize::from(columns * rows);
-        let first = self.cursor.space / per_page * per_page;
+        let first = self.cursor.place.space / per_page * per_page;
         let mut tiles = Vec::new();
         for (index, space) in (0..columns * rows).zip(first..spaces.len()) {
             let x = area.x + index % columns * width;
@@ -54,7 +54,7 @@ impl Viewer {
             let scale = spaces[space].len().div_ceil(area.area() as usize);
             let tile = Tile { space, area, scale };
 
-            let stands_out = spaces.len() > 1 && space == self.cursor.space;
+            let stands_out = spaces.len() > 1 && space == self.cursor.place.space;
             let style = if stands_out {
                 Style::new().bold().underlined()
             } else {
@@ -96,7 +96,7 @@ impl Viewer {
         let cells = &self.now().spaces()[space];
         // For each character, a seat that has a process there.
         let mut running = vec![None; cells.len().div_ceil(scale)];
-        for (process, place) in self.all_processes() {
+        for (process, place) in self.now().all_processes() {
             if place.space == space && (place.address as usize) < cells.len() {
                 running[place.address as usize / scale] = Some(process.seat);
             }
@@ -106,8 +106,8 @@ impl Viewer {
                 Some(seat) => (letter(seat), self.style_of(seat).reversed()),
                 None => self.look_of(cells),
             };
-            let has_cursor =
-                self.cursor.space == space && self.cursor.address as usize / scale == index;
+            let has_cursor = self.cursor.place.space == space
+                && self.cursor.place.address as usize / scale == index;
             let symbol = if has_cursor { '◆' } else { symbol };
             screen[position].set_char(symbol).set_style(style);
         }

@@ -120,7 +120,7 @@ impl Viewer {
     }
 
     fn last_death(&self) -> Line<'_> {
-        let Some(death) = self.now().notable_death(self.selected) else {
+        let Some(death) = self.now().notable_death(self.cursor.seat) else {
             return Line::raw("No process has died yet.").dim();
         };
         let name = Span::styled(self.debugger.name(death.seat), self.style_of(death.seat));
@@ -153,7 +153,7 @@ impl Viewer {
             None => return,
             Some(Overlay::Help) => (" Keys ".into(), help_lines()),
             Some(Overlay::Details) => {
-                let title = format!(" {} ", self.debugger.name(self.selected));
+                let title = format!(" {} ", self.debugger.name(self.cursor.seat));
                 (title, self.details(width - 2, whole.height - 4))
             }
             Some(Overlay::Error(error)) => {

@@ -56,7 +56,7 @@ impl Viewer {
         let first = if all_fit {
             0
         } else {
-            (self.selected + full_height).saturating_sub(height)
+            (self.cursor.seat + full_height).saturating_sub(height)
         };
         let spare = (height / count).saturating_sub(full_height);
         let room = Room {
@@ -67,7 +67,7 @@ impl Viewer {
 
         let mut lines = Vec::new();
         for seat in first..count {
-            let is_full = all_fit || seat == self.selected;
+            let is_full = all_fit || seat == self.cursor.seat;
             lines.push(self.heading(seat, is_full));
             if is_full {
                 lines.push(self.graph(
@@ -95,12 +95,12 @@ impl Viewer {
             queue_rows: half.min(usize::from(height).saturating_sub(registers.len())),
             pspace_rows: half,
         };
-        [self.state(self.selected, room), registers].concat()
+        [self.state(self.cursor.seat, room), registers].concat()
     }
 
     fn heading(&self, seat: usize, is_full: bool) -> Line<'static> {
         let mut style = self.style_of(seat).bold();
-        if seat == self.selected {
+        if seat == self.cursor.seat {
             style = style.underlined();
         }
         let name = format!("{} {:.16}", letter(seat), self.debugger.name(seat));
@@ -119,7 +119,7 @@ impl Viewer {
             let population = self.now().population(seat);
             return format!("{}p {}c", population.processes, population.cells);
         }
-        let space = self.cursor.space;
+        let space = self.cursor.place.space;
         match stepper.as_rvm() {
             Some(game) if game.rvms().len() > 1 => {
                 format!("{} on RVM {space}", game.rvms()[space].score(seat))

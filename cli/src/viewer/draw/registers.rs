@@ -20,7 +20,7 @@ impl Viewer {
         let title = format!("─ {} ", self.process_title(process));
         let mut lines = vec![Line::raw(format!("{title:─<0$}", width.into()))];
         if let Some(process) = process {
-            let mut registers = self.debugger.registers(self.selected, process);
+            let mut registers = self.debugger.registers(self.cursor.seat, process);
             registers.retain(|register| register.is_in_use);
             lines.extend(self.register_grid(&registers, width, rows));
         }
@@ -38,7 +38,7 @@ impl Viewer {
         let process = self.followed_process();
         let mut lines = vec![Line::raw(self.process_title(process))];
         if let Some(process) = process {
-            let registers = self.debugger.registers(self.selected, process);
+            let registers = self.debugger.registers(self.cursor.seat, process);
             lines.extend(self.register_grid(&registers, width, u16::MAX));
         }
         for (space, rvm) in game
@@ -56,11 +56,11 @@ impl Viewer {
     }
 
     fn followed_process(&self) -> Option<&Process> {
-        self.debugger.process(self.current_process()?.0)
+        self.debugger.process(self.cursor.process(self.now())?.0)
     }
 
     fn process_title(&self, process: Option<&Process>) -> String {
-        let seat = letter(self.selected);
+        let seat = letter(self.cursor.seat);
         let Some(Process {
             pid, pc, socket, ..
         }) = process
@@ -122,7 +122,7 @@ impl Viewer {
     /// to, and the rest.
     fn nearest_buffer(&self, game: &Game, process: Option<&Process>) -> Line<'static> {
         let socket = process.and_then(|process| process.socket);
-        let mut spaces = [self.cursor.space]
+        let mut spaces = [self.cursor.place.space]
             .into_iter()
             .chain(socket)
             .chain(0..game.rvms().len());

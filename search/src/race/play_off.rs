@@ -1,0 +1,202 @@
+//! Choosing the winners, in stages that each drop the worse part of the field.
+
+use ferromars_asm::Warrior;
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+
+use super::Breed;
+use super::breed::random_for;
+use super::finals::Finals;
+use super::island::Member;
+use super::panel::Panel;
+use super::state::fingerprint;
+use crate::Error;
+
+/// How many contenders play in each of the last stages.
+const LAST_STAGES: [usize; 3] = [8, 4, 2];
+
+/// A candidate that has reached the finals.
+pub(super) struct Contender<G> {
+    pub member: Member<G>,
+    pub island: usize,
+    pub warrior: Warrior,
+    /// Its points in the play-off so far.
+    points: f64,
+}
+
+impl<B: Breed> Finals<'_, B> {
+    /// The winners, best first. It plays until `share` of the budget is spent.
+    pub fn play_off(&mut self, share: f64) -> Result<Vec<Contender<B::Genome>>, Error> {
+        let search = self.search;
+        let mut panel = Panel::new(
+            &search.opponents.training,
+            &self.partners,
+            search.rounds_per_bout,
+        );
+        let mut members = self.members();
+        let mut heats = self.heats(share);
+        let mut qualifiers = self.outsiders(heats.first().copied().unwrap_or(0), &members);
+        // The members have earned a place in the last stages, but half of those are left open.
+        let open_places = qualifiers.len().min(LAST_STAGES[0] / 2);
+        heats.retain(|_| qualifiers.len() > open_places);
+
+        let mut stages_left = heats.len() + LAST_STAGES.len();
+        for size in heats {
+            qualifiers.truncate(size);
+            self.play_stage(&mut panel, &mut qualifiers, share, stages_left)?;
+            stages_left -= 1;
+        }
+        let last_place = qualifiers
+            .len()
+            .min(LAST_STAGES[0] - members.len().min(LAST_STAGES[0] - open_places));
+        qualifiers.truncate(last_place);
+        let bar = qualifiers.last().map_or(0.0, |last| last.points);
+        members.iter_mut().for_each(|member| member.points = bar);
+        let mut contenders = qualifiers;
+        contenders.extend(members);
+        self.give_own_a_place(&mut contenders, bar);
+
+        for size in LAST_STAGES {
+            let size = size.min(contenders.len());
+            self.play_stage(&mut panel, &mut contenders[..size], share, stages_left)?;
+            stages_left -= 1;
+        }
+        Ok(self.best_that_differ(contenders))
+    }
+
+    /// The sizes of the stages before the last ones, as far as the budget allows any.
+    fn heats(&self, share: f64) -> Vec<usize> {
+        const FEWEST_ROUNDS: u64 = 32;
+        const GROWTH: usize = 4;
+        let rounds = self.rounds_until(share).min(B::OPEN_ROUNDS);
+        let fewest = FEWEST_ROUNDS.max(8 * u64::from(self.search.rounds_per_bout));
+        let mut heats = Vec::new();
+        let mut size = GROWTH * LAST_STAGES[0];
+        while (size * (heats.len() + 1 + LAST_STAGES.len())) as u64 * fewest <= rounds {
+            heats.insert(0, size);
+            size *= GROWTH;
+        }
+        heats
+    }
+
+    /// Plays this stage's part of what is left until `share`, and ranks the contenders.
+    fn play_stage(
+        &mut self,
+        panel: &mut Panel,
+        contenders: &mut [Contender<B::Genome>],
+        share: f64,
+        stages_left: usize,
+    ) -> Result<(), Error> {
+        let rounds = self.rounds_until(share) / (stages_left * contenders.len()) as u64;
+        let layout = self.layout(rounds, stages_left as u64);
+        let Some(layout) = layout.filter(|_| contenders.len() > 1) else {
+            return Ok(());
+        };
+        let warriors: Vec<_> = contenders.iter().map(|entry| &entry.warrior).collect();
+        let (points, cost) = self.at_venue(|venue| panel.judge(venue, layout, &warriors))?;
+        for (contender, points) in contenders.iter_mut().zip(points) {
+            contender.points += points;
+        }
+        self.purse.spent += cost;
+        self.work_per_round = cost.work / cost.rounds;
+        contenders.sort_by(|first, second| second.points.total_cmp(&first.points));
+        Ok(())
+    }
+
+    fn best_that_differ(&self, contenders: Vec<Contender<B::Genome>>) -> Vec<Contender<B::Genome>> {
+        let breed = &self.search.breed;
+        let mut winners: Vec<Contender<B::Genome>> = Vec::new();
+        for contender in contenders {
+            let differs = |winner: &Contender<B::Genome>| {
+                winner.warrior != contender.warrior
+                    && breed.differ(&winner.member.genome, &contender.member.genome)
+            };
+            if winners.len() < self.search.keep && winners.iter().all(differs) {
+                winners.push(contender);
+            }
+        }
+        winners
+    }
+
+    fn contender(&self, member: Member<B::Genome>, island: usize) -> Option<Contender<B::Genome>> {
+        Some(Contender {
+            warrior: self.search.breed.warrior(&member.genome)?,
+            member,
+            island,
+            points: 0.0,
+        })
+    }
+
+    /// Every member of every island, from the best island's best.
+    fn members(&self) -> Vec<Contender<B::Genome>> {
+        let mut contenders = Vec::new();
+        for island in self.search.ranking() {
+            let members = island.members.iter().cloned();
+            contenders.extend(members.filter_map(|member| self.contender(member, island.number)));
+        }
+        contenders
+    }
+
+    /// Up to `count` new candidates: children of the best `members`, and founders.
+    fn outsiders(
+        &mut self,
+        count: usize,
+        members: &[Contender<B::Genome>],
+    ) -> Vec<Contender<B::Genome>> {
+        // Many may be refused, as by an `;assert`.
+        const BATCHES: usize = 16;
+        let breed = &self.search.breed;
+        let random = &mut random_for(&[self.search.contest.seed().number(), count as u64]);
+        let parents = &members[..members.len().min(LAST_STAGES[0] / 2)];
+        let mut births = self.search.state.islands[0].births..;
+        let mut seen: Vec<_> = members
+            .iter()
+            .map(|old| fingerprint(&old.member.genome))
+            .collect();
+        let mut outsiders = Vec::new();
+        for _ in 0..BATCHES {
+            let mut draw = |index: usize| {
+                let [parent, mate] = [parents.choose(random)?, parents.choose(random)?];
+                let genome = match index % 2 {
+                    0 => breed.founder(0, births.next()?, random)?,
+                    _ => {
+                        breed
+                            .child(&parent.member.genome, &mate.member.genome, random)
+                            .0
+                    }
+                };
+                let print = fingerprint(&genome);
+                let is_new = !seen.contains(&print);
+                seen.push(print);
+                is_new.then_some((print, genome))
+            };
+            let batch: Vec<_> = (0..count - outsiders.len()).filter_map(&mut draw).collect();
+            let enter = |(print, genome)| (print, self.contender(Member::unraced(genome), 0));
+            let entered: Vec<_> = batch.into_par_iter().map(enter).collect();
+            for (print, contender) in entered {
+                self.census.add(print, contender.is_some());
+                outsiders.extend(contender);
+            }
+        }
+        outsiders
+    }
+
+    /// Luck may have put the user's own warrior off its island, so it gets a second chance.
+    fn give_own_a_place(
+        &self,
+        contenders: &mut Vec<Contender<B::Genome>>,
+        points: f64,
+    ) -> Option<()> {
+        let breed = &self.search.breed;
+        let baseline = breed.baseline()?;
+        let genome = breed.founder(0, 0, &mut random_for(&[]))?;
+        let own = self.contender(Member::unraced(genome), 0)?;
+        let mut placed = contenders.iter().take(LAST_STAGES[0]);
+        let has_a_place = placed.any(|contender| contender.warrior == own.warrior);
+        if !has_a_place && own.warrior.digest() == baseline.digest() {
+            let place = contenders.len().min(LAST_STAGES[0] - 1);
+            contenders.insert(place, Contender { points, ..own });
+        }
+        Some(())
+    }
+}
