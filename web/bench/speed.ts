@@ -1,0 +1,109 @@
+/** Times the built page. docs/performance.md says how to run it. It checks no time. */
+
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
+
+import { expect, type Page } from "@playwright/test";
+
+import { enter, openFiles, test, visit } from "../tests/visitor";
+
+const ROUNDS = 200;
+const TURNS = 5;
+
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The time until the ranking is on show, and the longest wait for a frame meanwhile. */
+function rank(page: Page) {
+  return page.evaluate(async () => {
+    const start = performance.now();
+    let [last, longest] = [start, 0];
+    document.getElementById("start-rank")!.click();
+    while (!document.querySelector("#results table")) {
+      await new Promise(requestAnimationFrame);
+      longest = Math.max(longest, performance.now() - last);
+      last = performance.now();
+    }
+    return { time: last - start, longest };
+  });
+}
+
+test("duels on one worker, in turns with pMARS", async ({ page }) => {
+  const { WARRIORS, PMARS } = process.env;
+  test.skip(
+    !WARRIORS || !PMARS,
+    "set WARRIORS to a folder of '94 warriors, and PMARS to the program",
+  );
+  test.setTimeout(0);
+  const all = readdirSync(WARRIORS!, { recursive: true })
+    .map(String)
+    .filter((name) => name.endsWith(".red"))
+    .sort();
+  const paths = Array.from({ length: 9 }, (_, index) =>
+    resolve(WARRIORS!, all[Math.floor(((index + 0.5) * all.length) / 9)]),
+  );
+
+  await page.addInitScript(() =>
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: 1 }),
+  );
+  await visit(page);
+  const files = paths.map((path, index) => [`${index}.red`, readFileSync(path)] as const);
+  await openFiles(page, Object.fromEntries(files));
+  await page.uncheck("#against-built-in");
+  await openFiles(page, Object.fromEntries(files.slice(0, 1)));
+  await expect(page.locator("#start-score")).toHaveText("Score 0.red");
+
+  const ratios = [];
+  for (let turn = 0; turn < TURNS; turn++) {
+    const { time, longest } = await rank(page);
+    await expect(page.locator("#results tbody tr")).toHaveCount(paths.length);
+    const start = performance.now();
+    paths.forEach((first, index) => {
+      for (const second of paths.slice(index + 1)) {
+        execFileSync(PMARS!, ["-b", "-k", "-r", String(ROUNDS), first, second], {
+          stdio: "ignore",
+        });
+      }
+    });
+    const theirs = performance.now() - start;
+    ratios.push(theirs / time);
+    console.log(
+      `page ${time.toFixed(0)} ms, pMARS ${theirs.toFixed(0)} ms; longest frame ${longest.toFixed(0)} ms`,
+    );
+  }
+  console.log(`the page is ${median(ratios).toFixed(2)} times as fast as pMARS`);
+});
+
+test("jumps in a round of two papers, which lasts all 80,000 cycles", async ({ page }) => {
+  await visit(page);
+  await page.locator("#seats button").last().click();
+  await page.click("#choose");
+  await page.getByRole("button", { name: /foil.red/ }).click();
+  await enter(page, "#cycle", 80_000);
+  await expect(page.locator("#timeline")).toHaveAttribute("max", "160000");
+
+  /** Until the frame after the one that draws it. */
+  const timeChange = (id: string, value: number) =>
+    page.evaluate(
+      async ({ id, value }) => {
+        const field = document.getElementById(id) as HTMLInputElement;
+        const start = performance.now();
+        field.value = String(value);
+        field.dispatchEvent(new Event("change"));
+        await new Promise(requestAnimationFrame);
+        await new Promise(requestAnimationFrame);
+        return performance.now() - start;
+      },
+      { id, value },
+    );
+  const jumps = [];
+  for (let jump = 1; jump <= 50; jump++)
+    jumps.push(await timeChange("cycle", (jump * 49_443) % 80_000));
+  const loads = [];
+  for (let round = 2; round <= 10; round++) loads.push(await timeChange("round", round));
+  for (const [what, times] of Object.entries({ "a jump": jumps, "a new round": loads })) {
+    console.log(
+      `${what}: ${median(times).toFixed(0)} ms, and at most ${Math.max(...times).toFixed(0)} ms`,
+    );
+  }
+});
