@@ -14,7 +14,10 @@ fn redcode(source: &str) -> Debugger {
 }
 
 fn dcorewars(source: &str) -> Debugger {
-    alone(Rules::Rvm(rvm::RulesBuilder::default().build().unwrap()), source)
+    alone(
+        Rules::Rvm(rvm::RulesBuilder::default().build().unwrap()),
+        source,
+    )
 }
 
 /// Each cell that has been read, from the program's start, with the cycle.
@@ -22,7 +25,10 @@ fn reads(debugger: &Debugger) -> Vec<(u32, u32)> {
     let now = debugger.now();
     let start = now.stepper().start(0).address as usize;
     let cells = (0..).zip(&now.spaces()[0][start..]);
-    cells.map(|(offset, cell)| (offset, cell.read)).filter(|&(_, cycle)| cycle > 0).collect()
+    cells
+        .map(|(offset, cell)| (offset, cell.read))
+        .filter(|&(_, cycle)| cycle > 0)
+        .collect()
 }
 
 #[test]

@@ -55,9 +55,17 @@ impl Session {
         let heat = |cycle: u32| {
             let age = now.cycle().saturating_sub(cycle.into());
             let left = memory.saturating_sub(age);
-            if cycle == 0 { 0 } else { (255 * left / memory) as u8 }
+            if cycle == 0 {
+                0
+            } else {
+                (255 * left / memory) as u8
+            }
         };
-        let cells = now.spaces()[space].iter().enumerate().skip(first).take(count);
+        let cells = now.spaces()[space]
+            .iter()
+            .enumerate()
+            .skip(first)
+            .take(count);
         let mut layers: Vec<[u8; WIDTH]> = Vec::new();
         for (address, cell) in cells {
             let place = Place::new(space, address as u32);
@@ -111,11 +119,17 @@ impl Session {
         let stepper = self.now().stepper();
         let history = self.now().cell(place).unwrap_or_default();
         let address = place.address as usize;
-        let memory = stepper.as_rvm().map(|game| game.rvms()[place.space].memory());
-        let word = memory.and_then(|cells| cells.get(address)).map(|cell| cell.word);
+        let memory = stepper
+            .as_rvm()
+            .map(|game| game.rvms()[place.space].memory());
+        let word = memory
+            .and_then(|cells| cells.get(address))
+            .map(|cell| cell.word);
         let meaning = match stepper {
             Stepper::Mars(battle) => battle.core()[address].describe(battle.core().len() as u32),
-            _ => word.map_or("A process that comes here halts.".into(), |word| word.describe()),
+            _ => word.map_or("A process that comes here halts.".into(), |word| {
+                word.describe()
+            }),
         };
         let source = self.debugger.source_of(place);
         let line = source.line.map(|line| line.number);

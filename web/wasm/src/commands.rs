@@ -28,7 +28,10 @@ pub enum Command {
     WhoWrote,
     /// Goes to the last one that changed any of it.
     LastWrite,
-    Point { space: usize, address: u32 },
+    Point {
+        space: usize,
+        address: u32,
+    },
     /// Moves the cursor by this many cells.
     Move(i64),
     Locate(String),
@@ -94,7 +97,9 @@ impl Session {
                 self.point_at(Place::new(here.space, address as u32));
             }
             Command::Locate(target) => {
-                let place = self.debugger.locate(&target, here.space, self.cursor.seat)?;
+                let place = self
+                    .debugger
+                    .locate(&target, here.space, self.cursor.seat)?;
                 self.point_at(place);
             }
             Command::FollowPlayer(seat) => self.follow(seat),
@@ -164,7 +169,10 @@ impl Session {
         // Only on the RVM can a player lose while it has a process.
         let name = self.debugger.name(seat);
         let why = match now.stepper().is_alive(seat) {
-            true => format!("lived to the end, but owns only {} cells", now.territory(seat)),
+            true => format!(
+                "lived to the end, but owns only {} cells",
+                now.territory(seat)
+            ),
             false => "has lost every cell where it had a process".into(),
         };
         self.say(format!("{name} {why}. {}.", self.debugger.verdict()));
@@ -173,7 +181,9 @@ impl Session {
     fn show_writer(&mut self, writer: Option<usize>) {
         let place = self.debugger.place_name(self.cursor.place);
         let Some(writer) = writer else {
-            return self.say(format!("Nothing has written {place} since the round began."));
+            return self.say(format!(
+                "Nothing has written {place} since the round began."
+            ));
         };
         self.follow(writer);
         let name = self.debugger.name(writer);

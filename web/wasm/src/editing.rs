@@ -16,7 +16,9 @@ use crate::{Result, scenes};
 #[derive(Serialize, Tsify)]
 pub struct Term {
     word: String,
-    #[tsify(type = r#""instruction" | "directive" | "modifier" | "mode" | "constant" | "register""#)]
+    #[tsify(
+        type = r#""instruction" | "directive" | "modifier" | "mode" | "constant" | "register""#
+    )]
     role: &'static str,
     usage: String,
     meaning: &'static str,
@@ -130,7 +132,11 @@ impl Attempt {
 pub fn analyse(scene: &str, seat: usize) -> Result<Ts<Analysis>> {
     let attempt = Attempt::new(scene, seat)?;
     let (diagnostics, length, fitting_rules) = match &attempt.outcome {
-        Ok(assembly) => (&assembly.warnings[..], Some(assembly.warrior.length()), None),
+        Ok(assembly) => (
+            &assembly.warnings[..],
+            Some(assembly.warrior.length()),
+            None,
+        ),
         Err(error) => (error.diagnostics(), None, error.fitting_rules()),
     };
     let analysis = Analysis {
@@ -152,12 +158,18 @@ pub fn explain_name(scene: &str, seat: usize, line: usize, name: &str) -> Result
         let here = map.lines.iter().position(|source| source.number == line);
         let distance = here.map(|here| offset as i64 - here as i64);
         let distance = distance.filter(|&distance| distance != 0);
-        let relative = distance.map_or(String::new(), |it| format!(", which is {it:+} from this line"));
-        return Ok(Some(format!("The label of instruction {offset}{relative}.")));
+        let relative = distance.map_or(String::new(), |it| {
+            format!(", which is {it:+} from this line")
+        });
+        return Ok(Some(format!(
+            "The label of instruction {offset}{relative}."
+        )));
     }
     let source = attempt.file.source.as_bytes();
     let calculator = DefiningLoader::from(attempt.loader.clone()).with_constants_of(source, map);
-    let value = calculator.evaluate(name).map(|value| format!("Its value is {value}."));
+    let value = calculator
+        .evaluate(name)
+        .map(|value| format!("Its value is {value}."));
     let text = map.constants.get(name).map(|place| {
         let text = text::printable(&text::normalize(source)[place.clone()]);
         format!("It stands for {text}.")

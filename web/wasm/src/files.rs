@@ -41,7 +41,9 @@ pub fn built_in_source(path: &str) -> Option<String> {
 #[wasm_bindgen]
 pub fn showpieces(scene: &str) -> Result<Vec<String>> {
     let rules = scenes::read(scene)?.contest(2)?.rules();
-    Ok(ferromars_corpus::showpieces(&rules).map(String::from).into())
+    Ok(ferromars_corpus::showpieces(&rules)
+        .map(String::from)
+        .into())
 }
 
 #[wasm_bindgen(js_name = largestFile)]

@@ -37,8 +37,16 @@ pub fn contest(scene: &Scene, seats: usize) -> Result<Contest> {
     let limits = [
         (sizes.len() as u64, MOST_RVMS as u64, "RVMs"),
         (sizes.iter().sum(), MOST_CELLS, "cells in all"),
-        (contest.rules().cycles(), most_cycles, "cycles of such a battle"),
-        (contest.rounds().max(scene.round).into(), MOST_ROUNDS.into(), "rounds"),
+        (
+            contest.rules().cycles(),
+            most_cycles,
+            "cycles of such a battle",
+        ),
+        (
+            contest.rounds().max(scene.round).into(),
+            MOST_ROUNDS.into(),
+            "rounds",
+        ),
     ];
     for (count, most, what) in limits {
         if count > most {

@@ -47,10 +47,14 @@ fn start(scene: &Scene) -> Result<Debugger> {
             Err(error) => return refuse(blame(file, error)),
         }
     }
-    let remembers = players.iter().any(|it| contest.machine().remembers(&it.warrior));
+    let remembers = players
+        .iter()
+        .any(|it| contest.machine().remembers(&it.warrior));
     let last_round = MOST_STEPS_REPLAYED / (contest.rules().cycles() * seats as u64).max(1);
     if remembers && u64::from(scene.round) > last_round {
-        return refuse(format!("with p-space, the page shows rounds up to {last_round}"));
+        return refuse(format!(
+            "with p-space, the page shows rounds up to {last_round}"
+        ));
     }
     match Debugger::new(contest, players, scene.round.saturating_sub(1)) {
         Err(Error::Engine(ferromars_engine::Error::Warrior { index, reason })) => {

@@ -63,10 +63,11 @@ impl Trial {
         let mut skipped = Vec::new();
         for (index, file) in scene.warriors.iter().enumerate() {
             let assembly = scenes::assemble(&loader, file).map_err(|error| blame(file, error));
-            let admitted = assembly.and_then(|assembly| match contest.admit_to_duels(&assembly.warrior) {
-                Ok(()) => Ok(assembly.warrior),
-                Err(error) => Err(blame(file, error)),
-            });
+            let admitted =
+                assembly.and_then(|assembly| match contest.admit_to_duels(&assembly.warrior) {
+                    Ok(()) => Ok(assembly.warrior),
+                    Err(error) => Err(blame(file, error)),
+                });
             match admitted {
                 Ok(warrior) => {
                     warriors.push(warrior);
@@ -123,7 +124,11 @@ impl Trial {
     /// Every warrior, best first.
     pub fn ranking(&self) -> Result<Vec<Ts<Standing>>> {
         let warriors = Vec::from_iter(&self.warriors);
-        let ranking = self.contest.schedule().standings(&warriors, &self.played).ranking();
+        let ranking = self
+            .contest
+            .schedule()
+            .standings(&warriors, &self.played)
+            .ranking();
         let standing = |(index, score)| Ok(self.standing(index, score).into_ts()?);
         ranking.into_iter().map(standing).collect()
     }
@@ -134,18 +139,28 @@ impl Trial {
         let warriors = Vec::from_iter(&self.warriors);
         let standings = self.contest.schedule().standings(&warriors, &self.played);
         let mut match_ups = Vec::new();
-        for Duel { seats: [_, opponent], outcomes } in &self.played {
+        for Duel {
+            seats: [_, opponent],
+            outcomes,
+        } in &self.played
+        {
             let score = standings.score_against(0, |index| index == *opponent);
             let lost = (0..outcomes.rounds()).filter(|&round| !outcomes.scored(round, 0));
             let lost = lost.take(MOST_LOSSES_LISTED).map(|round| round + 1);
             match_ups.push((self.standing(*opponent, score), lost.collect()));
         }
         let candidate = self.standing(0, standings.score(0));
-        Ok(Scorecard { candidate, match_ups }.into_ts()?)
+        Ok(Scorecard {
+            candidate,
+            match_ups,
+        }
+        .into_ts()?)
     }
 
     fn standing(&self, index: usize, score: Score) -> Standing {
-        let Tally { wins, ties, losses, .. } = score.tally;
+        let Tally {
+            wins, ties, losses, ..
+        } = score.tally;
         Standing {
             index: self.indices[index],
             name: text::clipped(&text::printable(self.warriors[index].name())),

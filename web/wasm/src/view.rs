@@ -106,7 +106,11 @@ impl Session {
         let now = self.now();
         let stepper = now.stepper();
         let explain = |death: &ferromars_debugger::Death| {
-            format!("{} {}", self.debugger.name(death.seat), self.debugger.explain(death))
+            format!(
+                "{} {}",
+                self.debugger.name(death.seat),
+                self.debugger.explain(death)
+            )
         };
         let rvms = stepper.as_rvm().map(|game| game.rvms());
         let network = rvms.filter(|rvms| rvms.len() > 1).unwrap_or_default();
@@ -130,7 +134,10 @@ impl Session {
             },
             listing: self.listing(rows, next.map(|(_, place)| place)),
             registers: self.registers(),
-            network: network.iter().map(|rvm| node(rvm, stepper.seats())).collect(),
+            network: network
+                .iter()
+                .map(|rvm| node(rvm, stepper.seats()))
+                .collect(),
             breaks_on_death: self.debugger.breakpoints.on_death,
             heeds_marks: !self.debugger.breakpoints.ignores_source_marks,
         };
@@ -148,14 +155,20 @@ impl Session {
             && self.debugger.has_pspace()
         {
             let cells = battle.pspace(seat).enumerate();
-            pspace.extend(cells.filter(|&(number, value)| number == 0 || value != 0).take(MOST_LISTED));
+            pspace.extend(
+                cells
+                    .filter(|&(number, value)| number == 0 || value != 0)
+                    .take(MOST_LISTED),
+            );
         }
         Player {
             name: self.debugger.name(seat),
             is_alive: now.stepper().is_alive(seat),
             processes: population.processes,
             cells: population.cells,
-            queue: queue.map(|(_, place)| self.debugger.place_name(place)).collect(),
+            queue: queue
+                .map(|(_, place)| self.debugger.place_name(place))
+                .collect(),
             pspace,
         }
     }
@@ -207,7 +220,9 @@ fn node(rvm: &Rvm, seats: usize) -> Node {
     Node {
         buffered: rvm.buffered(),
         capacity: rvm.hardware().buffer,
-        words: words.map(|(seat, address, word)| (seat, address, word.to_string())).collect(),
+        words: words
+            .map(|(seat, address, word)| (seat, address, word.to_string()))
+            .collect(),
         connections: connections.into_iter().collect(),
     }
 }
