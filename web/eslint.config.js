@@ -1,11 +1,14 @@
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
+import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
   { ignores: ["dist", "generated", "target", "test-results"] },
   js.configs.recommended,
   typescript.configs.recommended,
+  // The script of the command line's reports, which `npm run check-reports` looks at.
+  { files: ["page.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["src/**"],
     rules: {

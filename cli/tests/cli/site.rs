@@ -37,6 +37,24 @@ fn a_site_has_every_page_and_sources_only_on_request() {
 }
 
 #[test]
+fn match_ups_link_to_a_page_that_plays_them() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("hill create hill loop.red dud.red --rules nano");
+    sandbox.ok("hill publish hill site --sources --page play/");
+    let own = page(&sandbox, "warriors/1");
+    let (_, link) = own.split_once(r#"href="../play/#"#).unwrap();
+    let (fragment, _) = link.split_once('"').unwrap();
+    let scene = ferromars_debugger::Scene::from_fragment(fragment).unwrap();
+    assert_eq!(scene.seed, "1");
+    assert_eq!(scene.warriors[1].source.as_bytes(), sandbox.read("dud.red"));
+
+    let publish = "hill publish hill site";
+    sandbox.fails(&format!("{publish} --page play/"), 2, &["--sources"]);
+    let script = format!("{publish} --sources --page javascript:go");
+    sandbox.fails(&script, 1, &["cannot link to javascript:go"]);
+}
+
+#[test]
 fn a_folder_that_is_no_site_is_left_alone() {
     let sandbox = Sandbox::new();
     sandbox.ok("hill create hill nano --rules nano");

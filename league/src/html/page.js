@@ -104,17 +104,22 @@ function draw() {
   const left = margin - view.scrollLeft;
   const top = margin - view.scrollTop;
   pen.drawImage(picture, left, top, side * picture.width, rowHeight() * picture.height);
-  if (chosen >= 0) pen.strokeRect(left, top + rowHeight() * chosen - 1, side * picture.width, rowHeight() + 2);
+  if (chosen >= 0)
+    pen.strokeRect(left, top + rowHeight() * chosen - 1, side * picture.width, rowHeight() + 2);
   pen.clearRect(0, 0, margin, height);
   pen.clearRect(0, 0, width, margin);
 
   pen.font = `${LABEL_HEIGHT - 1}px system-ui, sans-serif`;
   pen.textBaseline = "middle";
   pen.textAlign = "right";
-  label(names, rowHeight(), view.scrollTop, height, (text, y) => pen.fillText(text, margin - 5, y, margin - 5));
+  label(names, rowHeight(), view.scrollTop, height, (text, y) =>
+    pen.fillText(text, margin - 5, y, margin - 5),
+  );
   pen.rotate(-Math.PI / 2);
   pen.textAlign = "left";
-  label(opponents, side, view.scrollLeft, width, (text, x) => pen.fillText(text, 5 - margin, x, margin - 5));
+  label(opponents, side, view.scrollLeft, width, (text, x) =>
+    pen.fillText(text, 5 - margin, x, margin - 5),
+  );
 }
 
 view.onscroll = draw;

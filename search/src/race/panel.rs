@@ -47,6 +47,11 @@ impl Panel {
         }
     }
 
+    /// The rounds of one bout against each opponent.
+    pub fn lap(&self) -> u64 {
+        self.judges.len() as u64 * u64::from(self.rounds_per_bout)
+    }
+
     /// Has all the `warriors` play the same bouts. Gives the points that each would be expected to
     /// get in as many bouts, if every opponent were met alike.
     pub fn judge(
@@ -103,8 +108,8 @@ impl Panel {
 
     /// Each judge's share of the bouts, by Neyman's rule.
     fn shares(&self) -> Vec<f64> {
-        // Until a judge has sat for this many bouts, it is taken to be like any other.
-        const PRIOR_BOUTS: f64 = 4.0;
+        // Each judge is taken to have sat for this many more bouts, which were like any others.
+        const PRIOR_BOUTS: f64 = 0.5;
         let usual_variance = f64::from(self.rounds_per_bout);
         let bouts: f64 = self.judges.iter().map(|judge| judge.bouts).sum();
         let work: f64 = self.judges.iter().map(|judge| judge.work).sum();

@@ -40,6 +40,9 @@ impl<B: Breed> Finals<'_, B> {
         let open_places = qualifiers.len().min(LAST_STAGES[0] / 2);
         heats.retain(|_| qualifiers.len() > open_places);
 
+        if !heats.is_empty() {
+            self.survey(&mut panel, &qualifiers, share)?;
+        }
         let mut stages_left = heats.len() + LAST_STAGES.len();
         for size in heats {
             qualifiers.truncate(size);
@@ -77,6 +80,27 @@ impl<B: Breed> Finals<'_, B> {
             size *= GROWTH;
         }
         heats
+    }
+
+    /// Has a few contenders meet every opponent, if that is cheap. A heat is too short to find out for
+    /// itself which opponents tell candidates apart.
+    fn survey(
+        &mut self,
+        panel: &mut Panel,
+        contenders: &[Contender<B::Genome>],
+        share: f64,
+    ) -> Result<(), Error> {
+        const SCOUTS: usize = 4;
+        const MOST_SHARE: f64 = 0.08;
+        let scouts = contenders.iter().take(SCOUTS);
+        let scouts: Vec<_> = scouts.map(|scout| &scout.warrior).collect();
+        let rounds = panel.lap() * scouts.len() as u64;
+        let is_cheap = rounds as f64 <= MOST_SHARE * self.rounds_until(share) as f64;
+        if let Some(layout) = self.layout(panel.lap(), 0).filter(|_| is_cheap) {
+            let (_, cost) = self.at_venue(|venue| panel.judge(venue, layout, &scouts))?;
+            self.purse.spent += cost;
+        }
+        Ok(())
     }
 
     /// Plays this stage's part of what is left until `share`, and ranks the contenders.
@@ -145,6 +169,7 @@ impl<B: Breed> Finals<'_, B> {
     ) -> Vec<Contender<B::Genome>> {
         // Many may be refused, as by an `;assert`.
         const BATCHES: usize = 16;
+        const OUTSIDERS_PER_FOUNDER: usize = 4;
         let breed = &self.search.breed;
         let random = &mut random_for(&[self.search.contest.seed().number(), count as u64]);
         let parents = &members[..members.len().min(LAST_STAGES[0] / 2)];
@@ -157,7 +182,7 @@ impl<B: Breed> Finals<'_, B> {
         for _ in 0..BATCHES {
             let mut draw = |index: usize| {
                 let [parent, mate] = [parents.choose(random)?, parents.choose(random)?];
-                let genome = match index % 2 {
+                let genome = match index % OUTSIDERS_PER_FOUNDER {
                     0 => breed.founder(0, births.next()?, random)?,
                     _ => {
                         breed
