@@ -18,8 +18,9 @@ test("it opens on a running battle, and says what is happening", async ({ page }
 test("time moves both ways, and the map with it", async ({ page }) => {
   await startDuel(page);
   const atTheStart = await picture(page);
-  await page.click("#step");
   await expect(page.locator("#story")).toContainText("Next, Duck runs NOP.F");
+  await page.click("#step");
+  await expect(page.locator("#story")).toContainText("Next, Sniper runs ADD.AB");
   await page.locator("#timeline").click();
   await expect.poll(() => cycle(page)).toBeGreaterThan(10);
   expect(await picture(page)).not.toBe(atTheStart);

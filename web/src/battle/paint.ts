@@ -13,6 +13,7 @@ export interface Grid {
 
 /** Under this many pixels, a cell is only a colour. */
 const SMALLEST_WITH_MARKS = 4;
+const HOT = 160;
 const scratch = document.createElement("canvas");
 
 export function corner(grid: Grid, index: number): [x: number, y: number] {
@@ -112,10 +113,13 @@ export function paintMnemonics(
   context.font = `${Math.round(grid.side * 0.34)}px ui-monospace, monospace`;
   context.textAlign = "center";
   context.textBaseline = "middle";
+  const { ink, paper } = palette();
   mnemonics.forEach((mnemonic, index) => {
     const [x, y] = corner(grid, index);
-    const isOwned = layers[index * Layer.Count + Layer.Owner] !== 0;
-    context.fillStyle = css(palette().ink, isOwned ? 1 : 0.25);
+    const at = (layer: Layer): number => layers[index * Layer.Count + layer] ?? 0;
+    // A cell that is hot has come near the colour of ink.
+    const isHot = Math.max(at(Layer.ExecutionHeat), at(Layer.WriteHeat)) > HOT;
+    context.fillStyle = isHot ? css(paper) : css(ink, at(Layer.Owner) ? 1 : 0.25);
     context.fillText(mnemonic, x + grid.side / 2, y + grid.side / 2, grid.side - 4);
   });
 }

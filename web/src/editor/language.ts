@@ -50,7 +50,8 @@ const style = HighlightStyle.define([
   { tag: [tags.meta, tags.atom], color: "var(--directive)" },
   { tag: tags.operator, color: "var(--mode)" },
   { tag: tags.number, color: "var(--number)" },
-  { tag: tags.comment, color: "var(--quiet)" },
+  // Prose is narrower in a proportional font, so fewer comments wrap.
+  { tag: tags.comment, color: "var(--quiet)", font: "0.9em system-ui, sans-serif" },
 ]);
 
 export function colouring(vocabulary: Vocabulary): Extension {

@@ -91,7 +91,7 @@ export const LESSONS: Record<Machine, Step[]> = {
     },
     {
       title: "Make it better",
-      text: "In pebble.red, change the step from 4 to 148, and run it again. The bombs still fall on every fourth cell, but they spread over the whole core at once. Point at any word for its meaning.",
+      text: "In pebble.red, change the step from 4 to 76, and run it again. The bombs still fall on every fourth cell, but they spread over the whole core at once. Point at any word for its meaning.",
       target: "editor",
     },
     scoring,
