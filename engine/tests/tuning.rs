@@ -4,7 +4,7 @@ use ferromars_asm::Warrior;
 use ferromars_engine::tournament::{Budget, Variants};
 use ferromars_engine::{Contest, Rounds, Rules, Seed, mars};
 
-/// Stones by their step, of which only those with a step of 3 or 4 throw any bombs.
+/// Stones by their step, of which only the one with a step of 4 throws any bombs.
 struct Stones<'a>(&'a Contest);
 
 impl Variants for Stones<'_> {
@@ -15,7 +15,7 @@ impl Variants for Stones<'_> {
     fn build(&self, step: u64) -> Option<Warrior> {
         let source = match step {
             0 => return None,
-            3 | 4 => format!("add #{step}, 3\nmov 2, @2\njmp -2"),
+            4 => format!("add #{step}, 3\nmov 2, @2\njmp -2"),
             _ => format!("jmp 0, {step}"),
         };
         Some(self.0.loader().assemble(source.as_bytes()).ok()?.warrior)

@@ -2,7 +2,8 @@
 ;vary first=1..CORESIZE-1
 ;vary second=1..CORESIZE-1
 ;vary trail=1..CORESIZE-1
-start   for     1+(MAXLENGTH > 5)
+start   spl     1
+        for     MAXLENGTH > 5
         spl     1
         rof
 silk    spl     @0, <first

@@ -44,7 +44,8 @@ fn random_code_comes_to_beat_the_corpus_and_its_scores_are_true() {
 #[test]
 fn opponents_that_are_set_aside_play_no_part_in_the_search() {
     let sandbox = Sandbox::new();
-    let [first, second] = ["loop.red", "dud.red"]
+    sandbox.write("paper.red", "spl 1\nspl @0, 27\nmov }-1, >-1\n");
+    let [first, second] = ["paper.red", "dud.red"]
         .map(|test| sandbox.json(&format!("{EVOLVE} --test {test} --budget 30000")));
     assert_eq!(first["curve"], second["curve"]);
     assert_eq!(
@@ -101,7 +102,8 @@ fn a_given_warrior_is_the_baseline_and_loses_its_dead_code() {
     let baseline = &report["baseline"];
     assert_eq!(winner["origin"], "stone.red");
     let gain = number(&winner["score"]) - number(&baseline["score"]);
-    assert!(gain > 20.0 && gain == number(&baseline["gain"]["score"]));
+    assert!(gain > 20.0, "{gain}");
+    assert!((gain - number(&baseline["gain"]["score"])).abs() < 1e-9);
     assert!(
         !winner["source"].as_str().unwrap().contains("mul.x"),
         "{winner}"
@@ -180,7 +182,7 @@ fn states_of_format_1_resume() {
             1,
             &["has already taken"],
         );
-        let said = sandbox.said(&format!("{command} --budget 9000"));
+        let said = sandbox.said(&format!("{command} --budget 30000"));
         assert!(
             said.contains("resuming") && !said.contains("error"),
             "{said}"

@@ -69,6 +69,16 @@ fn a_budget_is_kept_and_threads_change_nothing() {
 }
 
 #[test]
+fn a_search_ends_when_every_choice_is_a_member() {
+    let sandbox = sandbox();
+    for (last, budget) in [(5, 300), (5, 9000), (15, 2000), (25, 70_000)] {
+        let vary = format!("--vary step=5..{last}:5 --budget {budget}");
+        let report = sandbox.json(&format!("tune stone.red --rules nano {vary}"));
+        assert_eq!(report["candidates"], last / 5);
+    }
+}
+
+#[test]
 fn the_winner_is_scored_on_other_placements() {
     let sandbox = Sandbox::new();
     let report = sandbox.json("tune tiny/tack.red --rules tiny --vary step=312..312 --rounds 30");

@@ -1,6 +1,6 @@
 //! Redcode warriors, as a breed.
 
-use ferromars_asm::mars::{Dialect, Rules};
+use ferromars_asm::mars::{Dialect, Opcode, Rules};
 use ferromars_asm::{Assembly, DefiningLoader, Warrior, text};
 use ferromars_engine::Contest;
 use rand::RngExt;
@@ -13,7 +13,7 @@ use crate::race::pack;
 use crate::{Breed, Effort, Error, Estimate, Finalist, Random};
 
 /// What can be taken from each line in pruning: see [`Evolver::without`].
-const PARTS_PER_LINE: usize = 4;
+const PARTS_PER_LINE: usize = 5;
 
 /// What the islands of an [`Evolver`] start from.
 #[derive(Clone, Debug)]
@@ -254,15 +254,18 @@ impl Breed for Evolver {
         PARTS_PER_LINE * genome.lines.len()
     }
 
-    /// From a line's last part to its first: its place, its instruction, and each of its operands.
+    /// From a line's last part to its first: its place, its instruction, all of that but the numbers,
+    /// and each of its operands.
     fn without(&self, genome: &Genome, part: usize) -> Option<Genome> {
         let index = part / PARTS_PER_LINE;
         let is_88 = self.rules.dialect == Dialect::Icws88;
         let mut simpler = genome.clone();
         let line = simpler.lines.get_mut(index)?;
         match part % PARTS_PER_LINE {
-            3 => simpler.remove(index),
-            2 => *line = Line::BLANK,
+            4 => simpler.remove(index),
+            3 => *line = Line::BLANK,
+            2 if line.opcode != Opcode::Dat => line.keep_only_numbers(),
+            2 => return None,
             side if is_88 => line.operands[side] = Operand::number(line.operands[side].mode, 0),
             side => line.operands[side] = Operand::ZERO,
         }

@@ -87,6 +87,15 @@ impl Line {
         (self.opcode, self.modifier, modes)
     }
 
+    /// Makes it a DAT that holds the same numbers, in a form that every dialect allows.
+    pub fn keep_only_numbers(&mut self) {
+        self.opcode = Opcode::Dat;
+        self.modifier = Modifier::F;
+        for operand in &mut self.operands {
+            operand.mode = Mode::Immediate;
+        }
+    }
+
     pub fn usual_modifier(&self) -> Modifier {
         let [a, b] = &self.operands;
         self.opcode.default_modifier(a.mode, b.mode)

@@ -59,7 +59,7 @@ pub trait Breed: Sync {
     /// Its warrior, unless the rules or the source's assertions refuse it.
     fn warrior(&self, genome: &Self::Genome) -> Option<Warrior>;
 
-    /// How many candidates in a row may be refused before the search gives up.
+    /// How many candidates in a row may be refused, or be members already, before the search ends.
     fn patience(&self) -> u64 {
         50_000
     }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::breed::random_for;
 
-/// The sparring partners together count for as much as this many opponents.
-pub(super) const WEIGHT_OF_PARTNERS: usize = 8;
+/// The sparring partners together count for as much as this many opponents, at most.
+const WEIGHT_OF_PARTNERS: usize = 8;
 /// What starting a round costs, in the instructions that would take as long.
 const WORK_OF_A_START: u64 = 200;
 /// The variance of the difference between two unrelated warriors' points in one round.
@@ -92,7 +92,7 @@ impl Lead {
 
 impl<'a> Course<'a> {
     /// Goes round the `opponents` in a random order, with bouts against sparring `partners` in
-    /// between. The fewer the opponents, the more of those. There must be one or the other.
+    /// between. There must be one or the other.
     pub fn new(
         venue: Venue<'a>,
         layout: Layout,
@@ -101,7 +101,12 @@ impl<'a> Course<'a> {
     ) -> Self {
         let random = &mut random_for(&[layout.seed]);
         let mut turns: Vec<_> = opponents.iter().map(|warrior| (warrior, false)).collect();
-        let sparring = partners.iter().cycle().take(WEIGHT_OF_PARTNERS);
+        // If sparring counted for more than the opponents, a line would breed only to beat itself.
+        let weight = match opponents.len() {
+            0 => WEIGHT_OF_PARTNERS,
+            count => WEIGHT_OF_PARTNERS.min(count),
+        };
+        let sparring = partners.iter().cycle().take(weight);
         turns.extend(sparring.map(|warrior| (warrior, true)));
         turns.shuffle(random);
         let seeds: Vec<_> = turns.iter().map(|_| random.next_u64()).collect();

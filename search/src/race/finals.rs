@@ -16,6 +16,8 @@ use crate::Error;
 /// The usual shares of the budget for choosing among the best, and for pruning the winners.
 const PLAY_OFF_SHARE: f64 = 0.05;
 const PRUNING_SHARE: f64 = 0.03;
+/// A test that leaves no margin at all is worth up to this share.
+const MOST_FOR_AN_EXACT_TEST: f64 = 0.2;
 
 impl<B: Breed> Search<B> {
     /// Chooses the winners, prunes them, and tests them on placements that the search did not use.
@@ -90,7 +92,13 @@ impl<B: Breed> Search<B> {
         let opponents = self.tested_opponents() as f64;
         let least = (2.0 * opponents / whole).min(0.5);
         let most = (self.keep + 1) as f64 * opponents * f64::from(self.longest_test()) / whole;
-        let test = B::TEST_SHARE.min(1.25 * most).max(least);
+        let is_exact = self.exact_rounds().is_some() && most <= MOST_FOR_AN_EXACT_TEST;
+        let test = match is_exact {
+            // There is some to spare, since a budget of time buys an uncertain number of rounds.
+            true => 1.25 * most,
+            false => B::TEST_SHARE.min(1.25 * most),
+        };
+        let test = test.max(least);
         (
             Self::share_of_play_off(whole, pruning + test),
             pruning,

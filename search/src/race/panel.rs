@@ -10,13 +10,11 @@ use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
 use super::breed::random_for;
-use super::course::{Card, Cost, Course, Layout, Venue, WEIGHT_OF_PARTNERS};
+use super::course::{Card, Cost, Course, Layout, Venue};
 
 /// One opponent, and what its bouts have shown.
 struct Judge {
     warrior: Warrior,
-    /// What it counts for in a score, beside the others.
-    weight: f64,
     bouts: f64,
     points: f64,
     squares: f64,
@@ -29,20 +27,16 @@ pub(super) struct Panel {
 }
 
 impl Panel {
-    pub fn new(opponents: &[Warrior], partners: &[Warrior], rounds_per_bout: u32) -> Self {
-        let partner_weight = WEIGHT_OF_PARTNERS as f64 / partners.len() as f64;
-        let opponents = opponents.iter().map(|warrior| (warrior, 1.0));
-        let partners = partners.iter().map(|warrior| (warrior, partner_weight));
-        let judge = |(warrior, weight): (&Warrior, f64)| Judge {
+    pub fn new(opponents: &[Warrior], rounds_per_bout: u32) -> Self {
+        let judge = |warrior: &Warrior| Judge {
             warrior: warrior.clone(),
-            weight,
             bouts: 0.0,
             points: 0.0,
             squares: 0.0,
             work: 0.0,
         };
         Self {
-            judges: opponents.chain(partners).map(judge).collect(),
+            judges: opponents.iter().map(judge).collect(),
             rounds_per_bout,
         }
     }
@@ -62,7 +56,7 @@ impl Panel {
     ) -> Result<(Vec<f64>, Cost), Error> {
         let random = &mut random_for(&[layout.seed]);
         let shares = self.shares();
-        let whole_weight: f64 = self.judges.iter().map(|judge| judge.weight).sum();
+        let fair = layout.bouts as f64 / self.judges.len() as f64;
         // Rounding a running total keeps the sum right, and each count right on average.
         let mut total: f64 = random.random();
         let mut sittings = Vec::new();
@@ -70,7 +64,6 @@ impl Panel {
             let due = share * layout.bouts as f64;
             let bouts = ((total + due).floor() - total.floor()) as usize;
             total += due;
-            let fair = judge.weight / whole_weight * layout.bouts as f64;
             let worth = fair / if due < 1.0 { due } else { bouts as f64 };
             let seed = random.next_u64();
             if bouts > 0 {
@@ -117,7 +110,7 @@ impl Panel {
         let merit = |judge: &Judge| {
             let spread = judge.squares - judge.points.powi(2) / judge.bouts.max(1.0);
             let spread = spread + PRIOR_BOUTS * usual_variance;
-            judge.weight * (spread / (judge.work + PRIOR_BOUTS * usual_work)).sqrt()
+            (spread / (judge.work + PRIOR_BOUTS * usual_work)).sqrt()
         };
         let whole: f64 = self.judges.iter().map(merit).sum();
         self.judges

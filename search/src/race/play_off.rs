@@ -27,12 +27,7 @@ pub(super) struct Contender<G> {
 impl<B: Breed> Finals<'_, B> {
     /// The winners, best first. It plays until `share` of the budget is spent.
     pub fn play_off(&mut self, share: f64) -> Result<Vec<Contender<B::Genome>>, Error> {
-        let search = self.search;
-        let mut panel = Panel::new(
-            &search.opponents.training,
-            &self.partners,
-            search.rounds_per_bout,
-        );
+        let mut panel = Panel::new(self.judges(), self.search.rounds_per_bout);
         let mut members = self.members();
         let mut heats = self.heats(share);
         let mut qualifiers = self.outsiders(heats.first().copied().unwrap_or(0), &members);
@@ -61,10 +56,21 @@ impl<B: Breed> Finals<'_, B> {
 
         for size in LAST_STAGES {
             let size = size.min(contenders.len());
+            if self.rank_exactly(&mut contenders[..size], share)? {
+                break;
+            }
             self.play_stage(&mut panel, &mut contenders[..size], share, stages_left)?;
             stages_left -= 1;
         }
         Ok(self.best_that_differ(contenders))
+    }
+
+    /// Sparring keeps a search broad, but the winners are for the opponents, if there are any.
+    fn judges(&self) -> &[Warrior] {
+        match &self.search.opponents.training[..] {
+            [] => &self.partners,
+            opponents => opponents,
+        }
     }
 
     /// The sizes of the stages before the last ones, as far as the budget allows any.
@@ -125,6 +131,39 @@ impl<B: Breed> Finals<'_, B> {
         self.work_per_round = cost.work / cost.rounds;
         contenders.sort_by(|first, second| second.points.total_cmp(&first.points));
         Ok(())
+    }
+
+    /// Ranks the contenders on every placement, if that can be afforded, and says whether it did.
+    fn rank_exactly(
+        &mut self,
+        contenders: &mut [Contender<B::Genome>],
+        share: f64,
+    ) -> Result<bool, Error> {
+        let search = self.search;
+        let Some(deck) = search.exact_rounds() else {
+            return Ok(false);
+        };
+        let opponents: Vec<_> = self.judges().iter().collect();
+        let rounds = (contenders.len() * opponents.len()) as u64 * u64::from(deck);
+        if rounds > self.rounds_until(share) {
+            return Ok(false);
+        }
+        let contest = search.contest.reseeded(0);
+        let schedule = contest.schedule().monitored(self.monitor);
+        let schedule = schedule.for_rounds(0..deck);
+        let warriors: Vec<_> = contenders.iter().map(|entry| &entry.warrior).collect();
+        let (everyone, duels) = schedule.gauntlet(&warriors, &opponents)?;
+        let standings = schedule.standings(&everyone, &duels);
+        let score = |index| standings.score(index).value();
+        let scores: Vec<_> = (0..warriors.len()).map(score).collect();
+
+        for (contender, score) in contenders.iter_mut().zip(scores) {
+            contender.points = score;
+        }
+        contenders.sort_by(|first, second| second.points.total_cmp(&first.points));
+        self.purse.spent.rounds += rounds;
+        self.purse.spent.work += rounds * self.work_per_round;
+        Ok(true)
     }
 
     fn best_that_differ(&self, contenders: Vec<Contender<B::Genome>>) -> Vec<Contender<B::Genome>> {

@@ -256,8 +256,9 @@ impl<B: Breed> Search<B> {
         const LEAST_WORK: u64 = 100_000;
         const MOST_WORK: u64 = 100_000_000;
         let has_a_leader = self.leader().is_some();
-        let is_hopeless = !has_a_leader && self.state.fruitless >= self.breed.patience();
-        if self.is_spent || is_hopeless || has_a_leader && self.done() >= 1.0 {
+        // Every candidate may be refused, or there may be so few that all are members.
+        let has_run_dry = self.state.fruitless >= self.breed.patience();
+        if self.is_spent || has_run_dry || has_a_leader && self.done() >= 1.0 {
             return None;
         }
         let (rounds, time) = self.purse.limits(self.share_before_finals());

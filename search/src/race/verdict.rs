@@ -120,17 +120,23 @@ impl<B: Breed> Search<B> {
     /// length of a match part of the rules.
     pub(super) fn longest_test(&self) -> u32 {
         const WITHOUT_A_DECK: u32 = 10_000;
-        let contest = self.contest.reseeded(0);
-        let machine = contest.machine();
-        let mut everyone = self
-            .opponents
-            .training
-            .iter()
-            .chain(&self.opponents.set_aside);
-        if self.breed.remembers() || everyone.any(|warrior| machine.remembers(warrior)) {
-            return contest.rounds();
+        match self.anyone_remembers() {
+            true => self.contest.rounds(),
+            false => self.exact_rounds().unwrap_or(WITHOUT_A_DECK),
         }
-        machine.deck_size().unwrap_or(WITHOUT_A_DECK)
+    }
+
+    /// The rounds of a match that leaves nothing to luck, if there is such a thing.
+    pub(super) fn exact_rounds(&self) -> Option<u32> {
+        let deck = self.contest.reseeded(0).machine().deck_size();
+        deck.filter(|_| !self.anyone_remembers())
+    }
+
+    fn anyone_remembers(&self) -> bool {
+        let machine = self.contest.machine();
+        let opponents = &self.opponents;
+        let mut everyone = opponents.training.iter().chain(&opponents.set_aside);
+        self.breed.remembers() || everyone.any(|warrior| machine.remembers(warrior))
     }
 }
 
