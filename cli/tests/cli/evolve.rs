@@ -222,12 +222,14 @@ fn a_state_that_cannot_be_used_is_left_as_it_is() {
 fn mistakes_are_named() {
     let sandbox = Sandbox::new();
     sandbox.write("broken.red", "jmp nowhere");
+    sandbox.write("empty.red", "");
     for (arguments, code, cause) in [
         ("--machine rvm", 2, "only Redcode"),
         ("--budget 3", 2, "at least"),
         ("--budget soon", 2, "a time such as"),
         ("--set-aside 99", 2, "cannot set 99"),
         ("--from broken.red", 1, "broken.red:1"),
+        ("--from empty.red", 1, "empty.red: it has no instructions"),
         ("--from loop.red -o loop.red", 1, "is an input"),
         ("-o nowhere/best.red", 1, "nowhere"),
     ] {

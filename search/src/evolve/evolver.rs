@@ -88,6 +88,9 @@ impl Evolver {
     ) -> Result<Genome, Error> {
         let core_size = redcode_rules(contest)?.core_size;
         contest.admit_to_duels(warrior)?;
+        if warrior.length() == 0 {
+            return Err(Error::Usage("it has no instructions".into()));
+        }
         let loader = loader.clone().without_hints();
         let is_its_own = |assembly: &Assembly| assembly.warrior.digest() == warrior.digest();
         let assembly = loader.assemble(source).ok().filter(is_its_own);
