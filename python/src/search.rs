@@ -50,7 +50,8 @@ impl Brief<'_> {
             None => Opponents::divide(all, self.set_aside, contest.seed().number()),
         };
         let time = self.seconds.map(Duration::try_from_secs_f64).transpose();
-        let time = time.map_err(value_error)?.map(Budget::Time);
+        let time = time.map_err(|_| value_error("a time must be a positive number of seconds"))?;
+        let time = time.map(Budget::Time);
         let budget = self.rounds.map(Budget::Rounds).or(time);
         let mut plan = Plan::new(budget.unwrap_or(usual_budget));
         plan.keep = self.keep;
