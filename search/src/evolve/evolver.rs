@@ -150,6 +150,11 @@ impl Evolver {
         self.source(&winner.genome, &notes)
     }
 
+    /// As many as any budget should have, if it can afford them.
+    fn fewest_islands(&self) -> usize {
+        self.stocks.len().clamp(16, 64)
+    }
+
     fn stock(&self, island: usize) -> &Stock {
         &self.stocks[island % self.stocks.len()]
     }
@@ -182,8 +187,12 @@ impl Breed for Evolver {
         pack(&(self.rules.length, self.rules.dialect.name(), stocks))
     }
 
-    fn islands(&self) -> usize {
-        self.stocks.len().clamp(16, 64)
+    fn islands(&self, rounds: u64) -> usize {
+        // By then an island has settled into its design, and more rounds are better spent on others.
+        const ROUNDS_PER_LINE: u64 = 200_000;
+        const MOST: u64 = 128;
+        let can_settle = rounds / (ROUNDS_PER_LINE * u64::from(self.rules.length.max(1)));
+        self.fewest_islands().max(can_settle.min(MOST) as usize)
     }
 
     fn origin(&self, island: usize) -> String {
@@ -208,7 +217,7 @@ impl Breed for Evolver {
             Stock::Scratch => Some(random_genome(&self.rules, random)),
             Stock::Given(_, own) if number == 0 => Some(own.clone()),
             // With fewer islands than warriors, the rest must get in somehow.
-            Stock::Given(..) if self.stocks.len() > self.islands() => {
+            Stock::Given(..) if self.stocks.len() > self.fewest_islands() => {
                 self.founder(random.random_range(0..self.stocks.len()), 0, random)
             }
             Stock::Given(..) => None,

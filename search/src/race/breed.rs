@@ -36,8 +36,8 @@ pub trait Breed: Sync {
     /// All that decides the candidates. A saved search is resumed only if this is unchanged.
     fn identity(&self) -> Vec<u8>;
 
-    /// How many islands are worth having, if the budget allows.
-    fn islands(&self) -> usize;
+    /// How many islands are worth having in a search of about so many `rounds`, if those allow.
+    fn islands(&self, rounds: u64) -> usize;
 
     /// In a few words, what an island starts from.
     fn origin(&self, island: usize) -> String;

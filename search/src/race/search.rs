@@ -111,7 +111,7 @@ impl Plan {
             Budget::Time(time) => time.as_secs_f64() * CYCLES_PER_SECOND / cycles as f64,
         };
         let islands = (rounds - B::OPEN_ROUNDS as f64) / ROUNDS_PER_ISLAND;
-        (islands as usize).clamp(1, breed.islands())
+        (islands as usize).clamp(1, breed.islands(rounds as u64))
     }
 }
 

@@ -170,7 +170,7 @@ impl Breed for Tuner {
         ))
     }
 
-    fn islands(&self) -> usize {
+    fn islands(&self, _rounds: u64) -> usize {
         // One constant has no ruts to fall into, since any value is one step from any other.
         let has_ruts = self.space.0.len() > 1 && self.space.size() > FEW_CHOICES;
         if has_ruts { 8 } else { 1 }
