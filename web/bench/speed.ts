@@ -13,31 +13,18 @@ const TURNS = 5;
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** The time until the ranking is on show. It asks for no frames, since drawing them takes a core. */
-function timeRanking(page: Page) {
+/** The time until the ranking is on show, and the longest wait for a frame meanwhile. */
+function rank(page: Page) {
   return page.evaluate(async () => {
     const start = performance.now();
-    document.getElementById("start-rank")!.click();
-    await new Promise((resolve) => {
-      const check = () => document.querySelector("#results table") && resolve(null);
-      new MutationObserver(check).observe(document.getElementById("results")!, { childList: true });
-    });
-    return performance.now() - start;
-  });
-}
-
-/** The longest wait for a frame during a ranking. */
-function longestFrame(page: Page) {
-  return page.evaluate(async () => {
-    let last = performance.now();
-    let longest = 0;
+    let [last, longest] = [start, 0];
     document.getElementById("start-rank")!.click();
     while (!document.querySelector("#results table")) {
       await new Promise(requestAnimationFrame);
       longest = Math.max(longest, performance.now() - last);
       last = performance.now();
     }
-    return longest;
+    return { time: last - start, longest };
   });
 }
 
@@ -68,7 +55,7 @@ test("duels on one worker, in turns with pMARS", async ({ page }) => {
 
   const ratios = [];
   for (let turn = 0; turn < TURNS; turn++) {
-    const time = await timeRanking(page);
+    const { time, longest } = await rank(page);
     await expect(page.locator("#results tbody tr")).toHaveCount(paths.length);
     const start = performance.now();
     paths.forEach((first, index) => {
@@ -80,10 +67,11 @@ test("duels on one worker, in turns with pMARS", async ({ page }) => {
     });
     const theirs = performance.now() - start;
     ratios.push(theirs / time);
-    console.log(`page ${time.toFixed(0)} ms, pMARS ${theirs.toFixed(0)} ms`);
+    console.log(
+      `page ${time.toFixed(0)} ms, pMARS ${theirs.toFixed(0)} ms; longest frame ${longest.toFixed(0)} ms`,
+    );
   }
   console.log(`the page is ${median(ratios).toFixed(2)} times as fast as pMARS`);
-  console.log(`the longest frame took ${(await longestFrame(page)).toFixed(0)} ms`);
 });
 
 test("jumps in a round of two papers, which lasts all 80,000 cycles", async ({ page }) => {
