@@ -232,6 +232,34 @@ fn a_round_is_the_same_whichever_others_are_played() {
 }
 
 #[test]
+fn a_tie_ends_early_only_once_nothing_can_store_in_pspace() {
+    let rules = Rules::preset("tiny").unwrap();
+    // Imps overwrite every DAT and the STP. Full queues make a tie sure, but leave the STP running.
+    let imp_after_storing = "ldp #1, 3 // stp #1, #1 // mov 0, 1";
+    let stores_for_ever = "ldp #1, 3 // stp #1, #1 // jmp -1";
+    let splitter = "spl 0 // jmp -1";
+    for (first, second, ends_early) in [
+        (imp_after_storing, "mov 0, 1", true),
+        (&format!("spl 0 // {stores_for_ever}"), splitter, false),
+    ] {
+        let warriors = warriors(rules, &[first, second]);
+        let mars = Mars::new(rules, Placement::Shuffled(1)).unwrap();
+        let mut rounds = Vec::new();
+        mars.play(
+            &[&warriors[0], &warriors[1]],
+            0..4,
+            &|| false,
+            &mut |round| {
+                rounds.push((round.scorers.to_vec(), round.instructions < round.steps));
+                ControlFlow::Continue(())
+            },
+        )
+        .unwrap();
+        assert_eq!(rounds, vec![(vec![true, true], ends_early); 4], "{first}");
+    }
+}
+
+#[test]
 fn a_repeated_placement_is_played_once_unless_pspace_can_tell() {
     let rules = Rules::preset("nano").unwrap();
     let stone = "mov 2, <-3 // jmp -1";

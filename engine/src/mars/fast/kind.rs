@@ -46,6 +46,11 @@ impl Kind {
         matches!(self.opcode, Opcode::Dat | Opcode::Div | Opcode::Mod)
     }
 
+    /// Whether executing it writes to p-space.
+    pub fn is_store(self) -> bool {
+        self.opcode == Opcode::Stp
+    }
+
     /// The one kind that stands for all that behave as this one does.
     pub fn folded(self) -> Self {
         use {Modifier::*, Opcode::*};

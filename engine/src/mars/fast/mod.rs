@@ -35,7 +35,7 @@ use ferromars_asm::mars::Program;
 
 use self::cell::Cell;
 use self::form::{Full, Plain, Roomy};
-use self::kind::Kinds;
+use self::kind::{Kind, Kinds};
 use self::native::Compiler;
 use self::queues::Queues;
 use self::runner::Runner;
@@ -65,10 +65,16 @@ trait Executor {
     /// The cell at an address, or at a process's place in a queue.
     fn cell(&self, address: usize) -> Cell;
 
-    /// The address of a cell that can end a process, looking from `start` round a core of `size`.
-    fn find_lethal(&self, kinds: &Kinds, start: usize, size: usize) -> Option<usize> {
+    /// The address of a cell of a `wanted` kind, looking from `start` round a core of `size`.
+    fn find(
+        &self,
+        kinds: &Kinds,
+        wanted: fn(Kind) -> bool,
+        start: usize,
+        size: usize,
+    ) -> Option<usize> {
         let mut addresses = (start..size).chain(0..start);
-        addresses.find(|&address| kinds[self.cell(address).kind].is_lethal())
+        addresses.find(|&address| wanted(kinds[self.cell(address).kind]))
     }
 }
 

@@ -4,7 +4,7 @@ use ferromars_asm::mars::{Opcode, Program};
 
 use super::cell::Cell;
 use super::clock::Clock;
-use super::kind::Kinds;
+use super::kind::{Kind, Kinds};
 use super::queues::Queues;
 use super::{Executor, SHORT_RUN};
 use crate::cancel::CancelCheck;
@@ -25,8 +25,11 @@ pub(in crate::mars) struct Runner {
     pub(super) pspace: Pspace,
     /// Whether a round may be ended as soon as it is sure to be a tie.
     pub(super) early_ties: bool,
-    /// Where a cell that can kill was last seen.
+    /// Whether the rest of a tied round could store something that a later round loads.
+    passes_on: bool,
+    /// Where a cell that can kill was last seen, and one that stores in p-space.
     last_lethal: usize,
+    last_store: usize,
     /// How often the first two seats were about to execute each kind when a run ended.
     pub(super) samples: [Vec<u32>; 2],
     /// The runs in this match so far, and their steps.
@@ -82,10 +85,10 @@ impl Runner {
         }
 
         self.pspace.reset(rules, programs);
-        // The rest of a tied round could still store something that a later round loads.
-        let passes_on = any_has(programs, Opcode::Ldp) && any_has(programs, Opcode::Stp);
-        self.early_ties = !passes_on && !recording.counts_activity;
+        self.early_ties = !recording.counts_activity;
+        self.passes_on = any_has(programs, Opcode::Ldp) && any_has(programs, Opcode::Stp);
         self.last_lethal = 0;
+        self.last_store = 0;
         self.runs = 0;
         self.executed = 0;
     }
@@ -155,7 +158,7 @@ impl Runner {
                 if steps >= SHORT_RUN / 2 {
                     self.sample(executor);
                 }
-                if early_ties && self.round.budget > 0 && self.must_tie(executor) {
+                if early_ties && self.round.budget > 0 && self.is_settled(executor) {
                     self.round.skipped = std::mem::take(&mut self.round.budget);
                 }
             }
@@ -224,16 +227,18 @@ impl Runner {
         }
     }
 
-    /// Whether nobody can die in the steps that are left.
-    fn must_tie(&mut self, executor: &dyn Executor) -> bool {
-        if self.queues.all_outlast(self.round.budget) {
-            return true;
-        }
-        // No instruction makes a new kind, so a core with no lethal cell never gets one.
+    /// Whether the steps that are left can change neither the result nor p-space. No instruction makes
+    /// a new kind, so one that has left the core never comes back.
+    fn is_settled(&mut self, executor: &dyn Executor) -> bool {
         let size = self.rules.core_size as usize;
-        let found = executor.find_lethal(&self.kinds, self.last_lethal, size);
-        self.last_lethal = found.unwrap_or(0);
-        found.is_none()
+        let holds = |wanted: fn(Kind) -> bool, last_seen: &mut usize| {
+            let found = executor.find(&self.kinds, wanted, *last_seen, size);
+            *last_seen = found.unwrap_or(0);
+            found.is_some()
+        };
+        let must_tie = self.queues.all_outlast(self.round.budget)
+            || !holds(Kind::is_lethal, &mut self.last_lethal);
+        must_tie && !(self.passes_on && holds(Kind::is_store, &mut self.last_store))
     }
 
     pub fn is_over(&self) -> bool {

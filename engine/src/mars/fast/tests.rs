@@ -10,7 +10,7 @@ use proptest::test_runner::{RngSeed, TestRunner};
 use super::*;
 use crate::mars::placement::Dealer;
 use crate::mars::referee::Referee;
-use crate::mars::{Battle, Placement};
+use crate::mars::{Battle, Placement, any_has};
 
 const ROUNDS: usize = if cfg!(miri) { 2 } else { 6 };
 const HAS_NATIVE: bool = cfg!(all(
@@ -110,7 +110,7 @@ fn core_of(workspace: &mut Workspace) -> Vec<Instruction> {
     let executor = workspace.executors.chosen();
     let unpack = |address: usize| {
         let cell = executor.cell(address);
-        let kind::Kind {
+        let Kind {
             opcode,
             modifier,
             a_mode,
@@ -131,13 +131,12 @@ fn core_of(workspace: &mut Workspace) -> Vec<Instruction> {
         .collect()
 }
 
-/// Checks every cell, queue and p-space against the stepping machine's.
+/// Checks every cell and queue against the stepping machine's.
 fn check_state(workspace: &mut Workspace, battle: &Battle) -> Result<(), TestCaseError> {
     prop_assert!(core_of(workspace) == battle.core());
     let Runner {
         rules,
         queues,
-        pspace,
         programs,
         ..
     } = &workspace.runner;
@@ -146,7 +145,13 @@ fn check_state(workspace: &mut Workspace, battle: &Battle) -> Result<(), TestCas
         let processes = turn.into_iter().flat_map(|turn| queues.processes(turn));
         let addresses = processes.map(|at| at % rules.core_size);
         prop_assert!(battle.processes(seat).eq(addresses));
-        let cells = (0..rules.pspace).map(|cell| pspace.load(seat, cell));
+    }
+    Ok(())
+}
+
+fn check_pspace(runner: &Runner, battle: &Battle) -> Result<(), TestCaseError> {
+    for seat in 0..runner.programs.len() {
+        let cells = (0..runner.rules.pspace).map(|cell| runner.pspace.load(seat, cell));
         prop_assert!(battle.pspace(seat).eq(cells));
     }
     Ok(())
@@ -192,6 +197,9 @@ fn compare(
                 engine
             );
             check_state(workspace, &battle)?;
+        }
+        if !early_ties || any_has(&programs, Opcode::Ldp) {
+            check_pspace(&workspace.runner, &battle)?;
         }
         battle.next_round();
     }
