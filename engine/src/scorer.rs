@@ -144,6 +144,8 @@ pub struct Match<'a> {
     pub recording: Option<Recording>,
     /// Asked every million steps or so. If it says yes, the match fails with [`Error::Cancelled`].
     pub is_cancelled: &'a dyn Fn() -> bool,
+    /// Whether its first round has a new p-space, and not what the rounds before it would have left.
+    pub(crate) starts_afresh: bool,
 }
 
 impl<'a> Match<'a> {
@@ -155,6 +157,7 @@ impl<'a> Match<'a> {
             checkpoints: &[],
             recording: None,
             is_cancelled: &|| false,
+            starts_afresh: false,
         }
     }
 }

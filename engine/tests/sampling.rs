@@ -2,6 +2,7 @@
 
 use ferromars_asm::Warrior;
 use ferromars_engine::sampling::{Aim, Estimates, Helpers, Sampler, Verdict};
+use ferromars_engine::tournament::Score;
 use ferromars_engine::{Contest, Rounds, Rules, Seed, Sharing, mars, rvm};
 
 const STONE: &str = "add #364, 3\nmov 2, @2\njmp -2";
@@ -99,13 +100,21 @@ fn assert_honest(rules: &Rules, rounds: Rounds, warriors: &[&Warrior], truth: &[
             scores[warrior].push(score.value());
         }
     }
-    let percent = 100.0 * held as f64 / (SEEDS as usize * warriors.len()) as f64;
-    assert!((93.0..=98.0).contains(&percent), "{percent}%");
+    assert_covers(held, SEEDS as usize * warriors.len());
     for (scores, truth) in scores.iter().zip(truth) {
-        let mean = Mean::of(scores);
-        let errors = (mean.value - truth.value) / mean.error.hypot(truth.error);
-        assert!(errors.abs() < 3.0, "{errors} standard errors");
+        assert_unbiased(scores, truth);
     }
+}
+
+fn assert_covers(held: usize, intervals: usize) {
+    let percent = 100.0 * held as f64 / intervals as f64;
+    assert!((93.0..=98.0).contains(&percent), "{percent}%");
+}
+
+fn assert_unbiased(scores: &[f64], truth: &Mean) {
+    let mean = Mean::of(scores);
+    let errors = (mean.value - truth.value) / mean.error.hypot(truth.error);
+    assert!(errors.abs() < 3.0, "{errors} standard errors");
 }
 
 #[test]
@@ -128,6 +137,65 @@ fn intervals_hold_the_score_of_a_warrior_with_p_space() {
         &warriors,
         &long_run(&tiny(), rounds, &warriors, 1500),
     );
+}
+
+/// Against so many opponents most matches are given up early, and only their echoes put that right.
+#[test]
+fn matches_that_are_given_up_are_fair_to_a_warrior_that_changes_late() {
+    const SEEDS: u64 = 200;
+    const ROUNDS: u32 = 64;
+    let mut rules = mars::Rules::preset("nano").unwrap();
+    rules.length = 8;
+    rules.distance = 8;
+    rules.cycles = 200;
+    let rules = Rules::Mars(rules);
+    // It counts the rounds, and after half of them it dies at once.
+    let tiring = "ldp.ab #1, #0\nadd.ab #1, -1\nstp.b -2, #1\nslt.b -3, #33\ndat 0\nmov 2, <-9\njmp -1, <-10";
+    let stones: Vec<_> = (0..150)
+        .map(|step| {
+            format!(
+                "add #{}, 3\nmov 2, @2\njmp -2\ndat 0, {}",
+                4 + step % 37,
+                step / 37
+            )
+        })
+        .collect();
+    let stones = assemble(
+        &rules,
+        &stones.iter().map(String::as_str).collect::<Vec<_>>(),
+    );
+    let opponents: Vec<_> = stones.iter().collect();
+
+    for source in [tiring, SWITCHER] {
+        let candidate = &assemble(&rules, &[source])[0];
+        let sample = |rounds: u32, seed: u64, margin: f64| {
+            let contest = contest(&rules, Rounds::Count(rounds), seed);
+            finish(
+                Sampler::gauntlet(&contest, &[candidate], &opponents, Aim::margin(margin)).unwrap(),
+            )
+        };
+        let plain_score = |rounds: u32, seed: u64| {
+            let contest = contest(&rules, Rounds::Count(rounds), seed);
+            let contest = contest.with_sharing(Sharing::PerMatch).unwrap();
+            let against = |&opponent| plain_scores(&contest, &[candidate, opponent])[0];
+            Mean::of(&opponents.iter().map(against).collect::<Vec<_>>()).value
+        };
+        let runs: Vec<_> = (1000..1040).map(|seed| plain_score(ROUNDS, seed)).collect();
+        let truth = Mean::of(&runs);
+
+        let samples: Vec<_> = (1..=SEEDS).map(|seed| sample(ROUNDS, seed, 10.0)).collect();
+        let scores: Vec<_> = samples.iter().map(|sample| sample.score(0)).collect();
+        let rounds: u64 = samples.iter().map(Estimates::rounds).sum();
+        if source == tiring {
+            assert!(plain_score(ROUNDS / 2, 1) > truth.value + 30.0);
+        } else {
+            let one_match_each = u64::from(ROUNDS) * opponents.len() as u64;
+            assert!(rounds / SEEDS < one_match_each / 2, "{}", rounds / SEEDS);
+        }
+        let holds = |score: &&Score| Some((score.value() - truth.value).abs()) <= score.margin;
+        assert_covers(scores.iter().filter(holds).count(), scores.len());
+        assert_unbiased(&scores.iter().map(Score::value).collect::<Vec<_>>(), &truth);
+    }
 }
 
 #[test]

@@ -86,20 +86,24 @@ fn a_store_resumes_a_run_and_serves_a_tighter_one() {
     );
 }
 
-/// The store was made by `score stone.red switcher.red --against imp.red --against stone.red --rules
-/// tiny --rounds 40 --margin 20`, with the three warriors below.
+/// The store was made by the command below. It has enough opponents for matches to be given up.
 #[test]
-fn stored_samples_of_version_1_are_used() {
+fn stored_samples_of_version_2_are_used() {
     let sandbox = Sandbox::new();
-    sandbox.write("results.db", include_bytes!("../fixtures/samples-v1.db"));
+    sandbox.write("results.db", include_bytes!("../fixtures/samples-v2.db"));
     let stone = "add #364, 3\nmov 2, @2\njmp -2";
     sandbox.write("stone.red", stone);
     sandbox.write(
         "switcher.red",
         format!("ldp #0, 1\njmz 5, #0\n{stone}\ndat 0, 0\nmov 0, 1"),
     );
-    sandbox.write("imp.red", "mov 0, 1");
-    let command = "score stone.red switcher.red --against imp.red --against stone.red --rules tiny --rounds 40 --margin 20";
+    sandbox.write("hill/imp.red", "mov 0, 1");
+    for step in 10..60 {
+        let stone = stone.replace("364", &step.to_string());
+        sandbox.write(&format!("hill/{step}.red"), stone);
+    }
+    let command =
+        "score stone.red switcher.red --against hill --rules tiny --rounds 40 --margin 20";
     let recalled = sandbox.run(&format!("{command} --db results.db"));
     assert!(String::from_utf8_lossy(&recalled.stderr).contains("played 0 batches"));
     assert_eq!(recalled.stdout, sandbox.ok(command).as_bytes());

@@ -78,7 +78,8 @@ impl Mars {
         };
         // P-space makes a round depend on all that come before it.
         let remembers = any_has(programs, Opcode::Ldp);
-        let first = if remembers { 0 } else { wanted.start };
+        let replays = remembers && !game.starts_afresh;
+        let first = if replays { 0 } else { wanted.start };
         let count = (first..wanted.end).len();
 
         let dealt = |placement: Placement| {

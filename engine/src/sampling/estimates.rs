@@ -155,7 +155,7 @@ impl Estimates {
                 let shares = if group.is_exact() {
                     pairing.estimates[0].shares
                 } else {
-                    pairing.seen.shares * f64::from(pairing.seen.couples).recip()
+                    pairing.seen.shares()
                 };
                 (rounds > 0).then(|| {
                     (

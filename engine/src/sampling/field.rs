@@ -5,8 +5,8 @@ use std::ops::Range;
 use ferromars_asm::Warrior;
 use serde::{Deserialize, Serialize};
 
-use super::roulette::Judged;
-use super::trace::Shares;
+use super::legs::Legs;
+use super::trace::{Judged, Shares};
 use crate::{Contest, Error, Sharing};
 
 /// What one draw from a pairing is.
@@ -55,13 +55,13 @@ impl Estimate {
 /// Plain sums over a pairing's couples. They steer the sampling, and are no part of any score.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Seen {
-    /// A match that was cut off counts for the part of it that was played, here and in the means.
-    pub couples: f32,
+    pub couples: u32,
     /// The rounds that were begun, and those that were played to their end.
     pub rounds: u64,
     pub finished: u64,
-    pub shares: Shares,
-    /// By seat, the variance of a couple's mean points.
+    /// By seat, the rounds that it won alone.
+    pub wins: Shares,
+    /// By seat, the variance of a couple's mean points, as if each draw were one round.
     pub variances: [f32; 2],
     /// The steps that were played, and those that would have been without the roulette.
     pub steps: f32,
@@ -69,32 +69,27 @@ pub(super) struct Seen {
 }
 
 impl Seen {
-    /// Counts a couple of draws, which would each have this many `rounds` in full.
-    pub fn count(&mut self, couple: &[Judged; 2], rounds: u64) {
-        let played = couple.each_ref().map(|draw| draw.played.rounds().max(1));
-        let parts = played.map(|played| played as f64 / rounds as f64);
+    /// Counts a couple of draws.
+    pub fn count(&mut self, couple: &[Judged; 2], unit: Unit) {
         // The weights that make a cut-off match fair would only add noise here.
-        let [first, second] = couple.each_ref().map(|draw| {
-            if rounds > 1 {
-                draw.played.shares()
-            } else {
-                draw.value
-            }
+        let shares = couple.each_ref().map(|draw| match unit {
+            Unit::Match => draw.played.shares(),
+            _ => draw.value,
         });
-        let weight = (parts[0] + parts[1]) / 2.0;
-        self.couples += weight as f32;
-        self.rounds += played[0] + played[1];
-        self.shares = self.shares + (first * parts[0] + second * parts[1]) * 0.5;
-        for seat in 0..2 {
-            // Two short matches differ by more than two whole ones would.
-            let variance =
-                first.half_difference(second, seat).powi(2) * parts[0] * parts[1] / weight;
-            self.variances[seat] += (weight * variance) as f32;
-        }
-        for draw in couple {
+        let rounds = couple.each_ref().map(|draw| draw.played.rounds().max(1));
+        self.couples += 1;
+        for (index, draw) in couple.iter().enumerate() {
+            self.rounds += rounds[index];
             self.finished += draw.played.rounds();
+            self.wins = self.wins + shares[index] * rounds[index] as f64;
             self.steps += draw.played.steps as f32;
             self.full_steps += draw.full_steps as f32;
+        }
+        // Two long matches differ by less than two rounds do.
+        let harmonic_mean = 2.0 / (1.0 / rounds[0] as f64 + 1.0 / rounds[1] as f64);
+        for seat in 0..2 {
+            let variance = shares[0].half_difference(shares[1], seat).powi(2);
+            self.variances[seat] += (variance * harmonic_mean) as f32;
         }
     }
 
@@ -102,11 +97,16 @@ impl Seen {
         self.couples += other.couples;
         self.rounds += other.rounds;
         self.finished += other.finished;
-        self.shares = self.shares + other.shares;
+        self.wins = self.wins + other.wins;
         self.variances[0] += other.variances[0];
         self.variances[1] += other.variances[1];
         self.steps += other.steps;
         self.full_steps += other.full_steps;
+    }
+
+    /// The results of an average round. It must have seen some.
+    pub fn shares(&self) -> Shares {
+        self.wins * (self.rounds as f64).recip()
     }
 }
 
@@ -140,8 +140,10 @@ pub(super) struct Field {
     pub groups: Vec<Group>,
     /// By warrior, the group and the index of each of its pairings.
     pub played: Vec<Vec<[u32; 2]>>,
-    /// The rounds of a [`Unit::Match`], and of the whole deck.
-    pub match_rounds: u32,
+    /// By warrior, whether it has p-space.
+    pub remembers: Vec<bool>,
+    /// Those of a [`Unit::Match`].
+    pub legs: Legs,
     pub deck_size: Option<u32>,
 }
 
@@ -171,19 +173,21 @@ impl Field {
             )));
         }
 
+        let machine = contest.machine();
+        let remembers: Vec<_> = warriors
+            .iter()
+            .map(|warrior| machine.remembers(warrior))
+            .collect();
         let mut field = Self {
             digests: warriors.iter().map(|warrior| warrior.digest()).collect(),
             candidates,
             pairings: Vec::with_capacity(count),
             groups: Vec::new(),
             played: vec![Vec::new(); warriors.len()],
-            match_rounds: contest.rounds(),
-            deck_size: contest.machine().deck_size(),
+            remembers: remembers.clone(),
+            legs: Legs::new(contest.rounds(), machine.deck_size()),
+            deck_size: machine.deck_size(),
         };
-        let remembers: Vec<_> = warriors
-            .iter()
-            .map(|warrior| contest.machine().remembers(warrior))
-            .collect();
         let unit = |[a, b]: [usize; 2]| {
             if remembers[a] || remembers[b] {
                 Unit::Match
@@ -262,7 +266,7 @@ impl Field {
     /// The rounds in one draw of a group that is still being sampled.
     pub fn rounds_per_draw(&self, group: &Group) -> u64 {
         if group.unit == Unit::Match {
-            self.match_rounds.into()
+            self.legs.rounds().into()
         } else {
             1
         }

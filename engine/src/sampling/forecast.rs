@@ -4,17 +4,21 @@
 //! are. So they are weighed against what its two warriors do in general, and that against the pool of
 //! all. A forecast only steers the sampling: a poor one wastes work, but biases nothing.
 
+use super::echoes::Echoes;
 use super::field::{Field, Group, Pairing, Seen, Unit};
+use super::legs::LEGS;
 use super::trace::Shares;
 
-/// How many couples the wider evidence counts for, beside the narrower.
-const PRIOR_WEIGHT: f64 = 6.0;
+/// How many couples the wider evidence counts for, beside the narrower, in variances and costs.
+const PRIOR_COUPLES: f64 = 6.0;
 /// The variance of a couple's mean points, before anything is known.
 const BLIND_VARIANCE: f64 = 0.75;
 /// A pairing whose rounds have all ended alike must still be looked at again.
 const LEAST_VARIANCE: f64 = 0.01;
-/// The variance of a pairing's true points about a guess from its two warriors alone.
-const GUESS_VARIANCE: f64 = 0.4;
+/// The variance of a pairing's true points about a guess from its two warriors' true habits.
+const PAIRING_VARIANCE: f64 = 0.15;
+/// The variance of a warrior's true points about the pool's.
+const WARRIOR_VARIANCE: f64 = 0.2;
 /// What it costs to set up a round, in steps.
 const ROUND_OVERHEAD: f64 = 300.0;
 
@@ -28,36 +32,52 @@ pub(super) struct Forecast {
     pub variances: [f32; 2],
     /// The steps of a couple.
     pub cost: f32,
+    /// With p-space, the variance of each leg's correction.
+    pub corrections: [f32; LEGS],
 }
 
-/// Sums or means over couples, from one warrior's side and as if each draw were one round.
+/// Sums or means over pairings, from one warrior's side and as if each draw were one round.
 #[derive(Clone, Copy, Default)]
 struct Habits {
-    couples: f64,
+    /// The weight of `shares`, in pairings that are known exactly.
+    pairings: f64,
     /// Its own wins, and its opponents'.
     shares: Shares,
-    /// Likewise.
+    /// The weight of the rest.
+    couples: f64,
+    /// Its own, and its opponents'.
     variances: [f64; 2],
     steps: f64,
 }
 
 impl Habits {
-    fn add(&mut self, seen: &Seen, seat: usize, rounds_per_draw: f64) {
-        self.couples += f64::from(seen.couples);
-        for (side, from) in [seat, 1 - seat].into_iter().enumerate() {
-            self.shares.0[side] += seen.shares.0[from];
-            self.variances[side] += f64::from(seen.variances[from]) * rounds_per_draw;
+    fn add(&mut self, seen: &Seen, seat: usize) {
+        if seen.couples == 0 {
+            return;
         }
-        self.steps += f64::from(seen.steps) / rounds_per_draw;
+        let rounds = seen.rounds as f64;
+        let couples = f64::from(seen.couples);
+        // However long a match is, it shows only how a warrior does against that opponent.
+        let known = rounds / (rounds + 2.0 * BLIND_VARIANCE / PAIRING_VARIANCE);
+        self.pairings += known;
+        self.couples += couples;
+        for (side, from) in [seat, 1 - seat].into_iter().enumerate() {
+            self.shares.0[side] += known * seen.shares().0[from];
+            self.variances[side] += f64::from(seen.variances[from]);
+        }
+        self.steps += f64::from(seen.steps) * 2.0 * couples / rounds;
     }
 
-    /// The means of these sums, as if they had also seen `weight` couples like `prior`.
-    fn shrunk(&self, prior: &Self, weight: f64) -> Self {
-        let couples = self.couples + weight;
-        let mean = |sum: f64, prior: f64| (sum + prior * weight) / couples;
+    /// The means of these sums, as if they had also seen some pairings like `prior`.
+    fn shrunk(&self, prior: &Self) -> Self {
+        let prior_pairings = PAIRING_VARIANCE / WARRIOR_VARIANCE;
+        let pairings = self.pairings + prior_pairings;
+        let couples = self.couples + PRIOR_COUPLES;
+        let mean = |sum: f64, prior: f64| (sum + prior * PRIOR_COUPLES) / couples;
         Self {
+            pairings,
+            shares: (self.shares + prior.shares * prior_pairings) * pairings.recip(),
             couples,
-            shares: (self.shares + prior.shares * weight) * couples.recip(),
             variances: [0, 1].map(|side| mean(self.variances[side], prior.variances[side])),
             steps: mean(self.steps, prior.steps),
         }
@@ -65,17 +85,15 @@ impl Habits {
 
     /// What to expect when a warrior with these means meets one with the `other`'s.
     fn against(&self, other: &Self, pool: &Self) -> Self {
-        let mut met = Self {
+        let other = other.mirrored();
+        let variance =
+            |side: usize| self.variances[side] * other.variances[side] / pool.variances[side];
+        Self {
+            shares: Shares::combined([self.shares, other.shares], pool.shares),
+            variances: [variance(0), variance(1)],
             steps: self.steps * other.steps / pool.steps,
             ..Self::default()
-        };
-        for side in 0..2 {
-            let share = self.shares.0[side] + other.shares.0[1 - side] - pool.shares.0[side];
-            met.shares.0[side] = share.clamp(0.0, 1.0);
-            met.variances[side] =
-                self.variances[side] * other.variances[1 - side] / pool.variances[side];
         }
-        met
     }
 
     fn mirrored(&self) -> Self {
@@ -90,62 +108,72 @@ impl Habits {
 }
 
 /// A forecast for each pairing, in rounds of at most `cycles`.
-pub(super) fn forecasts(field: &Field, cycles: u64) -> Vec<Forecast> {
+pub(super) fn forecasts(field: &Field, echoes: &Echoes, cycles: u64) -> Vec<Forecast> {
     // The pool is seen from the first seat.
     let mut pool = Habits::default();
     let mut warriors = vec![Habits::default(); field.warriors()];
-    for group in &field.groups {
-        let rounds = field.rounds_per_draw(group) as f64;
-        for pairing in &field.pairings[group.indices()] {
-            pool.add(&pairing.seen, 0, rounds);
-            for seat in 0..2 {
-                warriors[pairing.seats[seat] as usize].add(&pairing.seen, seat, rounds);
-            }
+    for pairing in &field.pairings {
+        pool.add(&pairing.seen, 0);
+        for seat in 0..2 {
+            warriors[pairing.seats[seat] as usize].add(&pairing.seen, seat);
         }
     }
-    let blind = Habits {
-        couples: 0.0,
+    let pool = pool.shrunk(&Habits {
         shares: Shares([0.35, 0.35]),
         variances: [BLIND_VARIANCE; 2],
         steps: 2.0 * cycles as f64,
-    };
-    let pool = pool.shrunk(&blind, 1.0);
+        ..Habits::default()
+    });
 
     let mut forecasts = Vec::with_capacity(field.pairings.len());
     for group in &field.groups {
         for pairing in &field.pairings[group.indices()] {
-            let first = warriors[pairing.seats[0] as usize].shrunk(&pool, PRIOR_WEIGHT);
-            let second = warriors[pairing.seats[1] as usize].shrunk(&pool.mirrored(), PRIOR_WEIGHT);
-            forecasts.push(forecast(
-                field,
-                group,
-                pairing,
-                &first.against(&second, &pool),
-            ));
+            let first = warriors[pairing.seats[0] as usize].shrunk(&pool);
+            let second = warriors[pairing.seats[1] as usize].shrunk(&pool.mirrored());
+            let guess = first.against(&second, &pool);
+            let ignorance = first.pairings.recip() + second.pairings.recip();
+            let doubt = PAIRING_VARIANCE * (1.0 + ignorance);
+            forecasts.push(Forecast {
+                corrections: corrections(field, echoes, pairing),
+                ..forecast(field, group, &pairing.seen, &guess, doubt)
+            });
         }
     }
     forecasts
 }
 
-fn forecast(field: &Field, group: &Group, pairing: &Pairing, guess: &Habits) -> Forecast {
-    let rounds = field.rounds_per_draw(group) as f64;
+/// Corrects a `guess`, whose error has the variance `doubt`, by what has been `seen`.
+fn forecast(field: &Field, group: &Group, seen: &Seen, guess: &Habits, doubt: f64) -> Forecast {
     let mut own = Habits::default();
-    own.add(&pairing.seen, 0, rounds);
-    let habits = own.shrunk(guess, PRIOR_WEIGHT);
+    own.add(seen, 0);
+    let habits = own.shrunk(guess);
     let variances = habits
         .variances
-        .map(|variance| variance.max(LEAST_VARIANCE) / rounds);
+        .map(|variance| variance.max(LEAST_VARIANCE));
 
-    // One couple says more about the mean than about the variance, and a whole match much more.
-    let guess_weight = variances[0].max(variances[1]) / GUESS_VARIANCE;
-    let mean = own.shrunk(guess, guess_weight);
-
+    // The rounds that would show as much as the guess does.
+    let guess_weight = 2.0 * variances[0].max(variances[1]) / doubt;
+    let weight = guess_weight + seen.rounds as f64;
+    let rounds_per_draw = field.rounds_per_draw(group) as f64;
     Forecast {
-        shares: mean.shares,
-        doubt: (GUESS_VARIANCE * guess_weight / mean.couples) as f32,
-        variances: variances.map(|variance| variance as f32),
-        cost: ((habits.steps + 2.0 * ROUND_OVERHEAD) * rounds) as f32,
+        shares: (seen.wins + guess.shares * guess_weight) * weight.recip(),
+        doubt: (doubt * guess_weight / weight) as f32,
+        variances: variances.map(|variance| (variance / rounds_per_draw) as f32),
+        cost: ((habits.steps + 2.0 * ROUND_OVERHEAD) * rounds_per_draw) as f32,
+        ..Forecast::default()
     }
+}
+
+/// Each warrior with p-space adds its own.
+fn corrections(field: &Field, echoes: &Echoes, pairing: &Pairing) -> [f32; LEGS] {
+    let mut sums = [0.0; LEGS];
+    let warriors = pairing.seats.map(|index| index as usize).into_iter();
+    for warrior in warriors.filter(|&warrior| field.remembers[warrior]) {
+        for (sum, variance) in sums.iter_mut().zip(echoes.variances(warrior, &field.legs)) {
+            *sum += variance as f32;
+        }
+    }
+    sums
 }
 
 /// The steps that it would take to play every placement of every pairing that has a deck, if there
@@ -161,7 +189,7 @@ pub(super) fn cost_of_exactness(field: &Field, cycles: u64) -> Option<f64> {
     {
         for Pairing { seen, .. } in &field.pairings[group.indices()] {
             pairings += 1.0;
-            if seen.couples > 0.0 {
+            if seen.couples > 0 {
                 sampled += 1.0;
                 steps += f64::from(seen.full_steps) / (2.0 * f64::from(seen.couples));
             }

@@ -21,22 +21,26 @@
 //! ```
 
 mod aim;
-mod cutoff;
+mod echoes;
 mod estimates;
 mod field;
 mod forecast;
+mod legs;
+mod lottery;
 mod needs;
 mod order;
+mod outlook;
 mod roulette;
 mod sampler;
 mod shares;
 mod stage;
+mod table;
 mod trace;
 mod verdict;
 
 pub use aim::Aim;
 pub use estimates::Estimates;
-pub use order::{Cluster, Helpers};
 pub use sampler::Sampler;
 pub use stage::Stage;
+pub use table::{Cluster, Helpers};
 pub use verdict::{Place, Verdict};

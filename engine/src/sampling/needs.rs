@@ -13,7 +13,7 @@ const GROWTH: f64 = 3.0;
 /// The same, where each stage is a chance to stop with a verdict.
 const GROWTH_WHILE_DECIDING: f64 = 1.7;
 /// A last stage aims this much past its goal, to spare most runs another.
-const OVERSHOOT: f64 = 1.02;
+const OVERSHOOT: f64 = 1.01;
 
 /// What the scores still need.
 pub(super) struct Needs {

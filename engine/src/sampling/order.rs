@@ -1,83 +1,43 @@
-//! Getting the draws that a stage asks for: from a cache, from this machine, or from a cluster.
-//!
-//! A pairing's draws are numbered, and each number always means the same placement and the same
-//! ticket. So a run gives the same estimates whichever of them were already known.
+//! Playing some draws of one pairing, and saying what each counts for.
 
 use std::ops::{ControlFlow, Range};
 
-use ferromars_asm::Warrior;
 use serde::{Deserialize, Serialize};
 
-use super::cutoff::Cutoff;
-use super::field::Unit;
-use super::roulette::{Predictor, Roulette};
-use super::trace::{self, Count, Pause, Trace};
+use super::legs::{Cutoff, Legs};
+use super::roulette::{Odds, Predictor, Roulette};
+use super::table::Table;
+use super::trace::{self, Count, Judged, Lesson, Pause, RoundTrace, Trace};
 use crate::random::{derive, fraction};
-use crate::spread::batch_from;
 use crate::tournament::monitor::BatchedProgress;
-use crate::tournament::{BatchKey, Cache, Monitor};
-use crate::{
-    Checkpoint, Contest, Error, Match, Observer, Placements, Round, Scorer, Sharing, parallel,
-};
+use crate::{Checkpoint, Error, Match, Observer, Placements, Round, Scorer};
 
-/// Raise this when a draw's number, or the bytes of a batch, come to mean something else.
-const FORMAT_VERSION: u32 = 1;
-/// The rounds of a [`Unit::DeckPart`].
+/// The rounds of a [`Method::DeckPart`].
 pub(super) const DECK_PART: u32 = 512;
-
-/// Other machines that play a stage's rounds. All the bytes are opaque, and are understood only by
-/// the same version of this crate.
-pub trait Cluster: Sync {
-    /// How many threads it has in all.
-    fn threads(&self) -> usize;
-
-    /// Has [`Contest::play_parcel`] called for each parcel, and gives their results in order.
-    fn play(&self, common: &[u8], parcels: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>, Error>;
-}
-
-/// What a stage is played with. By default that is nothing but this machine's threads.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Helpers<'a> {
-    /// Follows the stage, and may cancel it.
-    pub monitor: &'a dyn Monitor,
-    /// Keeps the rounds that are played, and spares playing those that it has.
-    pub cache: Option<&'a dyn Cache>,
-    /// Plays the rounds, in place of this machine.
-    pub cluster: Option<&'a dyn Cluster>,
-}
-
-impl Default for Helpers<'_> {
-    fn default() -> Self {
-        Self {
-            monitor: &(),
-            cache: None,
-            cluster: None,
-        }
-    }
-}
 
 /// Some draws of one pairing.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Order {
     pub seats: [u32; 2],
-    pub unit: Unit,
     pub seed: u64,
-    /// See [`Roulette::prices`].
-    pub prices: [f64; 2],
-    pub least_chance: f64,
-    pub cutoff: Option<Cutoff>,
+    pub method: Method,
     pub draws: Vec<u32>,
 }
 
+/// How far the draws of each [unit](super::field::Unit) are played.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Method {
+    Round(Odds),
+    Match(Legs, Cutoff),
+    DeckPart,
+}
+
 impl Order {
-    pub fn roulette<'a>(&self, predictor: &'a Predictor) -> Roulette<'a> {
+    pub fn roulette<'a>(&self, predictor: &'a Predictor, odds: Odds) -> Roulette<'a> {
         Roulette {
             predictor,
             seats: self.seats,
-            prices: self.prices,
-            least_chance: self.least_chance,
-            cutoff: self.cutoff,
+            odds,
         }
     }
 
@@ -87,365 +47,183 @@ impl Order {
         fraction(self.seed, 1 << 32 | u64::from(draw))
     }
 
-    /// Plays the draws, and gives a trace of each.
-    fn play(&self, table: &Table, scorer: &mut Scorer) -> Result<Vec<Trace>, Error> {
-        let Table {
-            contest, monitor, ..
-        } = *table;
-        let is_cancelled = || monitor.is_cancelled();
-        let seated = self.seats.map(|index| table.warriors[index as usize]);
-        let mut tracer = Tracer {
-            order: self,
-            roulette: self.roulette(table.predictor),
-            progress: BatchedProgress::new(monitor),
-            current: Trace::default(),
-            traces: Vec::with_capacity(self.draws.len()),
-        };
-        let checkpoints = trace::checkpoints(contest.rules().cycles());
-        let mut play = |placements: Placements, checkpoints: &[u64], tracer: &mut Tracer| {
-            let mut game = Match::new(&seated, placements);
-            game.checkpoints = checkpoints;
-            game.is_cancelled = &is_cancelled;
-            let played = scorer.play(contest.machine(), &game, tracer);
-            played.map_err(|error| error.in_lineup(&self.seats.map(|index| index as usize)))?;
-            if is_cancelled() {
-                Err(Error::Cancelled)
-            } else {
-                Ok(())
+    /// What a draw counts for, unless its `trace` holds too little to say.
+    pub fn judge(&self, predictor: &Predictor, draw: u32, trace: &Trace) -> Option<Judged> {
+        match (self.method, trace) {
+            (Method::Round(odds), Trace::Round(round)) => self
+                .roulette(predictor, odds)
+                .judge(round, self.ticket(draw)),
+            (Method::Match(legs, cutoff), Trace::Match(played)) => {
+                cutoff.judge(&legs, played, self.ticket(draw))
             }
-        };
-
-        if self.unit == Unit::Round {
-            play(
-                Placements::Spread {
-                    seed: self.seed,
-                    rounds: &self.draws,
-                },
-                &checkpoints,
-                &mut tracer,
-            )?;
-        } else {
-            for &draw in &self.draws {
-                play(self.rounds_of(draw, contest), &[], &mut tracer)?;
-                tracer.finish_draw();
-            }
+            (Method::DeckPart, &Trace::DeckPart(count)) if count.rounds() > 0 => Some(Judged {
+                value: count.shares(),
+                played: count,
+                full_steps: count.steps.into(),
+                lesson: Lesson::None,
+            }),
+            _ => None,
         }
-        if tracer.traces.len() < self.draws.len() {
-            return Err(Error::Cancelled);
-        }
-        Ok(std::mem::take(&mut tracer.traces))
     }
 
-    /// The rounds of a draw that is more than one.
-    fn rounds_of(&self, draw: u32, contest: &Contest) -> Placements<'static> {
-        if self.unit == Unit::Match {
-            return Placements::Reseeded {
-                seed: derive(self.seed, draw.into()),
-                rounds: 0..contest.rounds(),
-            };
+    /// Plays the draws, and gives a trace of each.
+    pub fn play(&self, table: &Table, scorer: &mut Scorer) -> Result<Vec<Trace>, Error> {
+        let mut player = Player {
+            order: self,
+            table,
+            scorer,
+        };
+        let progress = &mut BatchedProgress::new(table.monitor);
+        let draws = self.draws.iter();
+        match self.method {
+            Method::Round(odds) => player.rounds(odds, progress),
+            Method::Match(legs, cutoff) => draws
+                .map(|&draw| player.legs(draw, &legs, &cutoff, progress))
+                .collect(),
+            Method::DeckPart => draws
+                .map(|&draw| player.deck_part(draw, progress))
+                .collect(),
         }
-        let deck_size = contest.machine().deck_size().unwrap_or(0);
-        let first = draw.saturating_mul(DECK_PART);
-        Placements::Rounds(first..deck_size.min(first.saturating_add(DECK_PART)))
     }
 }
 
-/// Writes down what happens in each draw of an order, and spins its roulette.
-struct Tracer<'a> {
+/// Plays one order on one thread.
+struct Player<'a> {
+    order: &'a Order,
+    table: &'a Table<'a>,
+    scorer: &'a mut Scorer,
+}
+
+impl Player<'_> {
+    fn rounds(&mut self, odds: Odds, progress: &mut BatchedProgress) -> Result<Vec<Trace>, Error> {
+        let order = self.order;
+        let mut tracer = Tracer {
+            order,
+            roulette: order.roulette(self.table.predictor, odds),
+            progress,
+            current: RoundTrace::default(),
+            traces: Vec::with_capacity(order.draws.len()),
+        };
+        let placements = Placements::Spread {
+            seed: order.seed,
+            rounds: &order.draws,
+        };
+        let checkpoints = trace::checkpoints(self.table.contest.rules().cycles());
+        self.play(placements, &checkpoints, &mut tracer)?;
+        if tracer.traces.len() < order.draws.len() {
+            return Err(Error::Cancelled);
+        }
+        Ok(tracer.traces)
+    }
+
+    fn legs(
+        &mut self,
+        draw: u32,
+        legs: &Legs,
+        cutoff: &Cutoff,
+        progress: &mut BatchedProgress,
+    ) -> Result<Trace, Error> {
+        let seed = derive(self.order.seed, draw.into());
+        let played = cutoff.play(legs, self.order.ticket(draw), |rounds: Range<u32>| {
+            let count = rounds.len();
+            self.count(Placements::Reseeded { seed, rounds }, count, progress)
+        });
+        played.map(Trace::Match)
+    }
+
+    fn deck_part(&mut self, draw: u32, progress: &mut BatchedProgress) -> Result<Trace, Error> {
+        let deck_size = self.table.contest.machine().deck_size().unwrap_or(0);
+        let first = draw.saturating_mul(DECK_PART);
+        let rounds = first..deck_size.min(first.saturating_add(DECK_PART));
+        let count = rounds.len();
+        let counts = self.count(Placements::Rounds(rounds), count, progress)?;
+        Ok(Trace::DeckPart(counts.into_iter().sum()))
+    }
+
+    /// Plays this many `rounds` to their ends, and counts each apart.
+    fn count(
+        &mut self,
+        placements: Placements,
+        rounds: usize,
+        progress: &mut BatchedProgress,
+    ) -> Result<Vec<Count>, Error> {
+        let mut counts = Vec::new();
+        self.play(placements, &[], &mut |round: Round| {
+            counts.push(Count::of(round.scorers, round.steps));
+            advance(progress, round.instructions)
+        })?;
+        if counts.len() < rounds {
+            return Err(Error::Cancelled);
+        }
+        Ok(counts)
+    }
+
+    fn play(
+        &mut self,
+        placements: Placements,
+        checkpoints: &[u64],
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        let seats = self.order.seats.map(|index| index as usize);
+        let seated = seats.map(|index| self.table.warriors[index]);
+        let is_cancelled = || self.table.monitor.is_cancelled();
+        let game = Match {
+            checkpoints,
+            starts_afresh: true,
+            is_cancelled: &is_cancelled,
+            ..Match::new(&seated, placements)
+        };
+        self.scorer
+            .play(self.table.contest.machine(), &game, observer)
+            .map_err(|error| error.in_lineup(&seats))?;
+        if is_cancelled() {
+            return Err(Error::Cancelled);
+        }
+        Ok(())
+    }
+}
+
+/// Counts a round, and ends the match if the run has been cancelled.
+fn advance(progress: &mut BatchedProgress, instructions: u64) -> ControlFlow<()> {
+    if progress.count(instructions) {
+        ControlFlow::Continue(())
+    } else {
+        ControlFlow::Break(())
+    }
+}
+
+/// Writes down what happens in each round of an order, and spins its roulette.
+struct Tracer<'a, 'm> {
     order: &'a Order,
     roulette: Roulette<'a>,
-    progress: BatchedProgress<'a>,
-    current: Trace,
+    progress: &'a mut BatchedProgress<'m>,
+    current: RoundTrace,
     traces: Vec<Trace>,
 }
 
-impl Tracer<'_> {
+impl Tracer<'_, '_> {
     fn finish_draw(&mut self) {
-        self.traces.push(std::mem::take(&mut self.current));
-    }
-
-    /// Notes a checkpoint, and gives whether the draw's ticket takes it past.
-    fn passes(&mut self, checkpoint: usize, pause: Pause) -> bool {
-        self.current.pauses[checkpoint] = Some(pause);
-        let ticket = self.order.ticket(self.order.draws[self.traces.len()]);
-        ticket < self.roulette.chance(checkpoint, pause)
-    }
-
-    /// Whether a match with p-space is given up, now that another of its rounds has ended.
-    fn is_cut_off(&mut self, so_far: Count) -> bool {
-        let Some(cutoff) = self.order.cutoff else {
-            return false;
-        };
-        let mut checkpoints = cutoff.checkpoints_at(so_far.rounds());
-        checkpoints.any(|checkpoint| !self.passes(checkpoint, Pause { state: 0, so_far }))
+        let round = std::mem::take(&mut self.current);
+        self.traces.push(Trace::Round(round));
     }
 }
 
-impl Observer for Tracer<'_> {
+impl Observer for Tracer<'_, '_> {
     fn round_ended(&mut self, round: Round) -> ControlFlow<()> {
-        let mut so_far = self.current.end.unwrap_or_default();
-        so_far.count(round.scorers, round.steps);
-        let is_cut_off = self.is_cut_off(so_far);
-        self.current.end = (!is_cut_off).then_some(so_far);
-        if self.order.unit == Unit::Round {
-            self.finish_draw();
-        }
-        if self.progress.count(round.instructions) && !is_cut_off {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
+        self.current.end = Some(Count::of(round.scorers, round.steps));
+        self.finish_draw();
+        advance(self.progress, round.instructions)
     }
 
     fn plays_on(&mut self, checkpoint: Checkpoint) -> bool {
-        let plays_on = self.passes(checkpoint.index, checkpoint.into());
+        let pause = Pause::from(checkpoint);
+        self.current.pauses[checkpoint.index] = Some(pause);
+        let ticket = self.order.ticket(self.order.draws[self.traces.len()]);
+        let plays_on = ticket < self.roulette.chance(checkpoint.index, pause);
         if !plays_on {
             self.progress.count(checkpoint.steps);
             self.finish_draw();
         }
         plays_on
     }
-}
-
-/// All that the orders of one stage have in common.
-#[derive(Clone, Copy)]
-pub(super) struct Table<'a> {
-    pub contest: &'a Contest,
-    pub warriors: &'a [&'a Warrior],
-    pub predictor: &'a Predictor,
-    pub monitor: &'a dyn Monitor,
-}
-
-/// An order for whole batches, and where they are kept.
-pub(super) struct Request {
-    pub order: Order,
-    pub sharing: Sharing,
-    pub digests: [[u8; 32]; 2],
-}
-
-/// A request that has been looked up in the cache.
-struct Recalled {
-    /// For each draw, what is known of it.
-    traces: Vec<Trace>,
-    /// The indices of those that must be played, and an order for them.
-    missing: Vec<usize>,
-    order: Order,
-}
-
-impl Request {
-    /// Its draws' indices, batch by batch.
-    fn batches(&self) -> Vec<Range<usize>> {
-        let mut batches = Vec::new();
-        let mut start = 0;
-        while let Some(&draw) = self.order.draws.get(start) {
-            let length = if self.order.unit == Unit::DeckPart {
-                1
-            } else {
-                2 * batch_from(draw / 2).len()
-            };
-            batches.push(start..start + length);
-            start += length;
-        }
-        batches
-    }
-
-    fn settings(&self, contest: &Contest) -> String {
-        let machine = contest.machine().fingerprint();
-        let sharing = self.sharing.fingerprint();
-        let draws = match self.order.unit {
-            Unit::Round => format!("{sharing} spread"),
-            Unit::Match => format!("{sharing} rounds={}", contest.rounds()),
-            Unit::DeckPart => " deck".into(),
-        };
-        format!("{machine} sampled/{FORMAT_VERSION}{draws}")
-    }
-
-    fn key<'a>(&self, settings: &'a str, batch: &Range<usize>) -> BatchKey<'a> {
-        BatchKey {
-            settings,
-            digests: self.digests,
-            first: self.order.draws[batch.start],
-        }
-    }
-
-    fn recall(&self, table: &Table, cache: Option<&dyn Cache>) -> Result<Recalled, Error> {
-        let mut traces = vec![Trace::default(); self.order.draws.len()];
-        if let Some(cache) = cache {
-            let settings = self.settings(table.contest);
-            for batch in self.batches() {
-                let bytes = cache
-                    .recall_batch(&self.key(&settings, &batch))?
-                    .unwrap_or_default();
-                // A batch that makes no sense is played again, and replaced.
-                if let Ok(stored) = postcard::from_bytes::<Vec<Trace>>(&bytes)
-                    && stored.len() == batch.len()
-                {
-                    traces[batch].copy_from_slice(&stored);
-                }
-            }
-        }
-        let roulette = self.order.roulette(table.predictor);
-        let mut order = Order {
-            draws: Vec::new(),
-            ..self.order
-        };
-        let mut missing = Vec::new();
-        let mut known_rounds = 0;
-        for (index, &draw) in self.order.draws.iter().enumerate() {
-            if roulette.judge(&traces[index], order.ticket(draw)).is_some() {
-                known_rounds += traces[index].rounds();
-            } else {
-                order.draws.push(draw);
-                missing.push(index);
-            }
-        }
-        if known_rounds > 0 {
-            table.monitor.advanced(known_rounds, 0);
-        }
-        Ok(Recalled {
-            traces,
-            missing,
-            order,
-        })
-    }
-
-    /// Fills in the draws that were missing, and keeps each batch that has gained some.
-    fn complete(
-        &self,
-        recalled: Recalled,
-        played: Vec<Trace>,
-        table: &Table,
-        cache: Option<&dyn Cache>,
-    ) -> Result<Vec<Trace>, Error> {
-        let Recalled {
-            mut traces,
-            missing,
-            ..
-        } = recalled;
-        if played.len() != missing.len() {
-            return Err(garbled());
-        }
-        for (&index, trace) in missing.iter().zip(played) {
-            traces[index] = trace;
-        }
-        if let Some(cache) = cache {
-            let settings = self.settings(table.contest);
-            for batch in self.batches() {
-                if missing.iter().any(|index| batch.contains(index)) {
-                    cache.keep_batch(
-                        &self.key(&settings, &batch),
-                        &encode(&traces[batch.clone()]),
-                    )?;
-                }
-            }
-        }
-        Ok(traces)
-    }
-}
-
-impl Table<'_> {
-    /// A trace of every draw of every request, long enough for its roulette to judge.
-    pub fn fulfil(&self, requests: &[Request], helpers: Helpers) -> Result<Vec<Vec<Trace>>, Error> {
-        let cache = helpers.cache;
-        let Some(cluster) = helpers.cluster else {
-            return parallel::map_with(
-                requests.len(),
-                || self.contest.scorers.lend(),
-                |loan, index| {
-                    let request = &requests[index];
-                    let recalled = request.recall(self, cache)?;
-                    let played = self.play(&recalled.order, &mut loan.scorer)?;
-                    request.complete(recalled, played, self, cache)
-                },
-            );
-        };
-        let mut recalled = Vec::new();
-        for request in requests {
-            recalled.push(request.recall(self, cache)?);
-        }
-        let orders: Vec<_> = recalled.iter().map(|recalled| &recalled.order).collect();
-        let played = self.play_on(cluster, &orders)?;
-        let mut traces = Vec::new();
-        for ((request, recalled), played) in requests.iter().zip(recalled).zip(played) {
-            traces.push(request.complete(recalled, played, self, cache)?);
-        }
-        Ok(traces)
-    }
-
-    fn play(&self, order: &Order, scorer: &mut Scorer) -> Result<Vec<Trace>, Error> {
-        if self.monitor.is_cancelled() {
-            return Err(Error::Cancelled);
-        }
-        if order.draws.is_empty() {
-            return Ok(Vec::new());
-        }
-        order.play(self, scorer)
-    }
-
-    fn play_on(&self, cluster: &dyn Cluster, orders: &[&Order]) -> Result<Vec<Vec<Trace>>, Error> {
-        // With fewer parcels than this for each thread, the last ones leave the others idle.
-        const PARCELS_PER_THREAD: usize = 4;
-        let size = orders
-            .len()
-            .div_ceil(cluster.threads().max(1) * PARCELS_PER_THREAD);
-        let parcels = orders.chunks(size.max(1)).map(encode).collect();
-        let mut played = Vec::new();
-        for bytes in cluster.play(&encode(self.predictor), parcels)? {
-            played.extend(decode::<Vec<Vec<Trace>>>(&bytes)?);
-        }
-        if played.len() != orders.len() {
-            return Err(garbled());
-        }
-        for trace in played.iter().flatten() {
-            self.monitor
-                .advanced(trace.rounds(), trace.played().steps.into());
-        }
-        Ok(played)
-    }
-}
-
-impl Contest {
-    /// A worker's part in a [`Cluster`]. It needs the same contest and warriors as the sampler has:
-    /// the candidates first, and then the opponents.
-    ///
-    /// # Errors
-    /// If the bytes are not a sampler's, two warriors cannot play, or `monitor` cancels the work.
-    pub fn play_parcel(
-        &self,
-        warriors: &[&Warrior],
-        common: &[u8],
-        parcel: &[u8],
-        monitor: &dyn Monitor,
-    ) -> Result<Vec<u8>, Error> {
-        let predictor: Predictor = decode(common)?;
-        let orders: Vec<Order> = decode(parcel)?;
-        let mut seats = orders.iter().flat_map(|order| order.seats);
-        if !predictor.suits(warriors.len()) || seats.any(|index| index as usize >= warriors.len()) {
-            return Err(garbled());
-        }
-        let table = Table {
-            contest: self,
-            warriors,
-            predictor: &predictor,
-            monitor,
-        };
-        let played: Result<Vec<_>, _> = parallel::map_with(
-            orders.len(),
-            || self.scorers.lend(),
-            |loan, index| table.play(&orders[index], &mut loan.scorer),
-        );
-        Ok(encode(&played?))
-    }
-}
-
-fn encode(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("plain numbers and lists can always be encoded")
-}
-
-fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {
-    postcard::from_bytes(bytes).map_err(|_| garbled())
-}
-
-pub(super) fn garbled() -> Error {
-    Error::Rules("a cluster's message is not what this run sent or asked for".into())
 }

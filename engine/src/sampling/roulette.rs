@@ -7,8 +7,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::cutoff::Cutoff;
-use super::trace::{CHECKPOINTS, Count, Pause, STATES, Shares, Trace};
+use super::trace::{CHECKPOINTS, Judged, Lesson, Pause, RoundTrace, STATES, Shares};
 
 /// How many rounds the pool of all warriors counts for, beside one warrior's own.
 const POOL_WEIGHT: f64 = 6.0;
@@ -92,33 +91,21 @@ impl Predictor {
         };
         let pool = self.pool[pooled].shrunk(blind, 1.0);
         let [first, second] = own.map(|index| self.own[index].shrunk(pool, POOL_WEIGHT));
-
-        // Each warrior makes a result so many times likelier than it is in the pool.
-        let odds = |share: fn(Shares) -> f64| {
-            let [first, second, pool] =
-                [first, second, pool].map(|from| share(from.shares).max(1e-6));
-            first * second / pool
-        };
-        let wins = Shares([odds(|shares| shares.0[0]), odds(|shares| shares.0[1])]);
-        let total = wins.0[0] + wins.0[1] + odds(Shares::ties);
         Prediction {
-            shares: wins * total.recip(),
+            shares: Shares::combined([first.shares, second.shares], pool.shares),
             steps_left: first.steps_left * second.steps_left / pool.steps_left,
         }
     }
 
     /// Takes account of a round that has been [judged](Roulette::judge).
-    pub fn learn(&mut self, seats: [u32; 2], trace: &Trace, judged: &Judged) {
-        for (checkpoint, pause) in trace
-            .pauses
-            .iter()
-            .flatten()
-            .enumerate()
-            .take(judged.passed)
-        {
+    pub fn learn(&mut self, seats: [u32; 2], judged: &Judged) {
+        let Lesson::Round { passed, last_seen } = judged.lesson else {
+            return;
+        };
+        for (checkpoint, pause) in passed.iter().flatten().enumerate() {
             let seen = Prediction {
-                shares: judged.last_seen,
-                steps_left: (judged.full_steps - f64::from(pause.so_far.steps)).max(1.0),
+                shares: last_seen,
+                steps_left: (judged.full_steps - f64::from(pause.steps)).max(1.0),
             };
             let (pooled, own) = Self::locate(seats, checkpoint, *pause);
             self.pool[pooled].add(seen);
@@ -134,33 +121,22 @@ impl Predictor {
 pub(super) struct Roulette<'a> {
     pub predictor: &'a Predictor,
     pub seats: [u32; 2],
+    pub odds: Odds,
+}
+
+/// What a stage's plan says about playing one pairing's rounds on.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Odds {
     /// By seat, the steps that it is worth to be rid of a variance of 1 in its points.
     pub prices: [f64; 2],
     /// See [`least_chance`].
     pub least_chance: f64,
-    /// With p-space, this takes the place of all the above.
-    pub cutoff: Option<Cutoff>,
 }
 
 /// No round is less likely than this to be played to its end, in a stage that aims for `margin`. A
 /// rough score rests on few rounds, so one surprise that counted many times would swamp it.
 pub(super) fn least_chance(margin: f64) -> f64 {
     (margin / 30.0).clamp(0.05, 1.0)
-}
-
-/// What a round counts for, under one roulette.
-pub(super) struct Judged {
-    /// On average this is the round's result.
-    pub value: Shares,
-    /// What it takes to play that far.
-    pub played: Count,
-
-    /// The checkpoints at which it was played on.
-    passed: usize,
-    /// Its result, or else its last prediction.
-    last_seen: Shares,
-    /// Its steps, with those predicted for the rest if it was given up.
-    pub full_steps: f64,
 }
 
 impl Roulette<'_> {
@@ -172,60 +148,50 @@ impl Roulette<'_> {
 
     /// A prediction, and the chance of playing on.
     fn foresee(&self, checkpoint: usize, pause: Pause) -> (Prediction, f64) {
-        if let Some(cutoff) = &self.cutoff {
-            let shares = cutoff.predict(pause.so_far);
-            return (
-                Prediction {
-                    shares,
-                    steps_left: 0.0,
-                },
-                cutoff.chances[checkpoint],
-            );
-        }
         let prediction = self.predictor.predict(self.seats, checkpoint, pause);
         (prediction, self.chance_for(prediction))
     }
 
     fn chance_for(&self, prediction: Prediction) -> f64 {
-        let worth = |seat: usize| self.prices[seat] * prediction.shares.variance(seat).max(0.0);
+        let worth =
+            |seat: usize| self.odds.prices[seat] * prediction.shares.variance(seat).max(0.0);
         ((worth(0) + worth(1)) / prediction.steps_left)
             .sqrt()
-            .max(self.least_chance)
+            .max(self.odds.least_chance)
             .min(1.0)
     }
 
     /// What a round counts for. Gives nothing if its ticket takes it farther than the trace goes, as
     /// may happen with one that was stored by another run.
-    pub fn judge(&self, trace: &Trace, ticket: f64) -> Option<Judged> {
+    pub fn judge(&self, trace: &RoundTrace, ticket: f64) -> Option<Judged> {
         let mut value = Shares::default();
         let mut last_seen = Shares::default();
         let mut chance_so_far = 1.0f64;
-        let mut passed = 0;
-        for &pause in trace.pauses.iter().flatten() {
-            let (prediction, chance) = self.foresee(passed, pause);
+        let mut passed = [None; CHECKPOINTS];
+        for (checkpoint, &pause) in trace.pauses.iter().flatten().enumerate() {
+            let (prediction, chance) = self.foresee(checkpoint, pause);
             value = value + (prediction.shares - last_seen) * chance_so_far.recip();
             last_seen = prediction.shares;
             chance_so_far = chance_so_far.min(chance);
             if ticket >= chance_so_far {
-                let full_steps = f64::from(pause.so_far.steps) + prediction.steps_left;
                 return Some(Judged {
                     value,
-                    played: pause.so_far,
-
-                    passed,
-                    last_seen,
-                    full_steps,
+                    played: pause.so_far(),
+                    full_steps: f64::from(pause.steps) + prediction.steps_left,
+                    lesson: Lesson::Round { passed, last_seen },
                 });
             }
-            passed += 1;
+            passed[checkpoint] = Some(pause);
         }
         let end = trace.end.filter(|end| end.rounds() > 0)?;
         Some(Judged {
             value: value + (end.shares() - last_seen) * chance_so_far.recip(),
             played: end,
-            passed,
-            last_seen: end.shares(),
             full_steps: end.steps.into(),
+            lesson: Lesson::Round {
+                passed,
+                last_seen: end.shares(),
+            },
         })
     }
 }

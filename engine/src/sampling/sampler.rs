@@ -2,13 +2,14 @@
 
 use ferromars_asm::Warrior;
 
+use super::echoes::Echoes;
 use super::field::Field;
 use super::forecast::{cost_of_exactness, forecasts};
 use super::needs::Needs;
-use super::order::Table;
 use super::roulette::Predictor;
 use super::shares::Allocator;
 use super::stage::Work;
+use super::table::Table;
 use super::{Aim, Estimates, Helpers, Stage};
 use crate::{Contest, Error, Seed};
 
@@ -25,6 +26,7 @@ pub struct Sampler<'a> {
     aim: Aim,
     estimates: Estimates,
     predictor: Predictor,
+    echoes: Echoes,
     stages: u32,
     /// The steps that the stages so far were expected to take.
     spent: f64,
@@ -87,6 +89,7 @@ impl<'a> Sampler<'a> {
             aim,
             estimates: Estimates::new(field),
             predictor: Predictor::new(warriors.len(), contest.rules().cycles()),
+            echoes: Echoes::new(warriors.len()),
             warriors,
             stages: 0,
             spent: 0.0,
@@ -118,12 +121,13 @@ impl<'a> Sampler<'a> {
         };
         let field = &self.estimates.field;
         let cycles = self.contest.rules().cycles();
-        let forecasts = forecasts(field, cycles);
+        let forecasts = forecasts(field, &self.echoes, cycles);
         let allocator = Allocator {
             field,
             forecasts: &forecasts,
+            needs: &needs.next,
         };
-        let mut allocation = allocator.meet(&needs.next);
+        let mut allocation = allocator.meet();
 
         // With no goal in sight, expect to go on for as long again.
         let outlook = match needs.stages_to_go {
@@ -191,6 +195,7 @@ impl<'a> Sampler<'a> {
             Work::Exact(_) => self.estimates.make_exact(&findings),
         }
         self.predictor = findings.predictor;
+        self.echoes.add(&findings.echoes);
         self.stages += 1;
         self.spent += stage.cost();
         Ok(())

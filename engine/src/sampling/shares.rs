@@ -5,14 +5,13 @@
 //! is Neyman's allocation. The prices are adjusted until every warrior gets the precision that it
 //! needs, and no more.
 
-use super::cutoff::{self, Leg};
 use super::field::{Field, Group, Unit};
 use super::forecast::Forecast;
-use super::trace::CHECKPOINTS;
+use super::legs::Cutoff;
+use super::lottery::Lottery;
+use super::outlook::{Matches, Outlook};
 use crate::spread::batch_from;
 
-/// A warrior's score never rests on fewer than about this many pairings in a stage.
-const FEWEST_PAIRINGS: f64 = 12.0;
 /// A group's draws are all in memory at once.
 const MOST_COUPLES: f64 = 500_000.0;
 
@@ -23,16 +22,16 @@ pub(super) struct Share {
     pub couples: f64,
     /// The chance that it plays them at all. A group that is due less than a batch takes part by lot.
     pub chance: f64,
-    /// With p-space, the chance that a match is then played past each checkpoint.
-    pub plays_on: [f64; CHECKPOINTS],
+    /// With p-space, how far its matches are then played.
+    pub cutoff: Cutoff,
 }
 
 impl Share {
-    fn new(couples: f64, chance: f64) -> Self {
+    pub fn new(couples: f64, chance: f64) -> Self {
         Self {
             couples,
             chance,
-            plays_on: [1.0; CHECKPOINTS],
+            cutoff: Cutoff::NEVER,
         }
     }
 }
@@ -51,13 +50,15 @@ pub(super) struct Allocation {
 pub(super) struct Allocator<'a> {
     pub field: &'a Field,
     pub forecasts: &'a [Forecast],
+    /// By warrior, the precision that the stage should give it, which may be none.
+    pub needs: &'a [f64],
 }
 
 impl Allocator<'_> {
-    /// The cheapest stage that gives each warrior the precision that it `needs`, which may be none.
-    pub fn meet(&self, needs: &[f64]) -> Allocation {
-        const ADJUSTMENTS: usize = 16;
-        let mut prices = self.first_prices(needs);
+    /// The cheapest stage that gives each warrior the precision that it needs.
+    pub fn meet(&self) -> Allocation {
+        const ADJUSTMENTS: usize = 8;
+        let mut prices = self.first_prices();
         for _ in 0..ADJUSTMENTS {
             let precisions = self.allocate(&prices, Rounding::None).precisions;
             for (warrior, price) in prices
@@ -66,7 +67,7 @@ impl Allocator<'_> {
                 .filter(|(_, price)| **price > 0.0)
             {
                 // Precision grows as the root of the price, or slower where an opponent pays too.
-                let shortfall = needs[warrior] / precisions[warrior];
+                let shortfall = self.needs[warrior] / precisions[warrior];
                 *price *= shortfall.clamp(0.5, 2.0).powi(2);
             }
         }
@@ -80,11 +81,17 @@ impl Allocator<'_> {
             .iter()
             .map(|price| price * share * share)
             .collect();
-        self.allocate(&prices, Rounding::Batches)
+        let needs: Vec<_> = self.needs.iter().map(|need| need * share).collect();
+        let smaller = Allocator {
+            needs: &needs,
+            ..*self
+        };
+        smaller.allocate(&prices, Rounding::Batches)
     }
 
     /// The prices that would be right if no warrior shared a pairing with another that has a need.
-    fn first_prices(&self, needs: &[f64]) -> Vec<f64> {
+    fn first_prices(&self) -> Vec<f64> {
+        let needs = self.needs;
         let mut sums = vec![0.0; needs.len()];
         for group in self.field.groups.iter().filter(|group| !group.is_exact()) {
             for index in group.indices() {
@@ -104,7 +111,7 @@ impl Allocator<'_> {
         (0..needs.len()).map(price).collect()
     }
 
-    fn opponents(&self, warrior: usize) -> f64 {
+    pub fn opponents(&self, warrior: usize) -> f64 {
         self.field.played[warrior].len() as f64
     }
 
@@ -123,8 +130,8 @@ impl Allocator<'_> {
             for index in group.indices() {
                 let forecast = &self.forecasts[index];
                 let play = match group.unit {
-                    Unit::Match => Leg::joined(self.legs(index, share.couples), share.plays_on),
-                    _ => Leg::whole(forecast, share.couples),
+                    Unit::Match => self.matches(index, share.couples).cut_off(&share.cutoff),
+                    _ => Outlook::whole(forecast, share.couples),
                 };
                 cost += share.chance * play.cost;
                 for (&warrior, variance) in
@@ -173,72 +180,28 @@ impl Allocator<'_> {
             .sqrt()
             .min(MOST_COUPLES / group.indices().len() as f64);
         match rounding {
-            _ if due < batch => self.lottery(group, batch, prices),
+            _ if due < batch => Lottery {
+                allocator: self,
+                group,
+                batch,
+                prices,
+            }
+            .share(),
             Rounding::None => Share::new(due, 1.0),
             Rounding::Batches => Share::new(whole_batches(group.couples, due).into(), 1.0),
         }
     }
 
-    /// The share of a group that is due less than its next `batch` of couples.
-    fn lottery(&self, group: &Group, batch: f64, prices: &[f64]) -> Share {
-        let best_chance = |leg_of: &dyn Fn(usize) -> Leg| {
-            let mut variance = 0.0;
-            let mut cost = 0.0;
-            for index in group.indices() {
-                let leg = leg_of(index);
-                variance += self.priced(index, leg.variances, prices);
-                cost += leg.cost;
-            }
-            (variance / cost).sqrt()
-        };
-        let least_chance = self.least_chance(group, prices);
-        if group.unit != Unit::Match {
-            let chance = best_chance(&|index| Leg::whole(&self.forecasts[index], batch));
-            return Share::new(batch, chance.max(least_chance).min(1.0));
+    pub fn matches(&self, pairing: usize, couples: f64) -> Matches<'_> {
+        Matches {
+            forecast: &self.forecasts[pairing],
+            legs: &self.field.legs,
+            couples,
         }
-        let [first, later @ ..]: [f64; CHECKPOINTS + 1] =
-            std::array::from_fn(|leg| best_chance(&|index| self.legs(index, batch)[leg]));
-        // No leg can be likelier than the first, so that one is begun for their sake too.
-        let chance = later
-            .into_iter()
-            .fold(first, f64::max)
-            .max(least_chance)
-            .min(1.0);
-        // Against few opponents, the few matches that were finished would make a poor margin.
-        let least_to_finish = (2.0 * self.share_of_fewest(group, prices)).powi(2);
-        Share {
-            couples: batch,
-            chance,
-            plays_on: cutoff::chances(chance, later, least_to_finish),
-        }
-    }
-
-    fn least_chance(&self, group: &Group, prices: &[f64]) -> f64 {
-        let pairings = &self.field.pairings[group.indices()];
-        // A candidate's report has a line for every opponent, so none may go unplayed.
-        if group.couples == 0 && (pairings[0].seats[0] as usize) < self.field.candidates {
-            return 1.0;
-        }
-        self.share_of_fewest(group, prices)
-    }
-
-    /// [`FEWEST_PAIRINGS`], as a share of the pairings of a warrior that needs this group.
-    fn share_of_fewest(&self, group: &Group, prices: &[f64]) -> f64 {
-        let warriors = self.field.pairings[group.indices()]
-            .iter()
-            .flat_map(|pairing| pairing.seats.map(|index| index as usize));
-        let needy = warriors.filter(|&warrior| prices[warrior] > 0.0);
-        needy
-            .map(|warrior| FEWEST_PAIRINGS / self.opponents(warrior))
-            .fold(0.0, f64::max)
-    }
-
-    fn legs(&self, pairing: usize, couples: f64) -> [Leg; CHECKPOINTS + 1] {
-        Leg::parts(&self.forecasts[pairing], couples, self.field.match_rounds)
     }
 
     /// What a pairing's two warriors would pay, together, to be rid of these variances.
-    fn priced(&self, pairing: usize, variances: [f64; 2], prices: &[f64]) -> f64 {
+    pub fn priced(&self, pairing: usize, variances: [f64; 2], prices: &[f64]) -> f64 {
         let [first, second] = self.field.pairings[pairing]
             .seats
             .map(|index| prices[index as usize]);

@@ -1,12 +1,13 @@
 //! One stage of sampling: its plan, and what its rounds come to.
 
-use super::cutoff::{Cutoff, expected_rounds};
+use super::echoes::Echoes;
 use super::field::{Estimate, Field, Group, Seen, Unit};
 use super::forecast::Forecast;
-use super::order::{DECK_PART, Helpers, Order, Request, Table, garbled};
-use super::roulette::{Predictor, least_chance};
+use super::order::{DECK_PART, Method, Order};
+use super::roulette::{Odds, Predictor, least_chance};
 use super::shares::Allocation;
-use super::trace::{Shares, Trace};
+use super::table::{Helpers, Request, Table, garbled};
+use super::trace::{Count, Shares, Trace};
 use crate::Error;
 use crate::random::fraction;
 use crate::spread::batch_from;
@@ -39,6 +40,7 @@ pub(super) struct Findings {
     /// For each two candidates, the covariance of their sums over opponents.
     pub covariances: Vec<f64>,
     pub predictor: Predictor,
+    pub echoes: Echoes,
 }
 
 impl Stage {
@@ -80,7 +82,8 @@ impl Stage {
             let each = match &self.work {
                 Work::Exact(_) if draws > 0 => field.deck_size.unwrap_or(0).into(),
                 Work::Sample(allocation, _) if group.unit == Unit::Match => {
-                    draws * expected_rounds(field.match_rounds, allocation.shares[index].plays_on)
+                    let cutoff = allocation.shares[index].cutoff;
+                    draws * cutoff.expected_rounds(&field.legs).round() as u64
                 }
                 _ => draws,
             };
@@ -103,6 +106,7 @@ impl Stage {
             couples: vec![0; field.groups.len()],
             covariances: vec![0.0; compared(field).pow(2)],
             predictor: table.predictor.clone(),
+            echoes: Echoes::new(field.warriors()),
         };
         let mut next = 0;
         while next < field.groups.len() {
@@ -155,7 +159,7 @@ impl Stage {
             let mut start = draws.start;
             while start < draws.end {
                 let mut end = start + 1;
-                if order.unit != Unit::DeckPart {
+                if !matches!(order.method, Method::DeckPart) {
                     end = 2 * batch_from(start / 2).end;
                     while end < draws.end
                         && u64::from(end - start) * field.rounds_per_draw(group)
@@ -180,28 +184,24 @@ impl Stage {
 
     /// How a pairing of this group is to be played. It has no draws yet.
     fn order(&self, field: &Field, group: usize, pairing: usize) -> Order {
-        let mut order = Order {
-            seats: field.pairings[pairing].seats,
-            unit: Unit::DeckPart,
-            seed: field.groups[group].seed,
-            prices: [0.0; 2],
-            least_chance: least_chance(self.margins.1),
-            cutoff: None,
-            draws: Vec::new(),
-        };
-        if let Work::Sample(allocation, forecasts) = &self.work {
-            let forecast = &forecasts[pairing];
-            order.unit = field.groups[group].unit;
-            if order.unit == Unit::Match {
-                let chances = allocation.shares[group].plays_on;
-                order.cutoff = Some(Cutoff::new(forecast, field.match_rounds, chances));
-            } else {
-                order.prices = roulette_prices(allocation, forecast, order.seats);
-                // The weights of the lot and of the roulette multiply.
-                order.least_chance /= allocation.shares[group].chance;
+        let seats = field.pairings[pairing].seats;
+        let method = match &self.work {
+            Work::Exact(_) => Method::DeckPart,
+            Work::Sample(allocation, _) if field.groups[group].unit == Unit::Match => {
+                Method::Match(field.legs, allocation.shares[group].cutoff)
             }
+            Work::Sample(allocation, forecasts) => Method::Round(Odds {
+                prices: roulette_prices(allocation, &forecasts[pairing], seats),
+                // The weights of the lot and of the roulette multiply.
+                least_chance: least_chance(self.margins.1) / allocation.shares[group].chance,
+            }),
+        };
+        Order {
+            seats,
+            seed: field.groups[group].seed,
+            method,
+            draws: Vec::new(),
         }
-        order
     }
 
     /// Works out one pairing's estimate. Gives the terms whose squares add up to the variance of its
@@ -215,26 +215,23 @@ impl Stage {
         predictor: &Predictor,
         findings: &mut Findings,
     ) -> Result<Vec<f64>, Error> {
-        let Work::Sample(allocation, forecasts) = &self.work else {
-            findings.estimates[pairing] = [exact(answers); 2];
-            return Ok(Vec::new());
-        };
         let mut all_judged = Vec::new();
         for &(order, traces) in answers {
-            let roulette = order.roulette(predictor);
             for (&draw, trace) in order.draws.iter().zip(traces) {
-                let judged = roulette
-                    .judge(trace, order.ticket(draw))
-                    .ok_or_else(garbled)?;
-                if order.unit == Unit::Round {
-                    findings.predictor.learn(order.seats, trace, &judged);
-                }
+                let judged = order.judge(predictor, draw, trace).ok_or_else(garbled)?;
+                findings.predictor.learn(order.seats, &judged);
+                findings.echoes.learn(order.seats, &judged);
                 all_judged.push(judged);
             }
         }
+        let Work::Sample(allocation, forecasts) = &self.work else {
+            let deck = all_judged.iter().map(|part| part.played).sum();
+            findings.estimates[pairing] = [exact(deck); 2];
+            return Ok(Vec::new());
+        };
         let mut couples = Vec::new();
         for couple in all_judged.as_chunks().0 {
-            findings.seen[pairing].count(couple, field.rounds_per_draw(&field.groups[group]));
+            findings.seen[pairing].count(couple, field.groups[group].unit);
             couples.push(couple.each_ref().map(|draw| draw.value));
         }
 
@@ -288,20 +285,10 @@ fn roulette_prices(allocation: &Allocation, forecast: &Forecast, seats: [u32; 2]
     prices.map(|price| price * f64::from(forecast.cost) / 2.0 / per_round)
 }
 
-/// The results of a whole deck.
-fn exact(answers: &[(&Order, &Vec<Trace>)]) -> Estimate {
-    let mut wins = Shares::default();
-    let mut rounds = 0;
-    for end in answers
-        .iter()
-        .flat_map(|&(_, traces)| traces)
-        .filter_map(|trace| trace.end)
-    {
-        wins = wins + Shares(end.wins.map(f64::from));
-        rounds += end.rounds();
-    }
+/// The results of a whole `deck`, which is empty if the pairing has none.
+fn exact(deck: Count) -> Estimate {
     Estimate {
-        shares: wins * (rounds.max(1) as f64).recip(),
+        shares: Shares(deck.wins.map(f64::from)) * (deck.rounds().max(1) as f64).recip(),
         ..Estimate::default()
     }
 }

@@ -1,9 +1,11 @@
-//! What was seen of one sampled round.
+//! What was seen of one draw, and what it counts for.
 
+use std::iter::Sum;
 use std::ops::{Add, Mul, Sub};
 
 use serde::{Deserialize, Serialize};
 
+use super::legs::{LEGS, LegTrace};
 use crate::Checkpoint;
 
 /// How many times a round may be paused, to decide whether to play it on.
@@ -14,36 +16,87 @@ pub(super) fn checkpoints(cycles: u64) -> [u64; CHECKPOINTS] {
     [1, 4, 16].map(|sixty_fourths| (cycles / 64).max(1) * sixty_fourths)
 }
 
-/// A round, as far as it was played. With p-space it is a whole match, and for an exact score a part
-/// of the deck. Stores hold these, so a change needs a new version in their description.
+/// A draw of any [unit](super::field::Unit), as far as it was played. Stores hold these, so a change
+/// needs a new version in their description.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Trace {
+    #[default]
+    Unplayed,
+    Round(RoundTrace),
+    Match(Vec<LegTrace>),
+    DeckPart(Count),
+}
+
+impl Trace {
+    /// All that was played, but for echoes.
+    pub fn played(&self) -> Count {
+        let played = match self {
+            Self::Unplayed => None,
+            Self::Round(round) => round.end.or(round.last_pause().map(Pause::so_far)),
+            Self::Match(legs) => legs.last().map(|leg| leg.so_far),
+            Self::DeckPart(count) => Some(*count),
+        };
+        played.unwrap_or_default()
+    }
+
+    /// The rounds that were begun.
+    pub fn rounds(&self) -> u64 {
+        self.played().rounds().max(1)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Trace {
+pub(super) struct RoundTrace {
     /// The checkpoints that it reached.
     pub pauses: [Option<Pause>; CHECKPOINTS],
     /// How it ended, unless it was given up at its last pause.
     pub end: Option<Count>,
 }
 
-impl Trace {
-    /// The rounds that were begun.
-    pub fn rounds(&self) -> u64 {
-        self.played().rounds().max(1)
+impl RoundTrace {
+    fn last_pause(&self) -> Option<Pause> {
+        self.pauses.into_iter().flatten().last()
     }
+}
 
-    /// All that was played.
-    pub fn played(&self) -> Count {
-        let last_pause = self.pauses.iter().flatten().last();
-        self.end
-            .or(last_pause.map(|pause| pause.so_far))
-            .unwrap_or_default()
-    }
+/// What a draw counts for, in one stage.
+pub(super) struct Judged {
+    /// On average this is the draw's result.
+    pub value: Shares,
+    /// What it takes to play that far.
+    pub played: Count,
+    /// Its steps, with those predicted for the rest if it is a round that was given up.
+    pub full_steps: f64,
+    pub lesson: Lesson,
+}
+
+/// What a draw shows about how far later ones should be played.
+pub(super) enum Lesson {
+    Round {
+        /// The checkpoints at which it was played on.
+        passed: [Option<Pause>; CHECKPOINTS],
+        /// Its result, or else its last prediction.
+        last_seen: Shares,
+    },
+    /// By how much each leg differed from its echo.
+    Match([Option<Shares>; LEGS]),
+    None,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Pause {
-    /// Within a round, how the two warriors stood, as a number below [`STATES`].
+    /// How the two warriors stood, as a number below [`STATES`].
     pub state: u8,
-    pub so_far: Count,
+    pub steps: u32,
+}
+
+impl Pause {
+    pub fn so_far(self) -> Count {
+        Count {
+            steps: self.steps,
+            ..Count::default()
+        }
+    }
 }
 
 /// The rounds of a draw that have ended, and all its steps.
@@ -56,13 +109,14 @@ pub(super) struct Count {
 }
 
 impl Count {
-    pub fn count(&mut self, scorers: &[bool], steps: u64) {
-        match scorers {
-            [true, false] => self.wins[0] += 1,
-            [false, true] => self.wins[1] += 1,
-            _ => self.ties += 1,
+    /// One round that has ended.
+    pub fn of(scorers: &[bool], steps: u64) -> Self {
+        let wins = [scorers == [true, false], scorers == [false, true]];
+        Self {
+            wins: wins.map(u32::from),
+            ties: (wins == [false; 2]).into(),
+            steps: saturated(steps),
         }
-        self.steps = self.steps.saturating_add(saturated(steps));
     }
 
     pub fn rounds(&self) -> u64 {
@@ -71,6 +125,16 @@ impl Count {
 
     pub fn shares(&self) -> Shares {
         Shares(self.wins.map(|wins| f64::from(wins) / self.rounds() as f64))
+    }
+}
+
+impl Sum for Count {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        counts.fold(Self::default(), |sum, count| Self {
+            wins: [0, 1].map(|seat| sum.wins[seat] + count.wins[seat]),
+            ties: sum.ties + count.ties,
+            steps: sum.steps.saturating_add(count.steps),
+        })
     }
 }
 
@@ -94,10 +158,7 @@ impl From<Checkpoint> for Pause {
         };
         Self {
             state: (row * LEVELS + level(second)) as u8,
-            so_far: Count {
-                steps: saturated(checkpoint.steps),
-                ..Count::default()
-            },
+            steps: saturated(checkpoint.steps),
         }
     }
 }
@@ -112,9 +173,26 @@ impl Shares {
         1.0 - self.0[0] - self.0[1]
     }
 
+    /// What two pieces of `evidence` suggest together. Each makes a result so many times likelier
+    /// than it is in the `pool`.
+    pub fn combined(evidence: [Self; 2], pool: Self) -> Self {
+        let odds = |share: fn(Self) -> f64| {
+            let [first, second] = evidence.map(|shares| share(shares).max(1e-6));
+            first * second / share(pool).max(1e-6)
+        };
+        let wins = Self([odds(|shares| shares.0[0]), odds(|shares| shares.0[1])]);
+        let total = wins.0[0] + wins.0[1] + odds(Self::ties);
+        wins * total.recip()
+    }
+
     /// A seat's points in an average round.
     pub fn points(self, seat: usize) -> f64 {
         3.0 * self.0[seat] + self.ties()
+    }
+
+    /// What a seat gains, if these are the differences between two draws.
+    pub fn gain(self, seat: usize) -> f64 {
+        self.points(seat) - Self::default().points(seat)
     }
 
     /// Half the gap between a seat's points in two draws. Its square estimates the variance of their mean.
