@@ -139,6 +139,37 @@ fn intervals_hold_the_score_of_a_warrior_with_p_space() {
     );
 }
 
+/// Against so few opponents, the first matches may all end alike by chance.
+#[test]
+fn a_few_matches_that_agree_do_not_end_a_run() {
+    const SEEDS: u64 = 400;
+    let mut rules = mars::Rules::preset("tiny").unwrap();
+    rules.cycles = 400;
+    let rules = Rules::Mars(rules);
+    let owned = assemble(&rules, &[SWITCHER, STONE, SCANNER]);
+    let warriors: Vec<_> = owned.iter().collect();
+    let rounds = Rounds::Count(40);
+    let truth = long_run(&rules, rounds, &warriors, 1000)[0].value;
+
+    let mut held = 0;
+    let mut played = Vec::new();
+    for seed in 1..=SEEDS {
+        let contest = contest(&rules, rounds, seed);
+        let sampler = Sampler::gauntlet(&contest, &warriors[..1], &warriors[1..], Aim::margin(6.0));
+        let estimates = finish(sampler.unwrap());
+        let score = estimates.score(0);
+        held += usize::from(Some((score.value() - truth).abs()) <= score.margin);
+        played.push(estimates.rounds());
+    }
+    assert_covers(held, played.len());
+    played.sort_unstable();
+    let [fewest, usual] = [played[0], played[played.len() / 2]];
+    assert!(
+        fewest > usual / 5,
+        "{fewest} rounds, where {usual} are usual"
+    );
+}
+
 /// Against so many opponents most matches are given up early, and only their echoes put that right.
 #[test]
 fn matches_that_are_given_up_are_fair_to_a_warrior_that_changes_late() {

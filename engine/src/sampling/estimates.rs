@@ -7,6 +7,11 @@ use crate::Tally;
 use crate::tournament::Score;
 use crate::tournament::statistics::{TOP_SCORE, t_quantile, unseen};
 
+/// A score's variance is taken to be at least this share of what was forecast.
+const LEAST_SHARE: f64 = 0.6;
+/// With no more degrees of freedom than this, a variance can be tiny by chance.
+const FEW_TERMS: f64 = 12.0;
+
 /// What a [`Sampler`](super::Sampler) has found so far. Warriors are named by their index in its
 /// list, and methods panic if there is no such warrior.
 pub struct Estimates {
@@ -37,16 +42,21 @@ impl Sum {
         100.0 * unseen(self.finished as f64) * self.sampled / self.opponents
     }
 
+    /// The variance's degrees of freedom. Were its terms normal, this would be about two thirds of
+    /// their number.
+    fn freedom(&self) -> f64 {
+        let freedom = 2.0 * self.variance * self.variance / self.squares;
+        if freedom.is_finite() {
+            freedom.max(1.0)
+        } else {
+            f64::INFINITY
+        }
+    }
+
     /// The multiple of a standard error that makes a margin. It is wider than the usual 1.96 where
     /// the variance rests on few terms.
     fn multiple(&self) -> f64 {
-        // Were the terms normal, this would be two thirds of their number.
-        let freedom = 2.0 * self.variance * self.variance / self.squares;
-        t_quantile(if freedom.is_finite() {
-            freedom.max(1.0) as usize
-        } else {
-            usize::MAX
-        })
+        t_quantile(self.freedom() as usize)
     }
 
     /// `least_variance` is of the mean points.
@@ -94,13 +104,15 @@ impl Estimates {
     /// A warrior's score against all its opponents.
     pub fn score(&self, warrior: usize) -> Score {
         // A lucky run of rounds can make the variance look small, and that is just when sampling
-        // would stop. So it is not believed to be far below what was forecast. Whole matches have
-        // fewer such runs, and rest on forecasts that are rougher.
+        // would stop. So it is not believed to be far below what was forecast.
+        let sum = self.sum(warrior, |_| true);
+        let mut least_share = LEAST_SHARE;
         let mut pairings = self.field.pairings_of(warrior);
-        let plays_matches = pairings.all(|(group, ..)| group.unit == Unit::Match);
-        let least_share = if plays_matches { 0.2 } else { 0.6 };
-        self.sum(warrior, |_| true)
-            .score(least_share / self.precisions[warrior])
+        if pairings.all(|(group, ..)| group.unit == Unit::Match) {
+            // Forecasts for whole matches are rougher, so they give way once enough have been seen.
+            least_share *= (FEW_TERMS / sum.freedom()).clamp(1.0 / 3.0, 1.0);
+        }
+        sum.score(least_share / self.precisions[warrior])
     }
 
     /// Its score against those opponents whose indices are `wanted`.
