@@ -127,6 +127,23 @@ fn intervals_hold_the_exact_score() {
 }
 
 #[test]
+fn copies_of_one_opponent_do_not_share_their_luck() {
+    let owned = assemble(&tiny(), &[STONE, SCANNER, SCANNER, SCANNER]);
+    let warriors: Vec<_> = owned.iter().collect();
+    let exact = plain_scores(&contest(&tiny(), Rounds::All, 1), &warriors);
+    let means: Vec<_> = exact.iter().map(|&score| Mean::of(&[score])).collect();
+    assert_honest(&tiny(), Rounds::Usual, &warriors, &means);
+
+    let holds = |&seed: &u64| {
+        let contest = contest(&tiny(), Rounds::Usual, seed);
+        let sampler = Sampler::gauntlet(&contest, &warriors[..1], &warriors[1..], Aim::margin(9.0));
+        let score = finish(sampler.unwrap()).score(0);
+        Some((score.value() - exact[0]).abs()) <= score.margin
+    };
+    assert_covers((1..=400).filter(holds).count(), 400);
+}
+
+#[test]
 fn intervals_hold_the_score_of_a_warrior_with_p_space() {
     let rounds = Rounds::Count(40);
     let owned = assemble(&tiny(), &[SWITCHER, STONE, SCANNER, PAPER]);

@@ -1,9 +1,11 @@
 //! Who plays whom, and all that is known of each pairing.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use ferromars_asm::Warrior;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::legs::Legs;
 use super::trace::{Judged, Shares};
@@ -134,6 +136,7 @@ impl Group {
 
 /// Every pairing of a run. The first warriors are its candidates, if it has any.
 pub(super) struct Field {
+    /// By warrior, the key to its placements and its stored draws.
     pub digests: Vec<[u8; 32]>,
     pub candidates: usize,
     pub pairings: Vec<Pairing>,
@@ -179,7 +182,7 @@ impl Field {
             .map(|warrior| machine.remembers(warrior))
             .collect();
         let mut field = Self {
-            digests: warriors.iter().map(|warrior| warrior.digest()).collect(),
+            digests: digests(warriors, candidates),
             candidates,
             pairings: Vec::with_capacity(count),
             groups: Vec::new(),
@@ -271,4 +274,18 @@ impl Field {
             1
         }
     }
+}
+
+/// The warriors' digests, but with a new one for each further copy of an opponent. Copies that shared
+/// their placements would share their luck, and a margin assumes that no two opponents do.
+fn digests(warriors: &[&Warrior], candidates: usize) -> Vec<[u8; 32]> {
+    let mut digests: Vec<_> = warriors.iter().map(|warrior| warrior.digest()).collect();
+    let mut last_copies = HashMap::new();
+    for digest in &mut digests[candidates..] {
+        *digest = *last_copies
+            .entry(*digest)
+            .and_modify(|last: &mut [u8; 32]| *last = Sha256::digest(*last).into())
+            .or_insert(*digest);
+    }
+    digests
 }
