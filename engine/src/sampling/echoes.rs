@@ -42,14 +42,6 @@ impl Echoes {
         }
     }
 
-    pub fn add(&mut self, other: &Self) {
-        let more = other.0.as_flattened();
-        for (sum, more) in self.0.as_flattened_mut().iter_mut().zip(more) {
-            sum.echoes += more.echoes;
-            sum.squares += more.squares;
-        }
-    }
-
     /// By leg, the variance of the correction that a `warrior` with p-space is expected to bring.
     pub fn variances(&self, warrior: usize, legs: &Legs) -> [f64; LEGS] {
         let mut variances = [0.0; LEGS];

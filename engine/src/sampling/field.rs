@@ -42,6 +42,14 @@ pub(super) struct Estimate {
 }
 
 impl Estimate {
+    /// One that adds no variance.
+    pub fn certain(shares: Shares) -> Self {
+        Self {
+            shares,
+            ..Self::default()
+        }
+    }
+
     /// Gives a new stage this `weight`, and all before it the rest.
     pub fn blend(&mut self, stage: Self, weight: f64) {
         let rest = 1.0 - weight;

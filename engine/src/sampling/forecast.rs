@@ -125,12 +125,17 @@ pub(super) fn forecasts(field: &Field, echoes: &Echoes, cycles: u64) -> Vec<Fore
         ..Habits::default()
     });
 
+    let [as_first, as_second] = [pool, pool.mirrored()].map(|pool| {
+        let means = warriors.iter().map(|sums| sums.shrunk(&pool));
+        means.collect::<Vec<_>>()
+    });
+
     let mut forecasts = Vec::with_capacity(field.pairings.len());
     for group in &field.groups {
         for pairing in &field.pairings[group.indices()] {
-            let first = warriors[pairing.seats[0] as usize].shrunk(&pool);
-            let second = warriors[pairing.seats[1] as usize].shrunk(&pool.mirrored());
-            let guess = first.against(&second, &pool);
+            let first = &as_first[pairing.seats[0] as usize];
+            let second = &as_second[pairing.seats[1] as usize];
+            let guess = first.against(second, &pool);
             let ignorance = first.pairings.recip() + second.pairings.recip();
             let doubt = PAIRING_VARIANCE * (1.0 + ignorance);
             forecasts.push(Forecast {

@@ -33,7 +33,7 @@ pub(super) enum Method {
 }
 
 impl Order {
-    pub fn roulette<'a>(&self, predictor: &'a Predictor, odds: Odds) -> Roulette<'a> {
+    fn roulette<'a>(&self, predictor: &'a Predictor, odds: Odds) -> Roulette<'a> {
         Roulette {
             predictor,
             seats: self.seats,
@@ -42,7 +42,7 @@ impl Order {
     }
 
     /// The lot that decides how far a draw is played.
-    pub fn ticket(&self, draw: u32) -> f64 {
+    fn ticket(&self, draw: u32) -> f64 {
         // Keys below 2^32 choose positions.
         fraction(self.seed, 1 << 32 | u64::from(draw))
     }

@@ -186,7 +186,7 @@ impl<'a> Sampler<'a> {
             predictor: &self.predictor,
             monitor: helpers.monitor,
         };
-        let findings = stage.play(field, &table, helpers)?;
+        let findings = stage.play(field, &table, &self.echoes, helpers)?;
 
         match &stage.work {
             Work::Sample(allocation, _) => {
@@ -195,7 +195,7 @@ impl<'a> Sampler<'a> {
             Work::Exact(_) => self.estimates.make_exact(&findings),
         }
         self.predictor = findings.predictor;
-        self.echoes.add(&findings.echoes);
+        self.echoes = findings.echoes;
         self.stages += 1;
         self.spent += stage.cost();
         Ok(())

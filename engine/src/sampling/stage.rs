@@ -97,6 +97,7 @@ impl Stage {
         &self,
         field: &Field,
         table: &Table,
+        echoes: &Echoes,
         helpers: Helpers,
     ) -> Result<Findings, Error> {
         const DRAWS_AT_A_TIME: usize = 200_000;
@@ -106,7 +107,7 @@ impl Stage {
             couples: vec![0; field.groups.len()],
             covariances: vec![0.0; compared(field).pow(2)],
             predictor: table.predictor.clone(),
-            echoes: Echoes::new(field.warriors()),
+            echoes: echoes.clone(),
         };
         let mut next = 0;
         while next < field.groups.len() {
@@ -225,8 +226,8 @@ impl Stage {
             }
         }
         let Work::Sample(allocation, forecasts) = &self.work else {
-            let deck = all_judged.iter().map(|part| part.played).sum();
-            findings.estimates[pairing] = [exact(deck); 2];
+            let deck: Count = all_judged.iter().map(|part| part.played).sum();
+            findings.estimates[pairing] = [Estimate::certain(deck.shares()); 2];
             return Ok(Vec::new());
         };
         let mut couples = Vec::new();
@@ -285,14 +286,6 @@ fn roulette_prices(allocation: &Allocation, forecast: &Forecast, seats: [u32; 2]
     prices.map(|price| price * f64::from(forecast.cost) / 2.0 / per_round)
 }
 
-/// The results of a whole `deck`, which is empty if the pairing has none.
-fn exact(deck: Count) -> Estimate {
-    Estimate {
-        shares: Shares(deck.wins.map(f64::from)) * (deck.rounds().max(1) as f64).recip(),
-        ..Estimate::default()
-    }
-}
-
 /// One pairing's values in one stage, which it had this `chance` of playing.
 ///
 /// If it did not play, it counts as what was `expected`. If it did, its surprise counts 1 / chance
@@ -330,10 +323,7 @@ impl Draws<'_> {
 
     fn estimate(&self, deviations: &[f64]) -> Estimate {
         if self.couples.is_empty() {
-            return Estimate {
-                shares: self.expected,
-                ..Estimate::default()
-            };
+            return Estimate::certain(self.expected);
         }
         Estimate {
             shares: self.expected + (self.mean() - self.expected) * self.chance.recip(),

@@ -123,8 +123,10 @@ impl Count {
         u64::from(self.wins[0]) + u64::from(self.wins[1]) + u64::from(self.ties)
     }
 
+    /// The results of an average round. With no rounds, nobody has won.
     pub fn shares(&self) -> Shares {
-        Shares(self.wins.map(|wins| f64::from(wins) / self.rounds() as f64))
+        let rounds = self.rounds().max(1) as f64;
+        Shares(self.wins.map(|wins| f64::from(wins) / rounds))
     }
 }
 
