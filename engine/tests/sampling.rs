@@ -37,6 +37,16 @@ fn finish(mut sampler: Sampler) -> Estimates {
     sampler.into_estimates()
 }
 
+/// Samples the first warrior's score against the rest.
+fn sample_first(contest: &Contest, warriors: &[&Warrior], margin: f64) -> Estimates {
+    let (candidate, opponents) = warriors.split_at(1);
+    finish(Sampler::gauntlet(contest, candidate, opponents, Aim::margin(margin)).unwrap())
+}
+
+fn holds(score: &Score, truth: &Mean) -> bool {
+    (score.value() - truth.value).abs() <= score.margin.unwrap()
+}
+
 /// Each warrior's score in a plain round robin.
 fn plain_scores(contest: &Contest, warriors: &[&Warrior]) -> Vec<f64> {
     let schedule = contest.schedule();
@@ -47,6 +57,12 @@ fn plain_scores(contest: &Contest, warriors: &[&Warrior]) -> Vec<f64> {
     (0..warriors.len())
         .map(|index| standings.score(index).value())
         .collect()
+}
+
+/// Each warrior's score over every placement, which has no error.
+fn exact_scores(warriors: &[&Warrior]) -> Vec<Mean> {
+    let scores = plain_scores(&contest(&tiny(), Rounds::All, 1), warriors);
+    scores.iter().map(|&score| Mean::of(&[score])).collect()
 }
 
 /// The means of many plain round robins, in which every match has its own placements.
@@ -96,7 +112,7 @@ fn assert_honest(rules: &Rules, rounds: Rounds, warriors: &[&Warrior], truth: &[
             let score = estimates.score(warrior);
             let margin = score.margin.unwrap();
             assert!(margin > 0.0 && margin <= MARGIN, "{margin}");
-            held += usize::from((score.value() - truth.value).abs() <= margin);
+            held += usize::from(holds(&score, truth));
             scores[warrior].push(score.value());
         }
     }
@@ -121,26 +137,21 @@ fn assert_unbiased(scores: &[f64], truth: &Mean) {
 fn intervals_hold_the_exact_score() {
     let owned = assemble(&tiny(), &[STONE, PAPER, SCANNER, IMP]);
     let warriors: Vec<_> = owned.iter().collect();
-    let exact = plain_scores(&contest(&tiny(), Rounds::All, 1), &warriors);
-    let exact: Vec<_> = exact.iter().map(|&score| Mean::of(&[score])).collect();
-    assert_honest(&tiny(), Rounds::Usual, &warriors, &exact);
+    assert_honest(&tiny(), Rounds::Usual, &warriors, &exact_scores(&warriors));
 }
 
 #[test]
 fn copies_of_one_opponent_do_not_share_their_luck() {
     let owned = assemble(&tiny(), &[STONE, SCANNER, SCANNER, SCANNER]);
     let warriors: Vec<_> = owned.iter().collect();
-    let exact = plain_scores(&contest(&tiny(), Rounds::All, 1), &warriors);
-    let means: Vec<_> = exact.iter().map(|&score| Mean::of(&[score])).collect();
-    assert_honest(&tiny(), Rounds::Usual, &warriors, &means);
+    let exact = exact_scores(&warriors);
+    assert_honest(&tiny(), Rounds::Usual, &warriors, &exact);
 
-    let holds = |&seed: &u64| {
-        let contest = contest(&tiny(), Rounds::Usual, seed);
-        let sampler = Sampler::gauntlet(&contest, &warriors[..1], &warriors[1..], Aim::margin(9.0));
-        let score = finish(sampler.unwrap()).score(0);
-        Some((score.value() - exact[0]).abs()) <= score.margin
-    };
-    assert_covers((1..=400).filter(holds).count(), 400);
+    let held = (1..=400).filter(|&seed| {
+        let estimates = sample_first(&contest(&tiny(), Rounds::Usual, seed), &warriors, 9.0);
+        holds(&estimates.score(0), &exact[0])
+    });
+    assert_covers(held.count(), 400);
 }
 
 #[test]
@@ -166,16 +177,13 @@ fn a_few_matches_that_agree_do_not_end_a_run() {
     let owned = assemble(&rules, &[SWITCHER, STONE, SCANNER]);
     let warriors: Vec<_> = owned.iter().collect();
     let rounds = Rounds::Count(40);
-    let truth = long_run(&rules, rounds, &warriors, 1000)[0].value;
+    let truth = &long_run(&rules, rounds, &warriors, 1000)[0];
 
     let mut held = 0;
     let mut played = Vec::new();
     for seed in 1..=SEEDS {
-        let contest = contest(&rules, rounds, seed);
-        let sampler = Sampler::gauntlet(&contest, &warriors[..1], &warriors[1..], Aim::margin(6.0));
-        let estimates = finish(sampler.unwrap());
-        let score = estimates.score(0);
-        held += usize::from(Some((score.value() - truth).abs()) <= score.margin);
+        let estimates = sample_first(&contest(&rules, rounds, seed), &warriors, 6.0);
+        held += usize::from(holds(&estimates.score(0), truth));
         played.push(estimates.rounds());
     }
     assert_covers(held, played.len());
@@ -216,11 +224,10 @@ fn matches_that_are_given_up_are_fair_to_a_warrior_that_changes_late() {
 
     for source in [tiring, SWITCHER] {
         let candidate = &assemble(&rules, &[source])[0];
-        let sample = |rounds: u32, seed: u64, margin: f64| {
-            let contest = contest(&rules, Rounds::Count(rounds), seed);
-            finish(
-                Sampler::gauntlet(&contest, &[candidate], &opponents, Aim::margin(margin)).unwrap(),
-            )
+        let warriors = [&[candidate], &opponents[..]].concat();
+        let sample = |seed: u64| {
+            let contest = contest(&rules, Rounds::Count(ROUNDS), seed);
+            sample_first(&contest, &warriors, 10.0)
         };
         let plain_score = |rounds: u32, seed: u64| {
             let contest = contest(&rules, Rounds::Count(rounds), seed);
@@ -231,7 +238,7 @@ fn matches_that_are_given_up_are_fair_to_a_warrior_that_changes_late() {
         let runs: Vec<_> = (1000..1040).map(|seed| plain_score(ROUNDS, seed)).collect();
         let truth = Mean::of(&runs);
 
-        let samples: Vec<_> = (1..=SEEDS).map(|seed| sample(ROUNDS, seed, 10.0)).collect();
+        let samples: Vec<_> = (1..=SEEDS).map(sample).collect();
         let scores: Vec<_> = samples.iter().map(|sample| sample.score(0)).collect();
         let rounds: u64 = samples.iter().map(Estimates::rounds).sum();
         if source == tiring {
@@ -240,8 +247,8 @@ fn matches_that_are_given_up_are_fair_to_a_warrior_that_changes_late() {
             let one_match_each = u64::from(ROUNDS) * opponents.len() as u64;
             assert!(rounds / SEEDS < one_match_each / 2, "{}", rounds / SEEDS);
         }
-        let holds = |score: &&Score| Some((score.value() - truth.value).abs()) <= score.margin;
-        assert_covers(scores.iter().filter(holds).count(), scores.len());
+        let held = scores.iter().filter(|score| holds(score, &truth));
+        assert_covers(held.count(), scores.len());
         assert_unbiased(&scores.iter().map(Score::value).collect::<Vec<_>>(), &truth);
     }
 }
