@@ -1,23 +1,19 @@
 //! Scores and margins, from the stages that have been played.
 
 use super::field::{Field, Group, Pairing, Unit};
+use super::footing::Footing;
 use super::stage::{Findings, compared};
 use super::trace::Shares;
 use crate::Tally;
 use crate::tournament::Score;
 use crate::tournament::statistics::{TOP_SCORE, t_quantile, unseen};
 
-/// A score's variance is taken to be at least this share of what was forecast.
-const LEAST_SHARE: f64 = 0.6;
-/// With no more degrees of freedom than this, a variance can be tiny by chance.
-const FEW_TERMS: f64 = 12.0;
-
 /// What a [`Sampler`](super::Sampler) has found so far. Warriors are named by their index in its
 /// list, and methods panic if there is no such warrior.
 pub struct Estimates {
     pub(super) field: Field,
     /// By warrior, the sum of the precisions that were planned for its stages, which weigh them.
-    pub(super) precisions: Vec<f64>,
+    precisions: Vec<f64>,
     /// See [`Findings::covariances`].
     covariances: Vec<f64>,
 }
@@ -31,8 +27,9 @@ struct Sum {
     variance: f64,
     squares: f64,
     rounds: u64,
-    /// Of the pairings that are not exact: how many, and their rounds that were played to the end.
+    /// Of the pairings that are not exact: how many, their rounds, and those that were played to the end.
     sampled: f64,
+    begun: u64,
     finished: u64,
 }
 
@@ -59,10 +56,9 @@ impl Sum {
         t_quantile(self.freedom() as usize)
     }
 
-    /// `least_variance` is of the mean points.
-    fn score(&self, least_variance: f64) -> Score {
+    fn score(&self) -> Score {
         let shares = self.shares * self.opponents.max(1.0).recip();
-        let variance = (self.variance / self.opponents.powi(2)).max(least_variance);
+        let variance = self.variance / self.opponents.powi(2);
         let margin = (100.0 * self.multiple() * variance.sqrt())
             .max(self.unseen())
             .min(TOP_SCORE);
@@ -103,21 +99,27 @@ impl Estimates {
 
     /// A warrior's score against all its opponents.
     pub fn score(&self, warrior: usize) -> Score {
-        // A lucky run of rounds can make the variance look small, and that is just when sampling
-        // would stop. So it is not believed to be far below what was forecast.
+        self.score_against(warrior, |_| true)
+    }
+
+    /// The same score, with what a plan needs to know of the rounds behind it.
+    pub(super) fn footing(&self, warrior: usize) -> Footing {
         let sum = self.sum(warrior, |_| true);
-        let mut least_share = LEAST_SHARE;
         let mut pairings = self.field.pairings_of(warrior);
-        if pairings.all(|(group, ..)| group.unit == Unit::Match) {
-            // Forecasts for whole matches are rougher, so they give way once enough have been seen.
-            least_share *= (FEW_TERMS / sum.freedom()).clamp(1.0 / 3.0, 1.0);
+        Footing {
+            score: sum.score(),
+            precision: self.precisions[warrior],
+            freedom: sum.freedom(),
+            is_all_matches: pairings.all(|(group, ..)| group.unit == Unit::Match),
+            sampled_share: sum.sampled / sum.opponents,
+            // It must not be 0, even for a warrior whose pairings all lost the first stage's lottery.
+            finished_share: (sum.finished + 1) as f64 / (sum.begun + 1) as f64,
         }
-        sum.score(least_share / self.precisions[warrior])
     }
 
     /// Its score against those opponents whose indices are `wanted`.
     pub fn score_against(&self, warrior: usize, wanted: impl Fn(usize) -> bool) -> Score {
-        self.sum(warrior, wanted).score(0.0)
+        self.sum(warrior, wanted).score()
     }
 
     /// Each of its opponents, and its score against that one alone. These are rough, but unbiased.
@@ -127,7 +129,7 @@ impl Estimates {
             .map(|(group, pairing, seat)| {
                 let mut sum = Sum::default();
                 self.add(&mut sum, group, pairing, seat);
-                (pairing.seats[1 - seat] as usize, sum.score(0.0))
+                (pairing.seats[1 - seat] as usize, sum.score())
             })
     }
 
@@ -218,6 +220,7 @@ impl Estimates {
         sum.rounds += self.rounds_of(group, pairing);
         if !group.is_exact() {
             sum.sampled += 1.0;
+            sum.begun += pairing.seen.rounds;
             sum.finished += pairing.seen.finished;
         }
     }

@@ -24,6 +24,7 @@ mod aim;
 mod echoes;
 mod estimates;
 mod field;
+mod footing;
 mod forecast;
 mod legs;
 mod lottery;

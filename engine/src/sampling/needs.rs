@@ -1,9 +1,8 @@
 //! How much more precise each score must become, and how much of that the next stage should do.
 
-use super::verdict::ERRORS_PER_MARGIN;
+use super::footing::{margin_at, variance_at};
 use super::{Aim, Estimates, Verdict};
 use crate::parallel;
-use crate::tournament::statistics::TOP_SCORE;
 
 /// The precision of the first stage, in one over points a round squared: about 50 couples.
 const FIRST_PRECISION: f64 = 64.0;
@@ -19,6 +18,8 @@ const OVERSHOOT: f64 = 1.01;
 pub(super) struct Needs {
     /// By warrior, the precision that the next stage should give it.
     pub next: Vec<f64>,
+    /// By warrior, the most of that which one round [vouches](super::footing) for.
+    pub most_per_round: Vec<f64>,
     /// How many times the next stage all the rest would be, if that is known.
     pub stages_to_go: Option<f64>,
     /// The widest margin that matters, now and after the next stage.
@@ -30,11 +31,11 @@ impl Needs {
     pub fn at_first(aim: &Aim, estimates: &Estimates) -> Self {
         let mut next = vec![0.0; estimates.field.warriors()];
         next[..wanted(aim, estimates)].fill(FIRST_PRECISION);
-        let margin = 100.0 * ERRORS_PER_MARGIN / FIRST_PRECISION.sqrt();
         Self {
+            most_per_round: vec![f64::INFINITY; next.len()],
             next,
             stages_to_go: None,
-            margins: (None, margin),
+            margins: (None, margin_at(FIRST_PRECISION.recip())),
         }
     }
 
@@ -72,8 +73,15 @@ impl Needs {
             all_the_rest += score.precision_to_reach(score.good_enough, usual_excess);
         }
         let stages_to_go = goal.map(|_| all_the_rest / next.iter().sum::<f64>());
+        let mut most_per_round = vec![f64::INFINITY; next.len()];
+        if goal.is_some() {
+            for score in &scores {
+                most_per_round[score.warrior] = score.most_per_round;
+            }
+        }
         Some(Self {
             next,
+            most_per_round,
             stages_to_go,
             margins: (Some(widest), stage_goal),
         })
@@ -96,24 +104,27 @@ struct Progress {
     good_enough: f64,
     /// What its stages were planned to give it.
     precision: f64,
+    most_per_round: f64,
 }
 
 impl Progress {
     fn of_all(aim: &Aim, estimates: &Estimates, goal: f64) -> Vec<Self> {
-        let scores = parallel::map(wanted(aim, estimates), |warrior| estimates.score(warrior));
-        let candidates = &scores[..estimates.field.candidates];
-        let mut all = Vec::with_capacity(scores.len());
-        for (warrior, score) in scores.iter().enumerate() {
+        let footings = parallel::map(wanted(aim, estimates), |warrior| estimates.footing(warrior));
+        let candidates = &footings[..estimates.field.candidates];
+        let mut all = Vec::with_capacity(footings.len());
+        for (warrior, footing) in footings.iter().enumerate() {
             // An opponent's score need only be good enough to tell it from the candidates'.
             let gaps = candidates
                 .iter()
-                .map(|candidate| (score.value() - candidate.value()).abs());
+                .map(|candidate| (footing.score.value() - candidate.score.value()).abs());
             let apart = gaps.reduce(f64::min).unwrap_or(0.0) / 1.5;
+            let good_enough = apart.max(goal);
             all.push(Self {
                 warrior,
-                margin: score.margin.unwrap_or(TOP_SCORE),
-                good_enough: apart.max(goal),
-                precision: estimates.precisions[warrior],
+                margin: footing.margin(),
+                good_enough,
+                precision: footing.precision,
+                most_per_round: footing.most_per_round(good_enough),
             });
         }
         all
@@ -134,11 +145,6 @@ impl Progress {
         let total = (coming + (coming * coming + 4.0 * target * bad_luck).sqrt()) / (2.0 * target);
         (total - self.precision).max(0.0)
     }
-}
-
-/// The variance of a round's mean points that gives a score this margin.
-fn variance_at(margin: f64) -> f64 {
-    (margin / (100.0 * ERRORS_PER_MARGIN)).powi(2)
 }
 
 fn median(numbers: impl Iterator<Item = f64>) -> f64 {

@@ -126,6 +126,7 @@ impl<'a> Sampler<'a> {
             field,
             forecasts: &forecasts,
             needs: &needs.next,
+            most_per_round: &needs.most_per_round,
         };
         let mut allocation = allocator.meet();
 

@@ -34,14 +34,23 @@ impl Share {
             cutoff: Cutoff::NEVER,
         }
     }
+
+    /// The rounds that each of its `group`'s draws is expected to begin.
+    pub fn rounds_per_draw(&self, field: &Field, group: &Group) -> f64 {
+        match group.unit {
+            Unit::Match => self.cutoff.expected_rounds(&field.legs),
+            _ => 1.0,
+        }
+    }
 }
 
 /// A share for each group, and what is expected of them.
 pub(super) struct Allocation {
     pub shares: Vec<Share>,
     pub prices: Vec<f64>,
-    /// By warrior, one over the variance of its mean points in this stage. It is 0 if any of its
-    /// pairings has no chance to play, since then the stage cannot estimate its score.
+    /// By warrior, how much the stage counts: one over the variance of its mean points, as far as its
+    /// rounds vouch for that. It is 0 if any of its pairings has no chance to play, since then the stage
+    /// cannot estimate its score.
     pub precisions: Vec<f64>,
     /// In steps.
     pub cost: f64,
@@ -52,6 +61,8 @@ pub(super) struct Allocator<'a> {
     pub forecasts: &'a [Forecast],
     /// By warrior, the precision that the stage should give it, which may be none.
     pub needs: &'a [f64],
+    /// By warrior, the most precision that one round vouches for.
+    pub most_per_round: &'a [f64],
 }
 
 impl Allocator<'_> {
@@ -118,6 +129,7 @@ impl Allocator<'_> {
     fn allocate(&self, prices: &[f64], rounding: Rounding) -> Allocation {
         let mut shares = Vec::new();
         let mut variances = vec![0.0; prices.len()];
+        let mut rounds = vec![0.0; prices.len()];
         let mut cost = 0.0;
         for group in &self.field.groups {
             let share = self.share_of(group, prices, rounding);
@@ -127,6 +139,8 @@ impl Allocator<'_> {
             if group.is_exact() {
                 continue;
             }
+            let draws = 2.0 * share.couples * share.chance;
+            let rounds_each = draws * share.rounds_per_draw(self.field, group);
             for index in group.indices() {
                 let forecast = &self.forecasts[index];
                 let play = match group.unit {
@@ -144,12 +158,14 @@ impl Allocator<'_> {
                     } else {
                         f64::INFINITY
                     };
+                    rounds[warrior as usize] += rounds_each;
                 }
             }
         }
         let precision = |(warrior, &variance): (usize, &f64)| {
-            if variance > 0.0 {
-                self.opponents(warrior).powi(2) / variance
+            if variance > 0.0 && variance.is_finite() {
+                let forecast = self.opponents(warrior).powi(2) / variance;
+                forecast.min(rounds[warrior] * self.most_per_round[warrior])
             } else {
                 0.0
             }

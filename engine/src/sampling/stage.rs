@@ -81,11 +81,11 @@ impl Stage {
             let draws = self.draws(field, index).len() as u64;
             let each = match &self.work {
                 Work::Exact(_) if draws > 0 => field.deck_size.unwrap_or(0).into(),
-                Work::Sample(allocation, _) if group.unit == Unit::Match => {
-                    let cutoff = allocation.shares[index].cutoff;
-                    draws * cutoff.expected_rounds(&field.legs).round() as u64
+                Work::Exact(_) => 0,
+                Work::Sample(allocation, _) => {
+                    let share = allocation.shares[index];
+                    draws * share.rounds_per_draw(field, group).round() as u64
                 }
-                _ => draws,
             };
             rounds += each * group.indices().len() as u64;
         }

@@ -1,0 +1,68 @@
+//! Whether a score rests on enough rounds for a run to end.
+//!
+//! A lopsided score looks precise until its rare result comes up. If runs ended on that look, but went
+//! on after a surprise and so watered it down, the score would lean away from the rare result. So a run
+//! ends only once its stages add up to a precision that the goal alone decides, and a round counts for
+//! so little of that precision that a few surprises fit within the margin. A lopsided run then ends at
+//! that total whatever it sees, and what each stage counts for owes nothing to its luck.
+
+use super::verdict::ERRORS_PER_MARGIN;
+use crate::tournament::Score;
+use crate::tournament::statistics::TOP_SCORE;
+
+/// That total, as a share of the precision that the goal would need if the forecasts were right.
+const LEAST_SHARE: f64 = 0.6;
+/// It takes at least this many finished rounds for a goal of ± 1, a tenth of them for ± 10, and so on.
+/// Only a lopsided score or a rough one would do with fewer.
+const FEWEST_ROUNDS: f64 = 4500.0;
+/// With no more degrees of freedom than this, a variance can be tiny by chance.
+const FEW_TERMS: f64 = 12.0;
+
+/// A score, and the rounds behind it.
+pub(super) struct Footing {
+    pub score: Score,
+    /// The sum of those that were planned for its stages.
+    pub precision: f64,
+    /// The degrees of freedom of its variance.
+    pub freedom: f64,
+    /// Whether all its pairings have p-space.
+    pub is_all_matches: bool,
+    /// The share of its pairings that are not exact.
+    pub sampled_share: f64,
+    /// The share of their rounds that were played to the end.
+    pub finished_share: f64,
+}
+
+impl Footing {
+    /// The margin that must reach the goal: the score's own, or a wider one while its stages fall short
+    /// of the total.
+    pub fn margin(&self) -> f64 {
+        if self.sampled_share == 0.0 {
+            return 0.0;
+        }
+        let mut least_share = LEAST_SHARE;
+        if self.is_all_matches {
+            // Forecasts for whole matches are rougher, so they give way once enough have been seen.
+            least_share *= (FEW_TERMS / self.freedom).clamp(1.0 / 3.0, 1.0);
+        }
+        let vouched = margin_at(least_share / self.precision);
+        self.score.margin.unwrap_or(TOP_SCORE).max(vouched)
+    }
+
+    /// The most precision that one more round vouches for, on the way to a margin of `goal`.
+    pub fn most_per_round(&self, goal: f64) -> f64 {
+        let total = LEAST_SHARE / variance_at(goal);
+        let finished_rounds = self.sampled_share * FEWEST_ROUNDS / goal;
+        self.finished_share * total / finished_rounds
+    }
+}
+
+/// The variance of a round's mean points that gives a score this margin.
+pub(super) fn variance_at(margin: f64) -> f64 {
+    (margin / (100.0 * ERRORS_PER_MARGIN)).powi(2)
+}
+
+/// The margin that this variance gives.
+pub(super) fn margin_at(variance: f64) -> f64 {
+    100.0 * ERRORS_PER_MARGIN * variance.sqrt()
+}
