@@ -154,6 +154,22 @@ fn copies_of_one_opponent_do_not_share_their_luck() {
     assert_covers(held.count(), 400);
 }
 
+/// Its first rounds are often all lost, and a run that ended there would make it look worse than it is.
+#[test]
+fn a_warrior_that_seldom_wins_is_not_underrated() {
+    let short_lived = "mov 2, <-3\ndjn -1, #20";
+    let owned = assemble(&tiny(), &[short_lived, STONE, PAPER, SCANNER, IMP]);
+    let warriors: Vec<_> = owned.iter().collect();
+    let exact = &exact_scores(&warriors)[0];
+    assert!((1.0..5.0).contains(&exact.value), "{}", exact.value);
+
+    let sample = |seed| sample_first(&contest(&tiny(), Rounds::Usual, seed), &warriors, 10.0);
+    let scores: Vec<_> = (1..=400)
+        .map(|seed| sample(seed).score(0).value())
+        .collect();
+    assert_unbiased(&scores, exact);
+}
+
 #[test]
 fn intervals_hold_the_score_of_a_warrior_with_p_space() {
     let rounds = Rounds::Count(40);
