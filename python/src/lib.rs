@@ -10,12 +10,20 @@ mod search;
 mod work;
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 fn value_error(error: impl Display) -> PyErr {
     PyValueError::new_err(error.to_string())
+}
+
+fn time_limit(seconds: f64) -> PyResult<Duration> {
+    match Duration::try_from_secs_f64(seconds) {
+        Ok(time) if !time.is_zero() => Ok(time),
+        _ => Err(value_error("a time must be a positive number of seconds")),
+    }
 }
 
 #[pymodule]

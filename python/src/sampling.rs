@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use ferromars_asm::Warrior;
 use ferromars_engine::sampling::{Cluster, Helpers, Sampler};
@@ -12,7 +11,7 @@ use ferromars_league::{Sampled, Sampling, Store};
 use pyo3::prelude::*;
 
 use crate::contest::explain;
-use crate::{packing, value_error};
+use crate::{packing, time_limit, value_error};
 
 /// Python's `Goal`.
 #[derive(FromPyObject)]
@@ -95,14 +94,7 @@ impl Run<'_> {
         sampling.margin = self.goal.margin;
         sampling.until_decided = self.goal.until_decided;
         sampling.rank = self.goal.rank;
-        if let Some(seconds) = self.goal.time {
-            let time = Duration::try_from_secs_f64(seconds)
-                .ok()
-                .filter(|time| !time.is_zero());
-            sampling.time = Some(
-                time.ok_or_else(|| value_error("a time must be a positive number of seconds"))?,
-            );
-        }
+        sampling.time = self.goal.time.map(time_limit).transpose()?;
         Ok(sampling)
     }
 

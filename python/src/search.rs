@@ -15,8 +15,8 @@ use serde_json::json;
 
 use crate::contest::Contest;
 use crate::program::Program;
-use crate::value_error;
 use crate::work::Threads;
+use crate::{time_limit, value_error};
 
 /// A candidate's warrior, its source, and for a tuner its values.
 type Candidate = (Program, String, Vec<(String, i64)>);
@@ -49,8 +49,7 @@ impl Brief<'_> {
             Some(test) => Ok(Opponents::new(all, warriors(test))),
             None => Opponents::divide(all, self.set_aside, contest.seed().number()),
         };
-        let time = self.seconds.map(Duration::try_from_secs_f64).transpose();
-        let time = time.map_err(|_| value_error("a time must be a positive number of seconds"))?;
+        let time = self.seconds.map(time_limit).transpose()?;
         let time = time.map(Budget::Time);
         let budget = self.rounds.map(Budget::Rounds).or(time);
         let mut plan = Plan::new(budget.unwrap_or(usual_budget));

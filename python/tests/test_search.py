@@ -69,6 +69,7 @@ def test_tune_takes_suggestions_within_its_ranges():
         ({"budget": 100, "time": 1}, "not both"),
         ({"budget": 1}, "at least"),
         ({"time": float("nan")}, "time"),
+        ({"time": 0}, "positive number of seconds"),
         ({"keep": 0}, "from 1 to"),
         ({"start": []}, "no warrior"),
         ({"rules": "rvm"}, "only Redcode"),

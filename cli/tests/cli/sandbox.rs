@@ -13,9 +13,8 @@ pub struct Sandbox(TempDir);
 
 impl Sandbox {
     pub fn new() -> Self {
-        use ferromars_corpus::{NANO, RVM, STANDARD, TINY};
         let sandbox = Self(TempDir::new().unwrap());
-        for file in [STANDARD, TINY, NANO, RVM].into_iter().flatten() {
+        for file in ferromars_corpus::all() {
             sandbox.write(file.path, file.source);
         }
         sandbox.write("loop.red", ";redcode\n;name Loop\n;author Ann\njmp 0\n");
