@@ -86,7 +86,8 @@ fn a_store_resumes_a_run_and_serves_a_tighter_one() {
     );
 }
 
-/// The store was made by the command below. It has enough opponents for matches to be given up.
+/// The store was made by the command below. It has enough opponents for matches to be given up. If the
+/// plan comes to need other batches, run the command on this same store, so that its old ones are still tried.
 #[test]
 fn stored_samples_of_version_2_are_used() {
     let sandbox = Sandbox::new();

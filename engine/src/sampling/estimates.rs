@@ -99,7 +99,7 @@ impl Estimates {
 
     /// A warrior's score against all its opponents.
     pub fn score(&self, warrior: usize) -> Score {
-        self.score_against(warrior, |_| true)
+        self.footing(warrior).reported()
     }
 
     /// The same score, with what a plan needs to know of the rounds behind it.

@@ -8,7 +8,7 @@
 
 use super::verdict::ERRORS_PER_MARGIN;
 use crate::tournament::Score;
-use crate::tournament::statistics::TOP_SCORE;
+use crate::tournament::statistics::{TOP_SCORE, t_quantile};
 
 /// That total, as a share of the precision that the goal would need if the forecasts were right.
 const LEAST_SHARE: f64 = 0.6;
@@ -34,18 +34,29 @@ pub(super) struct Footing {
 }
 
 impl Footing {
+    /// The score to report. A few whole matches can agree by chance, so where it rests on those alone,
+    /// its margin is no narrower than the one that must reach the goal.
+    pub fn reported(&self) -> Score {
+        let mut score = self.score;
+        if self.is_all_matches {
+            score.margin = Some(self.margin().min(TOP_SCORE));
+        }
+        score
+    }
+
     /// The margin that must reach the goal: the score's own, or a wider one while its stages fall short
     /// of the total.
     pub fn margin(&self) -> f64 {
         if self.sampled_share == 0.0 {
             return 0.0;
         }
-        let mut least_share = LEAST_SHARE;
+        let mut vouched = margin_at(LEAST_SHARE / self.precision);
         if self.is_all_matches {
             // Forecasts for whole matches are rougher, so they give way once enough have been seen.
-            least_share *= (FEW_TERMS / self.freedom).clamp(1.0 / 3.0, 1.0);
+            let trust = (FEW_TERMS / self.freedom).clamp(1.0 / 3.0, 1.0);
+            let widening = t_quantile(self.freedom as usize) / ERRORS_PER_MARGIN;
+            vouched *= trust.sqrt() * widening;
         }
-        let vouched = margin_at(least_share / self.precision);
         self.score.margin.unwrap_or(TOP_SCORE).max(vouched)
     }
 
