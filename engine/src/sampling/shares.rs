@@ -35,8 +35,9 @@ impl Share {
         }
     }
 
-    /// The rounds that each of its `group`'s draws is expected to begin.
-    pub fn rounds_per_draw(&self, field: &Field, group: &Group) -> f64 {
+    /// The rounds that each of its `group`'s draws is expected to begin. Unlike [`Field::rounds_per_draw`],
+    /// this allows for matches that are given up, and for their echoes.
+    pub fn expected_rounds(&self, field: &Field, group: &Group) -> f64 {
         match group.unit {
             Unit::Match => self.cutoff.expected_rounds(&field.legs),
             _ => 1.0,
@@ -140,7 +141,7 @@ impl Allocator<'_> {
                 continue;
             }
             let draws = 2.0 * share.couples * share.chance;
-            let rounds_each = draws * share.rounds_per_draw(self.field, group);
+            let rounds_each = draws * share.expected_rounds(self.field, group);
             for index in group.indices() {
                 let forecast = &self.forecasts[index];
                 let play = match group.unit {

@@ -84,7 +84,7 @@ impl Stage {
                 Work::Exact(_) => 0,
                 Work::Sample(allocation, _) => {
                     let share = allocation.shares[index];
-                    draws * share.rounds_per_draw(field, group).round() as u64
+                    draws * share.expected_rounds(field, group).round() as u64
                 }
             };
             rounds += each * group.indices().len() as u64;
