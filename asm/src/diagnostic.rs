@@ -153,7 +153,7 @@ impl Diagnostic {
     /// All the text that is at fault, unless the whole file is.
     ///
     /// ```
-    /// let error = ferromars_asm::Loader::Rvm.assemble(b"nop\nj nowhere").unwrap_err();
+    /// let error = ferromars_asm::Loader::rvm().assemble(b"nop\nj nowhere").unwrap_err();
     /// let extent = error.first_error().extent().unwrap();
     /// assert_eq!((extent.line, extent.columns), (2, 3..10));
     /// ```

@@ -14,7 +14,6 @@
 //! ```
 #![deny(missing_docs)]
 
-mod defining;
 mod diagnostic;
 pub mod files;
 pub mod limits;
@@ -27,7 +26,6 @@ pub mod vocabulary;
 mod warrior;
 mod words;
 
-pub use defining::DefiningLoader;
 pub use diagnostic::{Diagnostic, Extent, LoadError, Severity};
 pub use ferromars_text as text;
 pub use loader::{Assembly, Loader};

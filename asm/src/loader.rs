@@ -32,15 +32,20 @@ pub enum Loader {
     /// Redcode, whose meaning depends on the rules.
     Mars(mars::Assembler),
     /// DCoreWars, which means the same under any rules.
-    Rvm,
+    Rvm(rvm::Assembler),
 }
 
 impl Loader {
+    /// The loader for DCoreWars.
+    pub fn rvm() -> Self {
+        Self::Rvm(rvm::Assembler::default())
+    }
+
     /// The machine that it loads for.
     pub fn language(&self) -> Language {
         match self {
             Self::Mars(_) => Language::Mars,
-            Self::Rvm => Language::Rvm,
+            Self::Rvm(_) => Language::Rvm,
         }
     }
 
@@ -49,7 +54,97 @@ impl Loader {
     pub fn seated(self, seat: usize, warriors: usize) -> Self {
         match self {
             Self::Mars(assembler) => Self::Mars(assembler.seated(seat, warriors)),
-            Self::Rvm => Self::Rvm,
+            rvm => rvm,
+        }
+    }
+
+    /// Fails sooner, since it does not look for other rules that would suit a source, nor for what
+    /// pMARS would make of it. Use it where nobody will read the diagnostics.
+    #[must_use]
+    pub fn without_hints(self) -> Self {
+        match self {
+            Self::Mars(assembler) => Self::Mars(assembler.without_hints()),
+            rvm => rvm,
+        }
+    }
+
+    /// Defines a constant, whose text takes the place of any of that name in the source.
+    ///
+    /// ```
+    /// let loader = ferromars_asm::Loader::rvm().define("GAP", "2 + 3")?;
+    /// assert_eq!(loader.assemble(b".equ GAP, 1\n.space GAP")?.warrior.length(), 5);
+    /// # Ok::<(), ferromars_asm::LoadError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If no constant can have that name, or in DCoreWars if the text is no expression.
+    pub fn define(self, name: &str, text: &str) -> Result<Self, LoadError> {
+        match self {
+            Self::Mars(assembler) => assembler.define(name, text).map(Self::Mars),
+            Self::Rvm(assembler) => assembler.define(name, text).map(Self::Rvm),
+        }
+    }
+
+    /// The name and the text of each constant that has been [defined](Self::define).
+    pub fn definitions(&self) -> &[(String, String)] {
+        match self {
+            Self::Mars(assembler) => &assembler.definitions,
+            Self::Rvm(assembler) => &assembler.definitions,
+        }
+    }
+
+    /// The same loader with no constant defined.
+    #[must_use]
+    pub fn without_definitions(self) -> Self {
+        match self {
+            Self::Mars(mut assembler) => {
+                assembler.definitions.clear();
+                Self::Mars(assembler)
+            }
+            Self::Rvm(_) => Self::rvm(),
+        }
+    }
+
+    /// Defines the first 500 constants of a `source`, so that it can [evaluate](Self::evaluate) them.
+    /// Those that it has already keep their text.
+    ///
+    /// # Panics
+    /// If the `map` is not of that source.
+    #[must_use]
+    pub fn with_constants_of(mut self, source: &[u8], map: &SourceMap) -> Self {
+        // Each definition copies those before it.
+        const MOST: usize = 500;
+        let source = text::normalize(source);
+        for (name, place) in map.constants.iter().take(MOST) {
+            if self.definitions().iter().all(|(known, _)| known != name) {
+                let text = text::decode(&source[place.clone()]);
+                self = self.clone().define(name, &text).unwrap_or(self);
+            }
+        }
+        self
+    }
+
+    /// The value of an expression, which may use the constants that are defined.
+    ///
+    /// ```
+    /// use ferromars_asm::{Loader, mars};
+    ///
+    /// let redcode = Loader::Mars(mars::Assembler::new(mars::Rules::preset("nano")?));
+    /// assert_eq!(redcode.evaluate("-2 * CORESIZE")?, -160);
+    /// assert_eq!(Loader::rvm().define("GAP", "3")?.evaluate("1 - GAP")?, -2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the text is not one expression of this language, or uses a name that is not defined.
+    pub fn evaluate(&self, expression: &str) -> Result<i64, LoadError> {
+        let is_one_line = !expression.contains(char::is_control);
+        if !is_one_line || expression.trim().is_empty() {
+            return Err(LoadError::new("expected an expression"));
+        }
+        match self {
+            Self::Mars(assembler) => assembler.evaluate(expression),
+            Self::Rvm(assembler) => assembler.evaluate(expression),
         }
     }
 
@@ -60,15 +155,6 @@ impl Loader {
 
     /// Loads `bytes` as if they were the file at `path`, whose name tells an image from a source.
     pub fn load_bytes(&self, path: &Path, bytes: &[u8]) -> Result<Assembly, LoadError> {
-        self.load_bytes_with(&rvm::Assembler::default(), path, bytes)
-    }
-
-    pub(crate) fn load_bytes_with(
-        &self,
-        dcorewars: &rvm::Assembler,
-        path: &Path,
-        bytes: &[u8],
-    ) -> Result<Assembly, LoadError> {
         let extension = self.language().image_extension();
         let is_image = path
             .extension()
@@ -77,7 +163,7 @@ impl Loader {
         let mut assembly = if is_image {
             self.read_image(bytes)
         } else {
-            self.assemble_with(dcorewars, bytes)
+            self.assemble(bytes)
         }?;
         if let Warrior::Rvm(program) = &mut assembly.warrior {
             program.name_if_nameless(path.file_stem().unwrap_or_default().as_encoded_bytes());
@@ -87,14 +173,6 @@ impl Loader {
 
     /// Assembles source text.
     pub fn assemble(&self, source: &[u8]) -> Result<Assembly, LoadError> {
-        self.assemble_with(&rvm::Assembler::default(), source)
-    }
-
-    pub(crate) fn assemble_with(
-        &self,
-        dcorewars: &rvm::Assembler,
-        source: &[u8],
-    ) -> Result<Assembly, LoadError> {
         if source.len() > limits::FILE_SIZE {
             let limit = limits::FILE_SIZE >> 20;
             return Err(LoadError::new(format!(
@@ -106,7 +184,7 @@ impl Loader {
         }
         let assembled = match self {
             Self::Mars(assembler) => assembler.assemble(source),
-            Self::Rvm => dcorewars.assemble(source),
+            Self::Rvm(assembler) => assembler.assemble(source),
         };
         if assembled
             .as_ref()

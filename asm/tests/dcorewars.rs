@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use ferromars_asm::rvm::{Operation, Word};
-use ferromars_asm::{DefiningLoader, Diagnostic, Loader, Warrior};
+use ferromars_asm::{Diagnostic, Loader, Warrior};
 
 fn words(source: &str) -> Vec<u32> {
-    let Warrior::Rvm(program) = Loader::Rvm.assemble(source.as_bytes()).unwrap().warrior else {
+    let Warrior::Rvm(program) = Loader::rvm().assemble(source.as_bytes()).unwrap().warrior else {
         unreachable!()
     };
     program.words().iter().map(|word| word.0).collect()
@@ -54,7 +54,7 @@ fn labels_comments_and_loose_separators() {
 #[test]
 fn names_come_from_comments_or_the_file() {
     let load = |source: &[u8]| {
-        Loader::Rvm
+        Loader::rvm()
             .load_bytes(Path::new("dir/My File.war"), source)
             .unwrap()
             .warrior
@@ -67,7 +67,7 @@ fn names_come_from_comments_or_the_file() {
 #[test]
 fn all_errors_come_in_one_run() {
     let source = "loop: adu $1 $2 $3\nj lopo\nadd $1 $32 $3\nandi $1 $1 -1\nhlt hlt\nloop: sw $1 4\naddiu $1 $1 40000";
-    let error = Loader::Rvm.assemble(source.as_bytes()).unwrap_err();
+    let error = Loader::rvm().assemble(source.as_bytes()).unwrap_err();
     assert_eq!(
         error
             .diagnostics()
@@ -89,7 +89,7 @@ fn all_errors_come_in_one_run() {
 
 #[test]
 fn an_empty_source_warns_and_gives_an_empty_image() {
-    let assembly = Loader::Rvm.assemble(b"").unwrap();
+    let assembly = Loader::rvm().assemble(b"").unwrap();
     assert_eq!(
         (assembly.warrior.to_image().len(), assembly.warnings.len()),
         (0, 1)
@@ -98,7 +98,7 @@ fn an_empty_source_warns_and_gives_an_empty_image() {
 
 /// All that is said of a source, without the places.
 fn said(source: &str) -> String {
-    let diagnostics = match Loader::Rvm.assemble(source.as_bytes()) {
+    let diagnostics = match Loader::rvm().assemble(source.as_bytes()) {
         Ok(assembly) => assembly.warnings,
         Err(error) => error.diagnostics().to_vec(),
     };
@@ -158,7 +158,7 @@ fn new_forms_mean_what_the_plain_ones_do() {
 
 #[test]
 fn a_given_constant_outranks_the_source_s() {
-    let loader = DefiningLoader::from(Loader::Rvm)
+    let loader = Loader::rvm()
         .define("N", " end - 1")
         .unwrap();
     for source in [".equ N, 1 / 0\nnop\n.word N\nend:", "nop\n.word N\nend:"] {

@@ -79,9 +79,9 @@ proptest! {
     #[test]
     fn any_words_round_trip(words in prop::collection::vec(word(), 0..20)) {
         let warrior = Warrior::Rvm(rvm::Program::new(words));
-        let read = Loader::Rvm.read_image(&warrior.to_image()).unwrap().warrior;
-        prop_assert_eq!(&Loader::Rvm.assemble(&read.to_labelled_source()).unwrap().warrior, &warrior);
-        prop_assert_eq!(Loader::Rvm.assemble(&read.to_source()).unwrap().warrior, warrior);
+        let read = Loader::rvm().read_image(&warrior.to_image()).unwrap().warrior;
+        prop_assert_eq!(&Loader::rvm().assemble(&read.to_labelled_source()).unwrap().warrior, &warrior);
+        prop_assert_eq!(Loader::rvm().assemble(&read.to_source()).unwrap().warrior, warrior);
     }
 }
 
@@ -114,7 +114,7 @@ fn every_damage_is_noticed() {
         }
     }
     assert!(
-        Loader::Rvm
+        Loader::rvm()
             .read_image(&[0; 7])
             .unwrap_err()
             .to_string()

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
-use ferromars_asm::{Assembly, DefiningLoader, Language, LoadError};
+use ferromars_asm::{Assembly, Loader, Language, LoadError};
 use ferromars_engine::Contest;
 use ferromars_league::hill::Folder;
 use ferromars_league::players::Players;
@@ -87,7 +87,7 @@ fn a_few(names: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 /// Loads one file, and shows its errors and warnings.
-pub fn load(entry: &Entry, loader: &DefiningLoader) -> Result<Assembly> {
+pub fn load(entry: &Entry, loader: &Loader) -> Result<Assembly> {
     shown(&entry.file(), entry.load(loader))
 }
 
@@ -115,7 +115,7 @@ pub fn load_seats(setup: &Setup, seats: &[Entry]) -> Result<Vec<Entrant>> {
 /// Loads files that must all load. Every one's errors are shown before it fails.
 pub fn load_all(
     entries: &[Entry],
-    loader_for: impl Fn(usize) -> DefiningLoader,
+    loader_for: impl Fn(usize) -> Loader,
 ) -> Result<Vec<Entrant>> {
     let mut loaded = Vec::new();
     for (index, entry) in entries.iter().enumerate() {

@@ -9,7 +9,7 @@ use ferromars_engine::rvm::{DCoreWars, Event, Game, Reason, RulesBuilder};
 /// The name of a corpus program, or a source.
 fn load(name: &str) -> Warrior {
     let source = corpus::find(&format!("rvm/{name}.war")).map_or(name, |file| file.source);
-    Loader::Rvm.assemble(source.as_bytes()).unwrap().warrior
+    Loader::rvm().assemble(source.as_bytes()).unwrap().warrior
 }
 
 /// What the first player did in one game.
@@ -58,7 +58,7 @@ fn all_are_listed_named_and_free_of_warnings() {
         corpus::RVM.len()
     );
     for file in corpus::RVM {
-        let assembly = Loader::Rvm.assemble(file.source.as_bytes()).unwrap();
+        let assembly = Loader::rvm().assemble(file.source.as_bytes()).unwrap();
         assert_eq!(
             (assembly.warnings, assembly.warrior.author()),
             (vec![], &b"ferromars"[..]),
@@ -73,7 +73,7 @@ fn all_are_listed_named_and_free_of_warnings() {
 fn their_words_are_those_that_were_released() {
     let mut starts = Vec::new();
     for file in corpus::RVM {
-        let digest = Loader::Rvm
+        let digest = Loader::rvm()
             .assemble(file.source.as_bytes())
             .unwrap()
             .warrior

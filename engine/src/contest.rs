@@ -260,7 +260,7 @@ impl Contest {
     pub fn loader(&self) -> Loader {
         match &self.arena {
             Arena::Mars(mars) => Loader::Mars(Assembler::new(*mars.rules()).rounds(self.rounds)),
-            Arena::Rvm(_) => Loader::Rvm,
+            Arena::Rvm(_) => Loader::rvm(),
         }
     }
 

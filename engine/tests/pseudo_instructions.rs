@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 /// Runs a program to its end, and gives its registers and the address that it was loaded at.
 fn run(source: &str, seed: u64) -> ([u32; 32], u32) {
     let source = format!("{source}\nwait: j wait");
-    let warrior = Loader::Rvm.assemble(source.as_bytes()).unwrap().warrior;
+    let warrior = Loader::rvm().assemble(source.as_bytes()).unwrap().warrior;
     let mut rules = RulesBuilder::default();
     rules.memory = vec![if warrior.length() < 100 { 500 } else { 65536 }];
     let machine = DCoreWars::new(rules.build().unwrap(), seed).unwrap();

@@ -14,7 +14,7 @@ fn try_game(
     rules.ticks = Some(40);
     change(&mut rules);
     let assemble = |source: &&str| {
-        Loader::Rvm
+        Loader::rvm()
             .assemble(source.replace(';', "\n").as_bytes())
             .unwrap()
             .warrior

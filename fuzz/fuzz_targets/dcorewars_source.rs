@@ -3,6 +3,6 @@
 use ferromars_asm::Loader;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| ferromars_fuzz::check(
-    &Loader::Rvm,
-    Loader::Rvm.assemble(bytes)
+    &Loader::rvm(),
+    Loader::rvm().assemble(bytes)
 ));

@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let images = code
         .chunks(4 * WORDS)
         .take(3)
-        .filter_map(|image| Loader::Rvm.read_image(image).ok());
+        .filter_map(|image| Loader::rvm().read_image(image).ok());
     let owned: Vec<Warrior> = images.map(|assembly| assembly.warrior).collect();
     let warriors = owned.iter().collect::<Vec<_>>();
     let mut round = 0;

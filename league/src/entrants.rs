@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use ferromars_asm::{Assembly, DefiningLoader, Diagnostic, LoadError, Warrior, text};
+use ferromars_asm::{Assembly, Loader, Diagnostic, LoadError, Warrior, text};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -56,7 +56,7 @@ impl Entry {
     ///
     /// # Errors
     /// If the file cannot be read, or gives no warrior.
-    pub fn load(&self, loader: &DefiningLoader) -> Result<Assembly, LoadError> {
+    pub fn load(&self, loader: &Loader) -> Result<Assembly, LoadError> {
         match (&self.member, built_in::source(&self.path)) {
             (Some(warrior), _) => Ok(warrior.clone().into()),
             (_, Some(source)) => loader.load_bytes(&self.path, source?),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ferromars_asm::{DefiningLoader, Language, text};
+use ferromars_asm::{Loader, Language, text};
 use ferromars_engine::{Contest, Engine, Rounds, Rules, Seed, Settings, SettingsError, Sharing};
 
 use crate::{Entry, Error, Result};
@@ -97,7 +97,7 @@ impl Options {
 #[derive(Clone, Debug)]
 pub struct Setup {
     contest: Contest,
-    loader: DefiningLoader,
+    loader: Loader,
 }
 
 impl Setup {
@@ -123,7 +123,7 @@ impl Setup {
     /// # Errors
     /// As for that function.
     pub fn new(contest: Contest) -> Result<Self> {
-        let loader = contest.loader().into();
+        let loader = contest.loader();
         Ok(Self {
             contest: contest.with_engine(preferred_engine()?),
             loader,
@@ -146,7 +146,7 @@ impl Setup {
     pub fn for_opponents(&self) -> Self {
         Self {
             contest: self.contest.clone(),
-            loader: self.contest.loader().into(),
+            loader: self.contest.loader(),
         }
     }
 
@@ -156,12 +156,12 @@ impl Setup {
     }
 
     /// Loads each warrior as the first of two, as tournaments and benchmarks do.
-    pub fn loader(&self) -> &DefiningLoader {
+    pub fn loader(&self) -> &Loader {
         &self.loader
     }
 
     /// Loads the warrior for one seat, from 0, of a match of `seats`.
-    pub fn loader_for(&self, seat: usize, seats: usize) -> DefiningLoader {
+    pub fn loader_for(&self, seat: usize, seats: usize) -> Loader {
         self.loader.clone().seated(seat, seats)
     }
 }

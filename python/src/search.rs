@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use ferromars_asm::{DefiningLoader, Warrior, text};
+use ferromars_asm::{Loader, Warrior, text};
 use ferromars_engine::tournament::{Budget, Monitor};
 use ferromars_league::{Checkpoint, file};
 use ferromars_search::{
@@ -198,7 +198,7 @@ macro_rules! either {
 pub struct Searcher {
     kind: Kind,
     contest: ferromars_engine::Contest,
-    loader: DefiningLoader,
+    loader: Loader,
     checkpoint: Option<Checkpoint>,
 }
 

@@ -80,7 +80,7 @@ impl Word {
     /// ```
     /// use ferromars_asm::{Loader, Warrior};
     ///
-    /// let assembly = Loader::Rvm.assemble(b"up: sw $0, 4($3)\nbne $3, $1, up")?;
+    /// let assembly = Loader::rvm().assemble(b"up: sw $0, 4($3)\nbne $3, $1, up")?;
     /// let Warrior::Rvm(program) = assembly.warrior else { unreachable!() };
     /// assert_eq!(program.words()[0].describe(), "Store $0 in the cell at $3 + 4, and own that cell.");
     /// assert_eq!(program.words()[1].describe(), "Go 1 back if $3 is not $1.");

@@ -7,7 +7,8 @@ mod meaning;
 mod names;
 mod program;
 
-pub(crate) use assembler::{Assembler, is_the_language_of};
+pub use assembler::Assembler;
+pub(crate) use assembler::is_the_language_of;
 pub use isa::{Operation, Word};
 pub(crate) use meaning::terms;
 pub use names::SYSTEM_CALLS;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
-use ferromars_asm::{Assembly, DefiningLoader, Language};
+use ferromars_asm::{Assembly, Loader, Language};
 use ferromars_league::search::Found;
 use ferromars_league::{Entry, Options, Setup, file};
 
@@ -83,7 +83,7 @@ fn check(entries: &[Entry], options: &Options) -> Result<()> {
 }
 
 /// Whether a file assembles to some code, and survives its round trip. If not, it says why.
-fn passes(entry: &Entry, loader: &DefiningLoader) -> bool {
+fn passes(entry: &Entry, loader: &Loader) -> bool {
     let loaded = entry.load(loader);
     if loaded
         .as_ref()
@@ -95,7 +95,7 @@ fn passes(entry: &Entry, loader: &DefiningLoader) -> bool {
     let Ok(assembly) = loading::shown(&entry.file(), loaded) else {
         return false;
     };
-    let round_trip = loader.for_images().check_round_trip(&assembly.warrior);
+    let round_trip = loader.check_round_trip(&assembly.warrior);
     if let Err(error) = &round_trip {
         messages::diagnostics(&entry.file(), error.diagnostics());
     }

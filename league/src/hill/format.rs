@@ -137,7 +137,7 @@ impl MemberV1 {
     }
 
     fn to_member(&self, hill: &Hill) -> Result<Member, Fault> {
-        let assembly = hill.setup.loader().for_images().read_image(&self.image);
+        let assembly = hill.setup.loader().read_image(&self.image);
         let warrior = assembly
             .map_err(|cause| format!("{}: {cause}", self.file))?
             .warrior;

@@ -1,7 +1,7 @@
 //! Redcode warriors, as a breed.
 
 use ferromars_asm::mars::{Dialect, Opcode, Rules};
-use ferromars_asm::{Assembly, DefiningLoader, Warrior, text};
+use ferromars_asm::{Assembly, Loader, Warrior, text};
 use ferromars_engine::Contest;
 use rand::RngExt;
 
@@ -82,7 +82,7 @@ impl Evolver {
     /// If it cannot play in the contest, or does not start at one of its own instructions.
     pub fn adopt(
         contest: &Contest,
-        loader: &DefiningLoader,
+        loader: &Loader,
         warrior: &Warrior,
         source: &[u8],
     ) -> Result<Genome, Error> {

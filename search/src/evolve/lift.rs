@@ -1,7 +1,7 @@
 //! From a program or a source to a genome.
 
 use ferromars_asm::mars::{Instruction, Mode, Program};
-use ferromars_asm::{Assembly, DefiningLoader, SourceMap};
+use ferromars_asm::{Assembly, Loader, SourceMap};
 
 use super::genome::{Constant, Genome, Line, Operand, Term};
 use crate::Values;
@@ -9,7 +9,7 @@ use crate::tune::with_values;
 
 /// The EQUs of a `source` that are plain numbers.
 pub(super) fn constants_of(
-    loader: &DefiningLoader,
+    loader: &Loader,
     source: &[u8],
     map: &SourceMap,
     core_size: u32,
@@ -35,7 +35,7 @@ impl Genome {
     /// but a count of lines does not. There is none for a program that starts outside itself.
     pub(super) fn of_source(
         assembly: &Assembly,
-        loader: &DefiningLoader,
+        loader: &Loader,
         source: &[u8],
         constants: Vec<Constant>,
     ) -> Option<Self> {

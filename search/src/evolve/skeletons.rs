@@ -5,7 +5,7 @@
 //! the smallest imp ring that the core allows.
 
 use ferromars_asm::mars::{Assembler, Rules};
-use ferromars_asm::{DefiningLoader, Loader};
+use ferromars_asm::{Loader};
 use rand::SeedableRng;
 
 use super::genome::{Constant, Genome};
@@ -45,7 +45,7 @@ const QUICKSCAN: &str = include_str!("../../skeletons/quickscan.red");
 pub(super) struct Skeleton {
     pub name: String,
     source: String,
-    loader: DefiningLoader,
+    loader: Loader,
     space: Space,
 }
 
@@ -76,7 +76,7 @@ impl Skeleton {
 
     fn new(name: String, source: String, rules: Rules) -> Option<Self> {
         const TRIES: usize = 4;
-        let loader = DefiningLoader::from(Loader::Mars(Assembler::new(rules))).without_hints();
+        let loader = Loader::Mars(Assembler::new(rules)).without_hints();
         let loader = loader
             .define("IMPSTEP", &imp_step(rules.core_size).to_string())
             .ok()?;

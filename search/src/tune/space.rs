@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use ferromars_asm::{DefiningLoader, LoadError};
+use ferromars_asm::{Loader, LoadError};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +58,7 @@ struct Run {
 }
 
 impl Run {
-    fn read(item: &str, loader: &DefiningLoader) -> Result<Self, String> {
+    fn read(item: &str, loader: &Loader) -> Result<Self, String> {
         let evaluate = |expression: &str| {
             let value = loader
                 .evaluate(expression)
@@ -134,7 +134,7 @@ pub(crate) struct Space(pub Vec<Range>);
 
 impl Space {
     /// Works out each list, with the constants that `loader` knows.
-    pub fn new(varied: &[Vary], loader: &DefiningLoader) -> Result<Self, Error> {
+    pub fn new(varied: &[Vary], loader: &Loader) -> Result<Self, Error> {
         let mut ranges: Vec<Range> = Vec::new();
         for Vary { name, list } in varied {
             if ranges.iter().any(|earlier| earlier.name == *name) {
@@ -185,10 +185,10 @@ impl Space {
 
 /// The loader, with these values in place of a source's own.
 pub(crate) fn with_values(
-    loader: &DefiningLoader,
+    loader: &Loader,
     values: &Values,
-) -> Result<DefiningLoader, LoadError> {
-    let define = |loader: DefiningLoader, (name, value): &(String, i64)| {
+) -> Result<Loader, LoadError> {
+    let define = |loader: Loader, (name, value): &(String, i64)| {
         loader.define(name, &value.to_string())
     };
     values.0.iter().try_fold(loader.clone(), define)

@@ -1,6 +1,6 @@
 //! A source's constants, as a breed.
 
-use ferromars_asm::{Assembly, DefiningLoader, LoadError, SourceMap, Warrior, text};
+use ferromars_asm::{Assembly, Loader, LoadError, SourceMap, Warrior, text};
 use ferromars_engine::Contest;
 use ferromars_engine::tournament::Budget;
 use rand::{RngExt, SeedableRng};
@@ -15,7 +15,7 @@ const FEW_CHOICES: u64 = 256;
 /// A source, and the values that its constants may take. Give it to a [`Search`](crate::Search).
 #[derive(Clone, Debug)]
 pub struct Tuner {
-    loader: DefiningLoader,
+    loader: Loader,
     source: Vec<u8>,
     space: Space,
     /// The source as it stands, if that assembles.
@@ -31,7 +31,7 @@ impl Tuner {
     /// If the source has no such constants, one is varied twice, or its values cannot be worked out.
     pub fn new(
         contest: &Contest,
-        loader: impl Into<DefiningLoader>,
+        loader: Loader,
         source: &[u8],
         varied: &[Vary],
     ) -> Result<Self, Error> {
@@ -40,7 +40,7 @@ impl Tuner {
         if varied.is_empty() {
             return Err(Error::Usage("name a constant to vary".into()));
         }
-        let loader = loader.into().without_hints();
+        let loader = loader.without_hints();
         let original = loader.load_bytes("".as_ref(), source).ok();
         let map = original.as_ref().map(|original| &original.map);
         let calculator = loader
@@ -121,7 +121,7 @@ impl Tuner {
         with_values(&self.loader, values)?.assemble(&self.source)
     }
 
-    fn find_own_values(&self, calculator: &DefiningLoader) -> Option<Values> {
+    fn find_own_values(&self, calculator: &Loader) -> Option<Values> {
         let own =
             |range: &Range| Some((range.name.clone(), calculator.evaluate(&range.name).ok()?));
         let values = Values(self.space.0.iter().map(own).collect::<Option<_>>()?);

@@ -2,7 +2,7 @@
 
 use ferromars_asm::vocabulary::{self, Role};
 use ferromars_asm::{
-    Assembly, DefiningLoader, Diagnostic, Extent, Language, LoadError, Loader, Severity, SourceMap,
+    Assembly, Diagnostic, Extent, Language, LoadError, Loader, Severity, SourceMap,
     Warrior, text,
 };
 use ferromars_debugger::SourceFile;
@@ -166,7 +166,7 @@ pub fn explain_name(scene: &str, seat: usize, line: usize, name: &str) -> Result
         )));
     }
     let source = attempt.file.source.as_bytes();
-    let calculator = DefiningLoader::from(attempt.loader.clone()).with_constants_of(source, map);
+    let calculator = attempt.loader.clone().with_constants_of(source, map);
     let value = calculator
         .evaluate(name)
         .map(|value| format!("Its value is {value}."));

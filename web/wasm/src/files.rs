@@ -75,7 +75,7 @@ pub fn open_file(name: &str, bytes: &[u8]) -> Result<Ts<Opened>> {
     };
     // No text has a NUL. The assembler can tell what else such a file is.
     if source.contains(&0) {
-        Loader::Rvm.assemble(bytes)?;
+        Loader::rvm().assemble(bytes)?;
     }
     let opened = Opened {
         machine: language.map(Language::name),

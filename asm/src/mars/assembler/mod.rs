@@ -32,7 +32,7 @@ pub struct Assembler {
     warriors: usize,
     rounds: u32,
     registers: Box<Registers>,
-    definitions: Vec<(String, String)>,
+    pub(crate) definitions: Vec<(String, String)>,
     /// Whether a source that fails is tried under each preset, to say which would suit it.
     suggests_rules: bool,
 }

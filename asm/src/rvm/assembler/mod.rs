@@ -24,13 +24,15 @@ use crate::{Assembly, LoadError, SourceMap, Warrior, limits};
 
 /// Assembles sources, with some constants that outrank their own.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Assembler {
+pub struct Assembler {
+    /// Those constants as they were typed.
+    pub(crate) definitions: Vec<(String, String)>,
     given: BTreeMap<String, Expression>,
 }
 
 impl Assembler {
     /// Defines a constant, which takes the place of any `.equ` of that name.
-    pub fn define(mut self, name: &str, text: &str) -> Result<Self, LoadError> {
+    pub(crate) fn define(mut self, name: &str, text: &str) -> Result<Self, LoadError> {
         let mut whole_name = Cursor::over(name.as_bytes());
         if !whole_name.at_name() || whole_name.word() != name {
             return Err(LoadError::new(format!(
@@ -46,11 +48,13 @@ impl Assembler {
         let explain =
             |fault: Fault| LoadError::new(format!("in the value of `{name}`: {}", fault.message));
         self.given.insert(name.into(), expression.map_err(explain)?);
+        self.definitions.retain(|(earlier, _)| earlier != name);
+        self.definitions.push((name.into(), text.into()));
         Ok(self)
     }
 
     /// The value of an expression, as a signed word.
-    pub fn evaluate(&self, expression: &str) -> Result<i64, LoadError> {
+    pub(crate) fn evaluate(&self, expression: &str) -> Result<i64, LoadError> {
         let source = format!(".word ({expression})");
         match self.assemble(source.as_bytes())?.warrior {
             Warrior::Rvm(program) if program.words().len() == 1 => {
@@ -60,7 +64,7 @@ impl Assembler {
         }
     }
 
-    pub fn assemble(&self, bytes: &[u8]) -> Result<Assembly, LoadError> {
+    pub(crate) fn assemble(&self, bytes: &[u8]) -> Result<Assembly, LoadError> {
         let source = Source::new(bytes);
         let mut reporter = Reporter::new(&source);
         let outline = read::outline(&source, &self.given, &mut reporter);

@@ -164,7 +164,7 @@ impl Run {
             if seat == 0 {
                 assembler = assembler.after_formula(&self.formula);
             }
-            let loader = Loader::Mars(assembler).into();
+            let loader = Loader::Mars(assembler);
             let assembly = match input {
                 Input::File(path) => {
                     let entry = Entry::new(path);
