@@ -27,6 +27,7 @@ pub struct Diagnostic {
     place: Option<Place>,
     /// The statement being assembled, when `place` lies in an EQU that it uses.
     used_at: Option<Place>,
+    pmars_warns_too: bool,
 }
 
 /// The text that an editor should underline. It never spans lines.
@@ -115,6 +116,14 @@ impl Place {
 }
 
 impl Diagnostic {
+    /// A warning of the file as a whole.
+    pub(crate) fn file_warning(message: &str, help: &str) -> Self {
+        Self {
+            help: Some(help.into()),
+            ..Self::of_file(Severity::Warning, message.into())
+        }
+    }
+
     fn of_file(severity: Severity, message: String) -> Self {
         Self {
             severity,
@@ -122,12 +131,18 @@ impl Diagnostic {
             help: None,
             place: None,
             used_at: None,
+            pmars_warns_too: false,
         }
     }
 
     /// Whether this is an error or a warning.
     pub fn severity(&self) -> Severity {
         self.severity
+    }
+
+    /// Whether this is a warning of something that pMARS warns of as well.
+    pub fn pmars_warns_too(&self) -> bool {
+        self.pmars_warns_too
     }
 
     /// What is wrong.
@@ -315,6 +330,7 @@ pub(crate) struct Fault {
     pub span: Span,
     pub message: String,
     pub help: Option<String>,
+    pmars_warns_too: bool,
 }
 
 impl Fault {
@@ -323,6 +339,15 @@ impl Fault {
             span,
             message: message.into(),
             help: None,
+            pmars_warns_too: false,
+        }
+    }
+
+    /// Marks a warning that pMARS gives as well.
+    pub fn as_pmars_does(self) -> Self {
+        Self {
+            pmars_warns_too: true,
+            ..self
         }
     }
 
@@ -363,6 +388,8 @@ pub(crate) struct Reporter<'a> {
     seen: HashSet<(Span, bool)>,
     errors: usize,
     warnings: usize,
+    /// See [`Assembly::departures`](crate::Assembly::departures).
+    pub departures: Vec<Diagnostic>,
     /// The statement now being assembled.
     pub statement: Span,
 }
@@ -375,6 +402,7 @@ impl<'a> Reporter<'a> {
             seen: HashSet::new(),
             errors: 0,
             warnings: 0,
+            departures: Vec::new(),
             statement: Span::default(),
         }
     }
@@ -397,6 +425,30 @@ impl<'a> Reporter<'a> {
     pub fn file_warning(&mut self, message: String) {
         self.diagnostics
             .push(Diagnostic::of_file(Severity::Warning, message));
+    }
+
+    /// Warns that the source has no instructions.
+    pub fn no_instructions(&mut self) {
+        self.diagnostics.push(Diagnostic {
+            pmars_warns_too: true,
+            ..Diagnostic::of_file(Severity::Warning, "there are no instructions".into())
+        });
+    }
+
+    /// Notes a place that pMARS would refuse, or read otherwise.
+    pub fn departure(&mut self, fault: Fault) {
+        if self.departures.len() < limits::DIAGNOSTICS {
+            let departure = self.diagnostic(Severity::Warning, fault);
+            if !self.departures.contains(&departure) {
+                self.departures.push(departure);
+            }
+        }
+    }
+
+    /// How many of the warnings so far pMARS gives as well.
+    pub fn pmars_warnings(&self) -> usize {
+        let warnings = self.diagnostics.iter();
+        warnings.filter(|found| found.pmars_warns_too).count()
     }
 
     /// Forgets the warnings so far, when an error is about to sum them up.
@@ -423,14 +475,19 @@ impl<'a> Reporter<'a> {
     }
 
     fn add(&mut self, severity: Severity, fault: Fault) {
+        self.diagnostics.push(self.diagnostic(severity, fault));
+    }
+
+    fn diagnostic(&self, severity: Severity, fault: Fault) -> Diagnostic {
         let elsewhere = self.statement != Span::default() && !self.statement.contains(fault.span);
-        self.diagnostics.push(Diagnostic {
+        Diagnostic {
             severity,
             message: shortened(&fault.message),
             help: fault.help.as_deref().map(shortened),
             place: Some(Place::new(self.source, fault.span)),
             used_at: elsewhere.then(|| Place::new(self.source, self.statement)),
-        });
+            pmars_warns_too: fault.pmars_warns_too,
+        }
     }
 
     /// The warnings, or if there was an error, everything and the `map`.

@@ -12,6 +12,9 @@ pub struct Assembly {
     pub warrior: Warrior,
     /// What its author may not have meant.
     pub warnings: Vec<Diagnostic>,
+    /// The places that pMARS would refuse or read otherwise, so that a hill would not get this
+    /// warrior.
+    pub departures: Vec<Diagnostic>,
     /// The way back to its source.
     pub map: SourceMap,
 }
@@ -21,6 +24,7 @@ impl From<Warrior> for Assembly {
         Self {
             warrior,
             warnings: Vec::new(),
+            departures: Vec::new(),
             map: SourceMap::default(),
         }
     }

@@ -40,7 +40,11 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn new(bytes: &[u8]) -> Self {
-        let text = text::normalize(bytes);
+        Self::verbatim(text::normalize(bytes))
+    }
+
+    /// Text that is taken byte for byte, as pMARS takes a file.
+    pub fn verbatim(text: Vec<u8>) -> Self {
         let mut lines = Vec::new();
         let mut start = 0;
         let mut first_cut = None;
@@ -107,8 +111,12 @@ pub struct SourceMap {
     /// The [preset](crate::mars::Rules::PRESETS) that its `;redcode-NAME` line names. Such lines
     /// are often wrong.
     pub named_rules: Option<&'static str>,
-    /// Whether an `;assert` tests the size of the core, which is better evidence.
+    /// Whether an `;assert` says that the core has the very size that it was assembled for, which
+    /// is better evidence.
     pub asserts_core_size: bool,
+    /// Where the warrior stands in the normalized source. Redcode may have a mail's headers before
+    /// its `;redcode` line, and a signature after its `END`.
+    pub extent: Range<usize>,
     /// In DCoreWars, the MIPS names that the source uses for registers, by number and without `$`.
     pub register_names: BTreeMap<usize, &'static str>,
     /// In DCoreWars, the register that a pseudo-instruction overwrites, by its first word's offset.

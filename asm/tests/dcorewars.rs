@@ -158,9 +158,7 @@ fn new_forms_mean_what_the_plain_ones_do() {
 
 #[test]
 fn a_given_constant_outranks_the_source_s() {
-    let loader = Loader::rvm()
-        .define("N", " end - 1")
-        .unwrap();
+    let loader = Loader::rvm().define("N", " end - 1").unwrap();
     for source in [".equ N, 1 / 0\nnop\n.word N\nend:", "nop\n.word N\nend:"] {
         let image = loader
             .assemble(source.as_bytes())
@@ -238,5 +236,27 @@ fn past_a_limit_a_source_is_refused() {
         ("li $1, 0x12345\n".repeat(30_000), "65536 words"),
     ] {
         assert!(said(&source).contains(part), "{part}");
+    }
+}
+
+#[test]
+fn operands_that_touch_are_refused() {
+    for (source, found) in [
+        (".word 1.5", ".5"),
+        (".word 2(3)", "(3"),
+        (".word (1)2", "2"),
+        ("blt $t0, 3.", "."),
+        ("beq $t0, 3.", "."),
+        ("beq $1, $2.", "."),
+        ("addi $1, $2-3", "-3"),
+        ("add $1$2, $3", "$2"),
+        (".equ A.", "."),
+    ] {
+        let expected = format!("expected a comma or a blank, found `{found}`");
+        assert!(
+            said(source).starts_with(&expected),
+            "{source}: {}",
+            said(source)
+        );
     }
 }

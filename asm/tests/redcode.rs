@@ -215,12 +215,6 @@ fn surprises_get_a_warning() {
             &[1],
             "line 1, column 9: this assertion is ignored",
         ),
-        // pMARS fails this assertion under every core size.
-        (
-            ";assert CORESIZE=8000 // dat 1",
-            &[1],
-            "line 1, column 17: a single `=` assigns",
-        ),
     ] {
         let assembly = assemble("94", source).unwrap();
         assert!(
@@ -332,4 +326,166 @@ fn the_map_leads_back_to_the_source() {
         ),
         (2, 1, vec![2], 7..12)
     );
+}
+
+#[test]
+fn a_definition_replaces_an_equ_s_text_whatever_that_holds() {
+    let listing = |assembler: Assembler, source: &str| {
+        assemble_with(assembler, source).unwrap().warrior.listing()
+    };
+    for text in [
+        "spl 2, 2",
+        "spl 2, 2 ; why",
+        "go spl go, 2",
+        "nop 1\nspl 2, 2",
+        "",
+    ] {
+        for source in [
+            "bomb equ TEXT // mov b, 5 // b bomb // jmp -2",
+            "bomb equ TEXT // bomb // step equ 4 // dat step",
+            "bomb // equ TEXT // b // bomb // dat b",
+            "bomb equ TEXT // dat 0 // bomb",
+        ] {
+            let plain = Assembler::new(Rules::default());
+            let given = plain.clone().define("bomb", text).unwrap();
+            let typed = source.replace("TEXT", &text.replace('\n', " // equ "));
+            let own = source.replace("TEXT", "dat 1, 1 // equ dat 3, 3");
+            assert_eq!(listing(given, &own), listing(plain, &typed), "{typed}");
+        }
+    }
+}
+
+#[test]
+fn errors_name_what_the_author_wrote() {
+    let reserved = |line: usize, word: &str| {
+        format!(
+            "line {line}, column 1: `{word}` is a reserved word, so it cannot be a label; give it another name"
+        )
+    };
+    assert_eq!(
+        errors(
+            "94",
+            "top jmz end, cnt // jmp top // end jmp 0 // cnt dat 0, 1"
+        ),
+        [reserved(3, "end")]
+    );
+    assert_eq!(
+        errors("94", "Add: nop 0 // pin equ 4 // jmp Add, pin"),
+        [reserved(1, "Add"), reserved(2, "pin")]
+    );
+    for (source, word) in [
+        (
+            "here add bump there // there jmp here // bump dat 1",
+            "there",
+        ),
+        ("go jmp go CORESIZE", "CORESIZE"),
+    ] {
+        let found = errors("94", source);
+        let expected = format!("expected an operator, found `{word}`");
+        assert!(
+            found.len() == 1 && found[0].contains(&expected),
+            "{found:?}"
+        );
+    }
+    let typo = &assemble("94", "loop dat 1 // jpm loop").unwrap().warnings[0];
+    assert_eq!(typo.extent().unwrap().columns, 1..4);
+    assert_eq!(typo.help(), Some("did you mean `JMP`?"));
+}
+
+#[test]
+fn what_pmars_would_read_otherwise_is_noted() {
+    let departures = |source: &[u8]| {
+        let loader = Loader::Mars(Assembler::new(Rules::default()));
+        let found = loader.assemble(source).unwrap().departures;
+        found.iter().map(Diagnostic::to_string).collect::<Vec<_>>()
+    };
+    let comment = |length: usize| format!("dat 0\n{}\n", ";".repeat(length));
+    let reused = |times: usize| "aa dat 1\n".repeat(1 + times);
+    let (longest, too_long) = (comment(255), comment(256));
+    let (eight_warnings, nine_warnings) = (reused(8), reused(9));
+    let unlike: [(&[u8], &str); 16] = [
+        (b"\xef\xbb\xbfdat 0", "as it was saved"),
+        (b"\xff\xfed\0a\0t\0 \x000\0", "as it was saved"),
+        (b"dat 0\rdat 1\r", "as it was saved"),
+        (b"dat 0\n\rdat 1\n\r", "as it was saved"),
+        (b"dat 0\n\x1a", "as it was saved"),
+        (b"dat\xa00", "line 1, column 1: pMARS refuses the no-break"),
+        (too_long.as_bytes(), "line 2, column 1: pMARS hangs"),
+        (
+            b"a1 a2 a3 a4\na5 a6 a7 a8 dat 0",
+            "line 2, column 10: pMARS refuses more than 7",
+        ),
+        (nine_warnings.as_bytes(), "more than 8 warnings"),
+        (
+            b";assert CORESIZE=8000\ndat 0",
+            "line 1, column 17: pMARS takes a single `=`",
+        ),
+        (b"dat 1+1*2==3", "pMARS refuses `==`"),
+        (b"dat 1<2-1*2<1", "chain of comparisons"),
+        (b"for 65535\nrof\ndat 0", "more than 65534 times"),
+        (
+            b"op equ djn.f\nsp op sp, <5",
+            "line 1, column 12: pMARS may append",
+        ),
+        (b"jmp 0\ndat#7", "line 2, column 5: pMARS may append"),
+        (b"jmp 0\ndat#7;why", "line 2, column 5: pMARS may append"),
+    ];
+    for (source, expected) in unlike {
+        let found = departures(source);
+        assert!(
+            found.len() == 1 && found[0].contains(expected),
+            "{expected}: {found:?}"
+        );
+    }
+    // pMARS fails this assertion under every core size.
+    assert!(assemble("nano", ";assert CORESIZE=8000 // dat 1").is_err());
+    let alike: [&[u8]; 10] = [
+        b"\xef\xbb\xbf;why\n;redcode\ndat 0",
+        b"dat 0\r\nend\r\n\x1a",
+        b"dat 0 ; caf\xe9\xa0noir",
+        longest.as_bytes(),
+        b"a1 a2 a3 a4 a5 a6 a7 dat 0",
+        eight_warnings.as_bytes(),
+        b"dat (1+1*2)==3, 2*1+1==3 && 3==1+1*2",
+        b"op equ djn.f ; why\nsp op sp, <5",
+        b"op equ djn\nsp op.f sp, <5",
+        b"dat#7 ",
+    ];
+    for source in alike {
+        assert_eq!(departures(source), [""; 0]);
+    }
+}
+
+#[test]
+fn an_assertion_outranks_the_header_in_asking_for_rules() {
+    for (source, asked) in [
+        ("dat 0", None),
+        (";assert CORESIZE % 4 == 0 // dat 0", None),
+        (";assert CORESIZE == 8001 // dat 0", None),
+        (";redcode-94 // dat 0", Some("94")),
+        (";assert (CORESIZE == 8000) // dat 0", Some("94")),
+        (";REDCODE-Nano verbose // dat 0", Some("nano")),
+        (";redcode-nano // for 9 // dat 0 // rof", Some("nano")),
+        (";redcode-nano // dat typo", Some("nano")),
+        (
+            ";redcode-94x // ;assert CORESIZE == 800 // dat 0",
+            Some("tiny"),
+        ),
+        (
+            ";redcode-nano // ;assert CORESIZE == 8000 // dat 0",
+            Some("94"),
+        ),
+        (
+            ";redcode-lp // ;assert CORESIZE == 8000 // dat 0",
+            Some("lp"),
+        ),
+        (";assert MAXPROCESSES == 8 // dat 0", Some("lp")),
+        (";assert CORESIZE == 8192 // mov.i 0, 1", Some("94t")),
+        (";redcode-94nop // ldp 0, 1", None),
+    ] {
+        let text = source.replace(" // ", "\n");
+        let found = Assembler::new(Rules::default())
+            .preset_asked_by(text.as_bytes(), |name| Rules::preset(name).ok());
+        assert_eq!(found, asked, "{source}");
+    }
 }

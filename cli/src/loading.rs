@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
-use ferromars_asm::{Assembly, Loader, Language, LoadError};
+use ferromars_asm::{Assembly, Language, LoadError, Loader};
 use ferromars_engine::Contest;
 use ferromars_league::hill::Folder;
 use ferromars_league::players::Players;
@@ -113,10 +113,7 @@ pub fn load_seats(setup: &Setup, seats: &[Entry]) -> Result<Vec<Entrant>> {
 }
 
 /// Loads files that must all load. Every one's errors are shown before it fails.
-pub fn load_all(
-    entries: &[Entry],
-    loader_for: impl Fn(usize) -> Loader,
-) -> Result<Vec<Entrant>> {
+pub fn load_all(entries: &[Entry], loader_for: impl Fn(usize) -> Loader) -> Result<Vec<Entrant>> {
     let mut loaded = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         let assembly = load(entry, &loader_for(index));

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use ferromars_asm::{Assembly, Loader, Diagnostic, LoadError, Warrior, text};
+use ferromars_asm::{Assembly, Diagnostic, LoadError, Loader, Warrior, text};
 use rayon::prelude::*;
 use serde::Serialize;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ferromars_asm::{Loader, Language, text};
+use ferromars_asm::{Language, Loader, text};
 use ferromars_engine::{Contest, Engine, Rounds, Rules, Seed, Settings, SettingsError, Sharing};
 
 use crate::{Entry, Error, Result};

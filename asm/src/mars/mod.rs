@@ -8,7 +8,7 @@ mod meaning;
 mod program;
 mod rules;
 
-pub use assembler::{Assembler, Formula, split_warriors};
+pub use assembler::{Assembler, Formula, LONGEST_LINE, split_warriors};
 pub(crate) use image::MAGIC as IMAGE_MAGIC;
 pub use instruction::{Instruction, Mode, Modifier, Opcode};
 pub(crate) use meaning::terms;

@@ -97,7 +97,8 @@ pub struct Rules {
     pub processes: u32,
     /// The most instructions that a warrior may have.
     pub length: u32,
-    /// The least distance between two warriors' first instructions.
+    /// The least distance between two warriors' first instructions. It may be less than the length
+    /// limit: see [`Self::room`].
     pub distance: u32,
     /// The cells in each warrior's p-space.
     pub pspace: u32,
@@ -119,7 +120,7 @@ impl Rules {
     /// The largest core.
     pub const MAX_CORE_SIZE: u32 = 1 << 24;
     /// The longest warrior that any rules allow.
-    pub const MAX_LENGTH: u32 = 1000;
+    pub const MAX_LENGTH: u32 = 1 << 16;
     /// The most warriors in one match.
     pub const MAX_WARRIORS: usize = 36;
     /// The most processes, and the most p-space cells, that all warriors together may hold.
@@ -233,9 +234,7 @@ impl Rules {
             1..=Self::MAX_LENGTH.into(),
         )?;
         within("the p-space size", self.pspace.into(), 1..=core)?;
-        ensure(distance >= length, || {
-            format!("the distance, {distance}, is less than the length limit, {length}")
-        })?;
+        ensure(distance > 0, || "the distance must be at least 1".into())?;
         ensure(count * u64::from(distance) <= core, || {
             format!("a core of {core} cannot hold {count} warrior(s) at a distance of {distance}")
         })?;
@@ -259,6 +258,17 @@ impl Rules {
             })?;
         }
         Ok(())
+    }
+
+    /// The most instructions that each of so many `warriors` may have. No warrior may be able to
+    /// overlap another, or itself.
+    pub fn room(&self, warriors: usize) -> u32 {
+        let gap = if warriors > 1 {
+            self.distance
+        } else {
+            self.core_size
+        };
+        self.length.min(gap)
     }
 
     /// Checks that an assembled program may play under these rules.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
-use ferromars_asm::{Assembly, Loader, Language};
+use ferromars_asm::{Assembly, Language, Loader};
 use ferromars_league::search::Found;
 use ferromars_league::{Entry, Options, Setup, file};
 
@@ -40,6 +40,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     };
     let setup = Setup::from_options(&options, &entries, 2)?;
     let assembly = loading::load(entry, setup.loader())?;
+    messages::diagnostics(&entry.file(), &assembly.departures);
     let Some(image) = &arguments.output else {
         return output::print(|out| write_listing(out, &assembly));
     };
@@ -95,6 +96,7 @@ fn passes(entry: &Entry, loader: &Loader) -> bool {
     let Ok(assembly) = loading::shown(&entry.file(), loaded) else {
         return false;
     };
+    messages::diagnostics(&entry.file(), &assembly.departures);
     let round_trip = loader.check_round_trip(&assembly.warrior);
     if let Err(error) = &round_trip {
         messages::diagnostics(&entry.file(), error.diagnostics());

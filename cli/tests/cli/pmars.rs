@@ -80,7 +80,8 @@ fn exit_codes() {
         ("-F 99", 2, "seed"),
         ("-F 100 -f", 2, "together"),
         ("-= 1/0", 2, "formula"),
-        ("-e", 0, "Warning: -e is ignored"),
+        ("-l 1001", 2, "from 1 to 1000"),
+        ("-d 99", 2, "less than the length limit"),
         ("-v 000", 0, ""),
         ("-v 834", 2, "ferromars watch"),
         ("-display :0", 2, "ferromars watch"),
@@ -139,18 +140,72 @@ fn diagnostics_start_as_validators_expect() {
         "Error in line 3: 'mov 0'\n        one-operand.red: line 3, column 1: MOV needs two operands; \
          separate them with a comma\nNumber of errors: 1\n\n"
     );
+    sandbox.write("twice.red", "aa dat 1\naa dat 2");
     sandbox.write("long.red", "dat 0\n".repeat(101));
     for (file, start) in [
         ("no-code.red", "Warning:\n        No instructions\n"),
-        ("two-in-one.red", "Warning in line 6: ';redcode'\n"),
+        ("twice.red", "Warning in line 2: 'aa dat 2'\n"),
         (
             "gone.red",
             "Error:\n        Unable to open file 'gone.red'\n",
         ),
         ("long.red", "Error in line 101"),
-        ("loop.red -r x", "Error: -r needs"),
     ] {
         let said = sandbox.said(&format!("pmars -b {file}"));
         assert!(said.starts_with(start), "{said}");
     }
+}
+
+#[test]
+fn it_warns_only_where_pmars_does() {
+    let sandbox = Sandbox::with_cases();
+    for quiet in ["register.red", "spare-part.red", "glued.red", "-e loop.red"] {
+        assert_eq!(sandbox.said(&format!("pmars -b {quiet}")), "", "{quiet}");
+    }
+    for (source, warnings) in [
+        ("dat 1 2", 0),
+        ("jpm start\ndat 0", 0),
+        ("dat 0\naa\nkk equ 5\ndat aa", 0),
+        ("dat 0\nfor 0\ndat 0", 0),
+        ("dat #, 1", 0),
+        ("dat 99999999999999999999/9223372036854775807", 0),
+        ("dat 0\rdat 1\ndat 2\ndat 3", 0),
+        ("equ 5\ndat q", 1),
+        ("dat 0\nfoo", 1),
+        ("for 2\ndat 0", 1),
+        ("org 5\ndat 0", 1),
+        ("org 1\ndat 0\ndat 0\ndat 0\nend 2", 1),
+        ("dat 9223372036854775807+9223372036854775807+2", 1),
+        (";assert foo\ndat 0", 1),
+    ] {
+        sandbox.write("case.red", source);
+        let said = sandbox.said("pmars -b case.red");
+        assert_eq!(
+            said.matches("Warning").count(),
+            warnings,
+            "{source}: {said}"
+        );
+        assert_eq!(said.is_empty(), warnings == 0, "{source}: {said}");
+    }
+}
+
+#[test]
+fn clients_can_tell_which_pmars_it_stands_for() {
+    let sandbox = Sandbox::new();
+    let first_lines = [
+        sandbox.ok("pmars --version"),
+        sandbox.ok("pmars --help"),
+        sandbox.said("pmars"),
+        sandbox.said("pmars -r x"),
+    ];
+    for text in first_lines {
+        assert!(
+            text.starts_with("pMARS v0.9.4 compatible: ferromars 0."),
+            "{text}"
+        );
+    }
+    let asked = sandbox.run("pmars -Q 1000");
+    assert_eq!(asked.status.code(), Some(94));
+    assert_eq!([asked.stdout, asked.stderr], [[], []]);
+    sandbox.fails("pmars -Q 1", 2, &["no warrior is given"]);
 }

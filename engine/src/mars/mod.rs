@@ -108,6 +108,14 @@ impl Mars {
             self.rules
                 .admit(program)
                 .map_err(|error| unfit(error.to_string()))?;
+            let length = program.code().len();
+            let room = self.rules.room(warriors.len());
+            if length > room as usize {
+                return Err(unfit(format!(
+                    "its {length} instructions could be overlapped, since the next warrior may \
+                     start {room} cells after it; give a distance of at least {length}"
+                )));
+            }
             programs.push(program);
         }
         Ok(programs)

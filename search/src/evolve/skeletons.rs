@@ -4,8 +4,8 @@
 //! takes them, and `;quickscan` asks for that prefix where there is room. `IMPSTEP` is the step of
 //! the smallest imp ring that the core allows.
 
+use ferromars_asm::Loader;
 use ferromars_asm::mars::{Assembler, Rules};
-use ferromars_asm::{Loader};
 use rand::SeedableRng;
 
 use super::genome::{Constant, Genome};

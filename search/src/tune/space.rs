@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use ferromars_asm::{Loader, LoadError};
+use ferromars_asm::{LoadError, Loader};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
@@ -184,12 +184,8 @@ impl Space {
 }
 
 /// The loader, with these values in place of a source's own.
-pub(crate) fn with_values(
-    loader: &Loader,
-    values: &Values,
-) -> Result<Loader, LoadError> {
-    let define = |loader: Loader, (name, value): &(String, i64)| {
-        loader.define(name, &value.to_string())
-    };
+pub(crate) fn with_values(loader: &Loader, values: &Values) -> Result<Loader, LoadError> {
+    let define =
+        |loader: Loader, (name, value): &(String, i64)| loader.define(name, &value.to_string());
     values.0.iter().try_fold(loader.clone(), define)
 }

@@ -1,6 +1,6 @@
 //! A source's constants, as a breed.
 
-use ferromars_asm::{Assembly, Loader, LoadError, SourceMap, Warrior, text};
+use ferromars_asm::{Assembly, LoadError, Loader, SourceMap, Warrior, text};
 use ferromars_engine::Contest;
 use ferromars_engine::tournament::Budget;
 use rand::{RngExt, SeedableRng};

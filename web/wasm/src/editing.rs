@@ -133,11 +133,11 @@ pub fn analyse(scene: &str, seat: usize) -> Result<Ts<Analysis>> {
     let attempt = Attempt::new(scene, seat)?;
     let (diagnostics, length, fitting_rules) = match &attempt.outcome {
         Ok(assembly) => (
-            &assembly.warnings[..],
+            [&assembly.warnings[..], &assembly.departures].concat(),
             Some(assembly.warrior.length()),
             None,
         ),
-        Err(error) => (error.diagnostics(), None, error.fitting_rules()),
+        Err(error) => (error.diagnostics().into(), None, error.fitting_rules()),
     };
     let analysis = Analysis {
         length,

@@ -57,12 +57,10 @@ pub(super) fn encode(
     } = context;
     reporter.statement = start_line;
     if code.is_empty() {
-        reporter.file_warning("there are no instructions".into());
+        reporter.no_instructions();
     } else if start as usize >= code.len() && !reporter.has_errors() {
-        reporter.warning(Fault::new(
-            start_line,
-            "execution starts outside the warrior",
-        ));
+        let fault = Fault::new(start_line, "execution starts outside the warrior");
+        reporter.warning(fault.as_pmars_does());
     }
     for name in symbols.unused_definitions() {
         reporter.file_warning(format!(
@@ -111,10 +109,9 @@ impl Encoder<'_, '_> {
             Keyword::End if value == 0 => {}
             Keyword::End if self.start != 0 => {
                 if self.start != self.reduce(value) {
-                    self.context.reporter.warning(Fault::new(
-                        statement.line,
-                        "ORG has set the start, so this one is ignored",
-                    ));
+                    let message = "ORG has set the start, so this one is ignored";
+                    let fault = Fault::new(statement.line, message).as_pmars_does();
+                    self.context.reporter.warning(fault);
                 }
             }
             _ => (self.start, self.start_line) = (self.reduce(value), statement.line),
@@ -186,7 +183,7 @@ impl Encoder<'_, '_> {
 
     /// A fault that other rules might not find.
     fn refused(&mut self, span: Span, objection: String) -> Fault {
-        self.context.blames_rules = true;
+        self.context.objections.dialect = true;
         Fault::new(span, objection)
     }
 
@@ -205,7 +202,7 @@ impl Encoder<'_, '_> {
                     _ => None,
                 };
                 Ok((
-                    Some(modifier.ok_or_else(|| word.unexpected(EXPECTED, names))?),
+                    Some(modifier.ok_or_else(|| word.unexpected(EXPECTED, self.context.source))?),
                     operands,
                 ))
             }
@@ -251,13 +248,12 @@ impl Encoder<'_, '_> {
             symbols,
             registers,
             reporter,
+            source,
             ..
         } = &mut *self.context;
-        let mut evaluator = Evaluator::new(symbols, registers, tokens, after);
+        let mut evaluator = Evaluator::new(symbols, source, registers, tokens, after);
         let value = evaluator.evaluate();
-        for warning in evaluator.warnings {
-            reporter.warning(warning);
-        }
+        evaluator.report_to(reporter);
         value
     }
 

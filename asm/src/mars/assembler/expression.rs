@@ -1,10 +1,11 @@
 //! Expressions: C's operators on 64-bit values, and 26 registers.
 
+use super::departures;
 use super::symbols::Symbols;
 use super::token::{Gap, Kind, Token};
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Fault, Reporter};
 use crate::limits;
-use crate::source::Span;
+use crate::source::{Source, Span};
 
 /// The registers `a` to `z`. One that was never assigned reads as 0.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,7 @@ impl Registers {
 /// Evaluates tokens in which every known name has been replaced.
 pub(super) struct Evaluator<'a> {
     symbols: &'a Symbols,
+    source: &'a Source,
     registers: &'a mut Registers,
     rest: &'a [Token],
     /// The last token taken, or where the expression should have been.
@@ -37,24 +39,32 @@ pub(super) struct Evaluator<'a> {
     depth: usize,
     /// Whether `CORESIZE=8000` is taken for the comparison that its author meant.
     pub forgives_single_equals: bool,
-    pub warnings: Vec<Fault>,
+    warnings: Vec<Fault>,
+    /// The arithmetic and the comparisons that have been applied since the last term was read.
+    applied: usize,
+    /// The first place that pMARS would read otherwise.
+    departure: Option<Fault>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(
         symbols: &'a Symbols,
+        source: &'a Source,
         registers: &'a mut Registers,
         tokens: &'a [Token],
         after: Span,
     ) -> Self {
         Self {
             symbols,
+            source,
             registers,
             rest: tokens,
             last: after,
             depth: 0,
             forgives_single_equals: false,
             warnings: Vec::new(),
+            applied: 0,
+            departure: None,
         }
     }
 
@@ -66,8 +76,20 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Hands over what it has noticed, and gives how many things that was.
+    pub fn report_to(self, reporter: &mut Reporter) -> usize {
+        let count = self.warnings.len() + usize::from(self.departure.is_some());
+        for warning in self.warnings {
+            reporter.warning(warning);
+        }
+        if let Some(departure) = self.departure {
+            reporter.departure(departure);
+        }
+        count
+    }
+
     fn not_an_operator(&self, token: &Token) -> Fault {
-        let fault = token.unexpected("an operator", &self.symbols.names);
+        let fault = token.unexpected("an operator", self.source);
         match token.kind {
             Kind::Name(_) | Kind::Number { .. } | Kind::Sign('#' | '$' | '@' | '{' | '}') => {
                 fault.help("operands are separated by a comma, and a comment starts with `;`")
@@ -122,23 +144,23 @@ impl<'a> Evaluator<'a> {
             && binding > looser
         {
             let span = self.advance(operator.len()).span;
+            if self.departure.is_none() {
+                self.departure = departures::of_comparison(operator, self.applied, span);
+            }
             let right = self.binary(binding)?;
             left = self.apply(operator, left, right, span)?;
+            self.applied += 1;
         }
         Ok(left)
     }
 
     fn apply(&mut self, operator: &str, left: i64, right: i64, span: Span) -> Result<i64, Fault> {
-        if operator == "=" {
+        if operator == "=" && !self.forgives_single_equals {
             let fault = Fault::new(
                 span,
                 "a single `=` assigns, and only to a one-letter register",
             );
-            let fault = fault.help("write `==` to compare");
-            if !self.forgives_single_equals {
-                return Err(fault);
-            }
-            self.warnings.push(fault);
+            return Err(fault.help("write `==` to compare"));
         }
         let truth = |holds: bool| (i64::from(holds), false);
         let (value, overflowed) = match operator {
@@ -158,7 +180,9 @@ impl<'a> Evaluator<'a> {
             _ => truth(left == right),
         };
         if overflowed {
-            self.warn(|| Fault::new(span, "this overflows 64 bits, and wraps round"));
+            self.warn(|| {
+                Fault::new(span, "this overflows 64 bits, and wraps round").as_pmars_does()
+            });
         }
         Ok(value)
     }
@@ -193,9 +217,14 @@ impl<'a> Evaluator<'a> {
                 [letter] if letter != b'_' => self.register(token, letter)?,
                 _ => return Err(self.symbols.undefined(name, token.span)),
             },
-            _ => return Err(token.unexpected("a value", &self.symbols.names)),
+            Kind::Keyword(_) => {
+                let fault = token.unexpected("a value", self.source);
+                return Err(fault.help("a reserved word cannot be a label"));
+            }
+            _ => return Err(token.unexpected("a value", self.source)),
         };
         self.depth -= 1;
+        self.applied = 0;
         Ok(value)
     }
 

@@ -4,7 +4,7 @@ use super::expression::{Evaluator, Registers};
 use super::symbols::Symbols;
 use super::token;
 use crate::LoadError;
-use crate::source::Span;
+use crate::source::{Source, Span};
 
 /// The points that a round is worth, by the number of warriors that survive it.
 #[derive(Clone, Debug)]
@@ -21,11 +21,14 @@ impl Formula {
     pub fn new(text: &str, warriors: usize) -> Result<Self, LoadError> {
         let mut symbols = Symbols::new(&[], &[], 0);
         let tokens = token::tokenize(text.as_bytes(), &mut symbols.names, |offset| offset);
+        let source = Source::verbatim(text.into());
         let mut registers = Registers::default();
         let mut points = Vec::with_capacity(warriors);
         for survivors in 1..=warriors {
             registers.set_scoring(warriors, survivors);
-            match Evaluator::new(&symbols, &mut registers, &tokens, Span::default()).evaluate() {
+            let mut evaluator =
+                Evaluator::new(&symbols, &source, &mut registers, &tokens, Span::default());
+            match evaluator.evaluate() {
                 Ok(value) => points.push(value),
                 Err(fault) => {
                     return Err(LoadError::new(format!(

@@ -5,14 +5,17 @@
 //! 2. [`expand`] defines labels and EQUs, unrolls FOR and checks `;assert`, top to bottom.
 //! 3. [`encode`] replaces the names that were defined later, and evaluates the operands.
 
+mod departures;
 mod encode;
 mod expand;
 mod expression;
 mod formula;
+mod presets;
 mod read;
 mod symbols;
 mod token;
 
+pub use departures::LONGEST_LINE;
 pub use formula::Formula;
 pub use read::split_warriors;
 pub(crate) use token::Keyword;
@@ -33,8 +36,9 @@ pub struct Assembler {
     rounds: u32,
     registers: Box<Registers>,
     pub(crate) definitions: Vec<(String, String)>,
-    /// Whether a source that fails is tried under each preset, to say which would suit it.
-    suggests_rules: bool,
+    /// Whether a source is assembled again, to say which rules would suit one that fails, or that
+    /// pMARS could not read it.
+    gives_hints: bool,
 }
 
 /// A constant's name, how to get its value, and what it means.
@@ -64,8 +68,15 @@ struct Context<'a> {
     registers: Registers,
     reporter: Reporter<'a>,
     map: SourceMap,
-    /// Whether an error was found that other rules might not give.
-    blames_rules: bool,
+    objections: Objections,
+}
+
+/// The errors that other rules might not give.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Objections {
+    assertion: bool,
+    dialect: bool,
+    length: bool,
 }
 
 impl Assembler {
@@ -77,7 +88,7 @@ impl Assembler {
             rounds: 1,
             registers: Box::default(),
             definitions: Vec::new(),
-            suggests_rules: true,
+            gives_hints: true,
         }
         .seated(0, 2)
     }
@@ -114,12 +125,11 @@ impl Assembler {
         Self { rounds, ..self }
     }
 
-    /// Does not look for other rules that would suit a source that fails, which takes many times as
-    /// long as assembling it.
+    /// See [`Loader::without_hints`](crate::Loader::without_hints).
     #[must_use]
     pub(crate) fn without_hints(self) -> Self {
         Self {
-            suggests_rules: false,
+            gives_hints: false,
             ..self
         }
     }
@@ -165,47 +175,35 @@ impl Assembler {
     pub(crate) fn assemble(&self, bytes: &[u8]) -> Result<Assembly, LoadError> {
         self.rules.check(1).map_err(LoadError::new)?;
         let source = Source::new(bytes);
-        let (result, blames_rules) = self.run(&source, limits::EXPANSION_WORK);
-        let error = match result {
-            Ok(assembly) => return Ok(assembly),
-            Err(error) => error,
-        };
-        if blames_rules
-            && self.suggests_rules
-            && let Some(name) = self.fitting_preset(&source)
-        {
-            let help = format!("it assembles under other rules: try `--rules {name}`");
-            return Err(error.with_help(help).with_fitting_rules(Some(name)));
-        }
-        Err(error)
-    }
-
-    /// The preset under which a refused source would assemble: the one that it names, or else the one
-    /// whose core is nearest ours.
-    fn fitting_preset(&self, source: &Source) -> Option<&'static str> {
-        // The retries together must cost less than the first attempt may.
-        const LARGEST_RETRIED: usize = limits::FILE_SIZE / 32;
-        if source.text.len() > LARGEST_RETRIED {
-            return None;
-        }
-        let mut fitting = Vec::new();
-        for &(name, rules) in Rules::PRESETS {
-            let assembler = Self {
-                rules,
-                ..self.clone()
-            };
-            match assembler.run(source, limits::EXPANSION_WORK / 32) {
-                (Ok(assembly), _) if assembly.map.named_rules == Some(name) => return Some(name),
-                (Ok(_), _) => fitting.push((name, rules.core_size.abs_diff(self.rules.core_size))),
-                _ => {}
+        match self.run(&source, limits::EXPANSION_WORK) {
+            (Ok(mut assembly), _) => {
+                if self.gives_hints
+                    && source.text != bytes
+                    && !self.reads_verbatim(bytes, &assembly)
+                {
+                    assembly.departures.insert(0, departures::of_encoding());
+                }
+                Ok(assembly)
             }
+            (Err(error), objections) if self.gives_hints && objections != Objections::default() => {
+                let Some(name) = self.fitting_preset(&source) else {
+                    return Err(error);
+                };
+                let help = format!("it assembles under other rules: try `--rules {name}`");
+                Err(error.with_help(help).with_fitting_rules(Some(name)))
+            }
+            (Err(error), _) => Err(error),
         }
-        let (name, _) = fitting.into_iter().min_by_key(|&(_, distance)| distance)?;
-        Some(name)
     }
 
-    /// Runs the three stages, within a limit of `work`. Also gives [`Context::blames_rules`].
-    fn run(&self, source: &Source, work: usize) -> (Result<Assembly, LoadError>, bool) {
+    /// Whether a file's `bytes` give the same code when nothing that an editor did is undone.
+    fn reads_verbatim(&self, bytes: &[u8], assembly: &Assembly) -> bool {
+        let (verbatim, _) = self.run(&Source::verbatim(bytes.into()), limits::EXPANSION_WORK);
+        verbatim.is_ok_and(|verbatim| verbatim.warrior.digest() == assembly.warrior.digest())
+    }
+
+    /// Runs the three stages, within a limit of `work`.
+    fn run(&self, source: &Source, work: usize) -> (Result<Assembly, LoadError>, Objections) {
         let mut context = Context {
             rules: &self.rules,
             source,
@@ -213,13 +211,13 @@ impl Assembler {
             registers: (*self.registers).clone(),
             reporter: Reporter::new(source),
             map: SourceMap::default(),
-            blames_rules: false,
+            objections: Objections::default(),
         };
-        let file = read::read(source, &mut context.symbols.names);
+        let file = read::read(source, &mut context.symbols.names, &mut context.reporter);
         let mut presets = Rules::PRESETS.iter().map(|&(name, _)| name);
         context.map.named_rules =
             presets.find(|name| name.as_bytes().eq_ignore_ascii_case(file.hill));
-        context.map.asserts_core_size = file.asserts_core_size;
+        context.map.extent = file.extent.clone();
         if let Some(span) = file.second_warrior {
             let fault = Fault::new(
                 span,
@@ -232,21 +230,25 @@ impl Assembler {
         let statements = expand::expand(&mut context, &file.lines);
         let program = statements.map(|statements| encode::encode(&mut context, &statements));
         let Context {
-            reporter,
+            mut reporter,
             mut map,
             symbols,
-            blames_rules,
+            objections,
             ..
         } = context;
         map.labels = symbols.labels();
+        departures::check_warnings(&mut reporter);
+        let mut departures = std::mem::take(&mut reporter.departures);
+        departures.sort_by_key(|departure| departure.line());
         let assembly = reporter.finish(&map).and_then(|warnings| {
             let program = program.expect("expansion gives up only after an error")?;
             Ok(Assembly {
                 warrior: Warrior::Mars(program.named(file.name, file.author)),
                 warnings,
+                departures,
                 map,
             })
         });
-        (assembly, blames_rules)
+        (assembly, objections)
     }
 }

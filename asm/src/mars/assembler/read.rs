@@ -1,8 +1,11 @@
 //! Stage 1: lines, comments and directives.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
+use super::departures;
 use super::token::{self, Names, Token};
+use crate::diagnostic::Reporter;
 use crate::source::{Source, Span};
 use crate::text;
 use crate::words;
@@ -30,13 +33,17 @@ pub(super) struct File<'a> {
     pub lines: Vec<Line>,
     /// What follows the dash of its `;redcode` line.
     pub hill: &'a [u8],
-    pub asserts_core_size: bool,
+    /// From that line to the next like it, or else to the ends of the file.
+    pub extent: Range<usize>,
     /// The line at which a second warrior seems to start.
     pub second_warrior: Option<Span>,
 }
 
-pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
-    let mut file = File::default();
+pub(super) fn read<'a>(source: &'a Source, names: &mut Names, reporter: &mut Reporter) -> File<'a> {
+    let mut file = File {
+        extent: 0..source.text.len(),
+        ..File::default()
+    };
     let mut marked = false;
     // Whether there has been code since a `;name`.
     let mut has_named_code = false;
@@ -48,6 +55,7 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
             .count();
         let (pieces, later) = rest.split_at(rest.len().min(continued + 1));
         rest = later;
+        departures::check_line(reporter, pieces);
         let line = source.slice(pieces[0]);
         let Some(comment) = text::skip_blanks(line).strip_prefix(b";") else {
             let tokens = tokenize_joined(source, pieces, names);
@@ -66,9 +74,11 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
                 if rest.iter().any(|&span| is_code(source.slice(span))) {
                     file.second_warrior = Some(pieces[0]);
                 }
+                file.extent.end = pieces[0].range().start;
                 break;
             }
             marked = true;
+            file.extent.start = pieces[0].range().start;
             let suffix = comment["redcode".len()..].strip_prefix(b"-");
             file.hill = words::split_word(suffix.unwrap_or_default()).0;
             file.lines.clear();
@@ -85,7 +95,6 @@ pub(super) fn read<'a>(source: &'a Source, names: &mut Names) -> File<'a> {
             }
             b"author" => file.author = argument,
             b"assert" => {
-                file.asserts_core_size |= text::decode(argument).contains("CORESIZE");
                 let start = span.end as usize - argument.len();
                 let tokens =
                     token::tokenize(without_comment(argument), names, |offset| start + offset);
@@ -124,7 +133,7 @@ fn is_marker(line: &[u8]) -> bool {
     })
 }
 
-fn without_comment(line: &[u8]) -> &[u8] {
+pub(super) fn without_comment(line: &[u8]) -> &[u8] {
     line.split(|&byte| byte == b';').next().unwrap_or_default()
 }
 

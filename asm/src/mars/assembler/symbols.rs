@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::read::without_comment;
 use super::token::{self, Gap, Keyword, Kind, Name, Names, Token};
 use crate::diagnostic::{Fault, closest};
 use crate::limits;
@@ -26,6 +27,8 @@ pub(super) enum Symbol {
     Given {
         text: Text,
         used: bool,
+        /// Whether the source's own EQU of that name has been passed.
+        has_replaced: bool,
     },
     Predefined(i64),
     Counter(i64),
@@ -45,6 +48,8 @@ pub(super) struct Symbols {
     pub names: Names,
     meanings: BTreeMap<Name, Symbol>,
     work_left: usize,
+    /// The reserved words that were refused as labels. Their uses are not reported too.
+    pub misused: Vec<Keyword>,
     /// Set once a limit is passed, after which assembly stops.
     pub exhausted: bool,
 }
@@ -57,13 +62,25 @@ impl Symbols {
             meanings.insert(names.intern(name), Symbol::Predefined(value));
         }
         for (name, text) in definitions {
-            let text = [token::tokenize(text.as_bytes(), &mut names, |_| 0)].into();
-            meanings.insert(names.intern(name), Symbol::Given { text, used: false });
+            let lines = text.trim_end().split('\n').map(|line| {
+                token::tokenize(
+                    without_comment(line.trim_end().as_bytes()),
+                    &mut names,
+                    |_| 0,
+                )
+            });
+            let symbol = Symbol::Given {
+                text: lines.collect(),
+                used: false,
+                has_replaced: false,
+            };
+            meanings.insert(names.intern(name), symbol);
         }
         Self {
             names,
             meanings,
             work_left: work,
+            misused: Vec::new(),
             exhausted: false,
         }
     }
@@ -74,6 +91,14 @@ impl Symbols {
 
     pub fn define(&mut self, name: Name, symbol: Symbol) {
         self.meanings.insert(name, symbol);
+    }
+
+    /// Defines an EQU, unless one that was given from outside takes its place.
+    pub fn define_equ(&mut self, name: Name, text: Text) {
+        let symbol = self.meanings.entry(name).or_insert(Symbol::Equ(text));
+        if let Symbol::Given { has_replaced, .. } = symbol {
+            *has_replaced = true;
+        }
     }
 
     pub fn restore(&mut self, name: Name, meaning: Option<Symbol>) {
@@ -138,13 +163,14 @@ impl Symbols {
         };
         match self.meanings.get_mut(&name)? {
             Symbol::Equ(text) => Some(text.clone()),
-            Symbol::Given { text, used } => {
+            Symbol::Given { text, used, .. } => {
                 *used = true;
-                let placed = text[0].iter().map(|&inner| Token {
+                let placed = |&inner: &Token| Token {
                     span: token.span,
                     ..inner
-                });
-                Some([placed.collect()].into())
+                };
+                let lines = text.iter().map(|line| line.iter().map(placed).collect());
+                Some(lines.collect())
             }
             _ => None,
         }
@@ -274,6 +300,9 @@ impl Symbols {
             (Kind::Keyword(Keyword::Curline), _, Stage::Expand { address }) => (address as i64, 1),
             (_, Some(&Symbol::Label { address, .. }), Stage::Evaluate { origin }) => {
                 (address as i64 - origin as i64, 1)
+            }
+            (Kind::Keyword(word), _, Stage::Evaluate { .. }) if self.misused.contains(&word) => {
+                (1, 1)
             }
             (_, Some(&Symbol::Predefined(value)), _) => (value, 1),
             (_, Some(&Symbol::Counter(count)), _) => (count, 2),

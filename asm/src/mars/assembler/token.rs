@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::diagnostic::Fault;
 use crate::mars::Opcode;
-use crate::source::Span;
+use crate::source::{Source, Span};
 use crate::words;
 use crate::{limits, text};
 
@@ -124,14 +124,16 @@ impl Token {
         self.kind == Kind::Sign(sign)
     }
 
-    /// The complaint that this token stands where `expected` should.
-    pub fn unexpected(&self, expected: &str, names: &Names) -> Fault {
+    /// The complaint that this token stands where `expected` should. It quotes what the author
+    /// wrote, which may be a name that has since been replaced.
+    pub fn unexpected(&self, expected: &str, source: &Source) -> Fault {
+        let written = text::decode(source.slice(self.span));
         let found = match self.kind {
             Kind::Keyword(keyword) => format!("the reserved word `{}`", keyword.name()),
-            Kind::Name(name) => format!("`{}`", names.text(name)),
-            Kind::Number { value, .. } => format!("`{value}`"),
-            Kind::Sign(sign) if sign.is_ascii_graphic() => format!("`{sign}`"),
-            Kind::Sign(stray) => return Fault::stray(self.span, stray),
+            Kind::Sign(stray) if !stray.is_ascii_graphic() => {
+                return Fault::stray(self.span, stray);
+            }
+            Kind::Name(_) | Kind::Number { .. } | Kind::Sign(_) => format!("`{written}`"),
             Kind::OverlongName => {
                 format!(
                     "a name longer than the limit of {} characters",

@@ -97,6 +97,18 @@ impl<'a> Cursor<'a> {
         matches!(self.rest, [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..])
     }
 
+    /// Checks that an operand ends here, and does not run into the next, as `1` does in `1.5`.
+    pub fn end_operand(&self) -> Result<(), Fault> {
+        if self.at_end() || self.is_at(",") || { *self }.skip_blanks() {
+            return Ok(());
+        }
+        let fault = self.expected("a comma or a blank");
+        Err(match self.is_at(".") {
+            true => fault.help("numbers are whole, and `.` alone is the address of this line"),
+            false => fault,
+        })
+    }
+
     /// Checks that nothing but a comment is left.
     pub fn finish(&mut self) -> Result<(), Fault> {
         self.skip_separators();

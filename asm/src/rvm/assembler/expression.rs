@@ -57,7 +57,9 @@ impl Expression {
 
     /// Reads an operand that another may follow.
     pub fn read_in_list(line: &mut Cursor, here: usize) -> Result<Self, Fault> {
-        Parser::new(line, here, true).read()
+        let expression = Parser::new(line, here, true).read()?;
+        line.end_operand()?;
+        Ok(expression)
     }
 
     /// Whether it is a number as written, with or without a minus.

@@ -183,14 +183,15 @@ impl<'a> Output<'a> {
 
     fn finish(mut self) -> Result<Assembly, LoadError> {
         if self.words.is_empty() && !self.reporter.has_errors() {
-            self.reporter
-                .file_warning("there are no instructions".into());
+            self.reporter.no_instructions();
         }
+        self.map.extent = 0..self.source.text.len();
         let name = self.outline.name.unwrap_or_default();
         let author = self.outline.author.unwrap_or_default();
         Ok(Assembly {
             warrior: Warrior::Rvm(Program::new(self.words).named(name, author)),
             warnings: self.reporter.finish(&self.map)?,
+            departures: Vec::new(),
             map: self.map,
         })
     }

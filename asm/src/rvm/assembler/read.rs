@@ -266,7 +266,14 @@ impl<'a> Reader<'a, '_, '_> {
         }))
     }
 
+    /// A register that is an operand by itself.
     fn register(&mut self, line: &mut Cursor) -> Result<u8, Fault> {
+        let number = self.base_register(line)?;
+        line.end_operand()?;
+        Ok(number)
+    }
+
+    fn base_register(&mut self, line: &mut Cursor) -> Result<u8, Fault> {
         line.skip_separators();
         let before = *line;
         let name = if line.take("$") { line.word() } else { "" };
@@ -312,7 +319,7 @@ impl<'a> Reader<'a, '_, '_> {
                         immediate = Some((Operand::Signed, self.last_value(line)?));
                     }
                     line.require("(")?;
-                    bits |= Operand::Rs.encode(self.register(line)?.into());
+                    bits |= Operand::Rs.encode(self.base_register(line)?.into());
                     line.require(")")?;
                 }
                 _ => immediate = Some((operand, self.last_value(line)?)),
@@ -379,6 +386,7 @@ impl<'a> Reader<'a, '_, '_> {
             let fault = Fault::new(line.since(start), format!("`{name}` is already defined"));
             return Err(fault.help("a name has one value throughout"));
         }
+        line.end_operand()?;
         let own = self.last_value(line)?;
         self.outline
             .map

@@ -34,7 +34,7 @@ pub struct Arguments {
     pub load_files: bool,
     pub verbose: bool,
     pub wants_help: bool,
-    pub wants_debugger: bool,
+    pub wants_version: bool,
     /// What is left of standard input after an option file that ended at `$`.
     pub unread_stdin: Option<Vec<u8>>,
     option_files_read: usize,
@@ -64,6 +64,7 @@ impl Arguments {
                         .extend(vec![Input::Stdin; count.min(Rules::MAX_WARRIORS + 1)]);
                 }
                 (_, Some("-help" | "h" | "?")) => self.wants_help = true,
+                (_, Some("-version")) => self.wants_version = true,
                 (_, Some("display" | "geometry" | "fn")) => return Err(no_display(&text)),
                 (_, Some(letters)) => self.take_options(letters, &mut words)?,
                 (None, None) => self.inputs.push(Input::File(word.into())),
@@ -83,7 +84,8 @@ impl Arguments {
                 'P' => &mut self.permuted,
                 'A' => &mut self.load_files,
                 'V' => &mut self.verbose,
-                'e' => &mut self.wants_debugger,
+                // Like pMARS's builds for servers, this has no debugger to enter.
+                'e' => continue,
                 'v' | 'r' | 's' | 'c' | 'p' | 'l' | 'd' | 'S' | 'R' | 'W' | 'F' | 'Q' | '='
                 | '@' => {
                     let value = match &letters[at + 1..] {

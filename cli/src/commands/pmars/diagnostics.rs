@@ -13,7 +13,11 @@ pub fn shown(file: &str, loaded: Result<Assembly, LoadError>) -> Option<Assembly
         Ok(assembly) => &assembly.warnings,
         Err(error) => error.diagnostics(),
     };
-    for diagnostic in diagnostics {
+    // Hill servers read standard error along with the results, and expect only what pMARS says.
+    let is_expected =
+        |found: &&Diagnostic| found.severity() == Severity::Error || found.pmars_warns_too();
+    let diagnostics: Vec<_> = diagnostics.iter().filter(is_expected).collect();
+    for diagnostic in &diagnostics {
         show(file, diagnostic);
     }
     for (severity, noun) in [(Severity::Error, "errors"), (Severity::Warning, "warnings")] {

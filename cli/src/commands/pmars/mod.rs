@@ -24,6 +24,11 @@ use crate::commands::asm::write_listing;
 use crate::failure;
 use crate::output::{self, messages};
 
+/// Clients look for `pMARS` and its version in the first line that they get.
+const VERSION: &str = concat!(
+    "pMARS v0.9.4 compatible: ferromars ",
+    env!("CARGO_PKG_VERSION")
+);
 const USAGE: &str = include_str!("usage.txt");
 const BAD_COMMAND_LINE: u8 = 2;
 const BAD_WARRIOR: u8 = 3;
@@ -33,14 +38,17 @@ pub fn run(words: &[OsString]) -> ExitCode {
         Ok(arguments) => arguments,
         Err(error) => return fail(&error, BAD_COMMAND_LINE),
     };
-    if arguments.wants_help {
-        return match output::print(|out| out.write_all(USAGE.as_bytes())) {
+    if arguments.wants_help || arguments.wants_version {
+        let usage = if arguments.wants_help { USAGE } else { "" };
+        return match output::print(|out| write!(out, "{VERSION}\n{usage}")) {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => fail(&error, BAD_COMMAND_LINE),
         };
     }
-    if arguments.wants_debugger {
-        messages::note("Warning: -e is ignored; for a debugger, use `ferromars watch FILE...`");
+    if arguments.inputs.is_empty()
+        && let Some(number) = arguments.exit_query.and_then(results::identity)
+    {
+        return ExitCode::from(number as u8);
     }
     let run = match Run::new(arguments) {
         Ok(run) => run,
@@ -56,13 +64,12 @@ fn fail(error: &anyhow::Error, code: u8) -> ExitCode {
     if failure::is_closed_pipe(error) {
         return ExitCode::SUCCESS;
     }
-    messages::note(format_args!("Error: {error:#}"));
     if code == BAD_COMMAND_LINE {
-        messages::note("");
-        for line in USAGE.lines() {
+        for line in [VERSION].into_iter().chain(USAGE.lines()).chain([""]) {
             messages::note(line);
         }
     }
+    messages::note(format_args!("Error: {error:#}"));
     ExitCode::from(code)
 }
 
@@ -85,6 +92,7 @@ impl Run {
         }
         let mut rules = arguments.rules.build(Rules::default())?;
         rules.check(count)?;
+        check_length(&rules)?;
         if arguments.icws88 {
             rules.dialect = Dialect::Icws88;
         }
@@ -208,6 +216,22 @@ impl Run {
         }
         Ok(program)
     }
+}
+
+/// pMARS refuses any rules under which warriors could overlap, whatever their real lengths.
+fn check_length(
+    &Rules {
+        length, distance, ..
+    }: &Rules,
+) -> Result<()> {
+    const LONGEST: u32 = 1000;
+    if length > LONGEST {
+        bail!("the length limit must be from 1 to {LONGEST}, not {length}");
+    }
+    if distance < length {
+        bail!("the distance, {distance}, is less than the length limit, {length}");
+    }
+    Ok(())
 }
 
 fn placement(arguments: &Arguments, rules: &Rules) -> Result<Placement> {

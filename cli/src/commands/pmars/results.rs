@@ -98,15 +98,25 @@ impl<'a> Results<'a> {
     /// The exit code that `-Q` asks for.
     pub fn answer(&self, query: u32) -> i64 {
         let printed = |number: u32| self.0.get(number.checked_sub(1)? as usize);
+        if let Some(number) = identity(query) {
+            return number;
+        }
         match query {
-            // These describe the program: its version, its variant, both in one, and its features.
-            1000 => PMARS_VERSION,
-            1001 => 0,
-            1002 => 10 * PMARS_VERSION,
-            1003 => 4,
             2000 => 1 + self.pspace_sharers() as i64,
             100.. => printed(query - 100).map_or(-1, |entry| entry.seat as i64 + 1),
             _ => printed(query).map_or(-1, |entry| entry.score),
         }
+    }
+}
+
+/// The answer to a `-Q` that is about the program, and so needs no match: its version, its variant,
+/// both in one, and its features.
+pub fn identity(query: u32) -> Option<i64> {
+    match query {
+        1000 => Some(PMARS_VERSION),
+        1001 => Some(0),
+        1002 => Some(10 * PMARS_VERSION),
+        1003 => Some(4),
+        _ => None,
     }
 }

@@ -78,7 +78,8 @@ fn program(distributed: bool) -> impl Strategy<Value = Program> {
     prop::collection::vec(fragment(), 1..6).prop_map(move |mut fragments| {
         fragments.retain(|fragment| distributed || !fragment.starts_with("close"));
         let source = format!("top: {}\nj top", fragments.join("\n"));
-        let Warrior::Rvm(program) = Loader::rvm().assemble(source.as_bytes()).unwrap().warrior else {
+        let Warrior::Rvm(program) = Loader::rvm().assemble(source.as_bytes()).unwrap().warrior
+        else {
             unreachable!()
         };
         program

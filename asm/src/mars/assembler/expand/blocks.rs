@@ -2,6 +2,7 @@
 
 use super::{Expander, Outcome, Stop};
 use crate::diagnostic::Fault;
+use crate::mars::assembler::departures;
 use crate::mars::assembler::read::{Line, Role};
 use crate::mars::assembler::symbols::Symbol;
 use crate::mars::assembler::token::{Keyword, Kind, Token};
@@ -23,6 +24,7 @@ impl Expander<'_, '_> {
                 self.context.reporter.error(fault);
                 0
             });
+        departures::check_count(&mut self.context.reporter, count, word.span);
         if count <= 0 {
             self.skip_block(following)?;
             return Ok(None);
@@ -51,10 +53,8 @@ impl Expander<'_, '_> {
             Stop::Exhausted => {
                 let reporter = &mut self.context.reporter;
                 reporter.statement = line;
-                reporter.warning(Fault::new(
-                    word.span,
-                    "this FOR has no ROF, so its body appears once",
-                ));
+                let fault = Fault::new(word.span, "this FOR has no ROF, so its body appears once");
+                reporter.warning(fault.as_pmars_does());
                 Ok(None)
             }
         }

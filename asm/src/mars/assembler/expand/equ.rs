@@ -7,7 +7,7 @@ use crate::diagnostic::Fault;
 use crate::limits;
 use crate::mars::assembler::Context;
 use crate::mars::assembler::read::{Line, Role};
-use crate::mars::assembler::symbols::{Symbol, Text};
+use crate::mars::assembler::symbols::Text;
 use crate::mars::assembler::token::{self, Keyword, Kind, Token};
 use crate::source::Span;
 
@@ -37,11 +37,9 @@ impl Expander<'_, '_> {
         } = &mut *self.context;
         let work = more.iter().map(|line| 2 + line.tokens.len()).sum();
         symbols.charge(work, word.span)?;
-        if self.waiting.is_empty() {
-            reporter.warning(Fault::new(
-                word.span,
-                "this EQU has no name, and is ignored",
-            ));
+        if self.waiting.is_empty() && symbols.misused.is_empty() {
+            let fault = Fault::new(word.span, "this EQU has no name, and is ignored");
+            reporter.warning(fault.as_pmars_does());
         }
         let mut lines = vec![first_line.to_vec()];
         for line in more {
@@ -63,10 +61,7 @@ impl Expander<'_, '_> {
             {
                 map.constants.insert(spelling.to_owned(), extent.range());
             }
-            // A definition from outside wins.
-            if symbols.get(name).is_none() {
-                symbols.define(name, Symbol::Equ(text.clone()));
-            }
+            symbols.define_equ(name, text.clone());
         }
         Ok(())
     }
@@ -117,9 +112,15 @@ impl Expander<'_, '_> {
     }
 }
 
-/// Whether the name before `rest` is being defined, on this line or by an EQU on the next.
-pub(super) fn defines_equ(rest: &[Token]) -> bool {
-    let is_label = |token: &&Token| matches!(token.kind, Kind::Name(_) | Kind::Sign(':'));
-    let after_labels = rest.iter().find(|token| !is_label(token));
-    after_labels.is_none_or(|token| token.kind == Kind::Keyword(Keyword::Equ))
+/// Whether the name before `rest` is being defined: only labels lie between it and an EQU, on this
+/// line or on one of the `following`.
+pub(super) fn defines_equ(rest: &[Token], following: &[Line]) -> bool {
+    // Far more than pMARS allows, and few enough to look through for every name.
+    const MOST_WORDS: usize = 64;
+    let code = following.iter().take(MOST_WORDS);
+    let code = code.filter(|line| line.role == Role::Code);
+    let words = rest.iter().chain(code.flat_map(|line| &line.tokens));
+    let is_label = |token: &&Token| matches!(token.kind, Kind::Name(_) | Kind::Sign(':' | '&'));
+    let after_labels = words.take(MOST_WORDS).find(|token| !is_label(token));
+    after_labels.is_some_and(|token| token.kind == Kind::Keyword(Keyword::Equ))
 }

@@ -3,17 +3,50 @@
 
 use super::Expander;
 use crate::diagnostic::{Fault, closest};
-use crate::limits;
 use crate::mars::Opcode;
 use crate::mars::assembler::Context;
 use crate::mars::assembler::symbols::Symbol;
 use crate::mars::assembler::token::{Keyword, Kind, Name, Token};
 use crate::source::Span;
+use crate::{limits, text};
 
 /// What looking for a mistyped opcode costs, in steps of expansion.
 const GUESSING_WORK: usize = 500;
 
+/// Whether a `keyword` has a colon or another statement after it, as only a label can.
+pub(super) fn stands_as_label(keyword: Keyword, rest: &[Token]) -> bool {
+    // Any text may follow these two.
+    let takes_any_text = matches!(keyword, Keyword::Equ | Keyword::Rof);
+    let starts_statement = match rest {
+        [colon, ..] if colon.is(':') => true,
+        // In `jmp end`, or `mov add, 1`, it is the operand that is at fault.
+        [word, operand, ..] => {
+            let is_statement =
+                matches!(word.kind, Kind::Keyword(Keyword::Opcode(_) | Keyword::Equ));
+            is_statement && !operand.is(',')
+        }
+        _ => false,
+    };
+    starts_statement && !takes_any_text
+}
+
 impl Expander<'_, '_> {
+    /// Refuses a reserved word as a label, and keeps its uses from being reported too.
+    pub(super) fn reserved_label(&mut self, keyword: Keyword, word: Token) {
+        let Context {
+            symbols,
+            reporter,
+            source,
+            ..
+        } = &mut *self.context;
+        let spelling = text::decode(source.slice(word.span));
+        let message = format!("`{spelling}` is a reserved word, so it cannot be a label");
+        reporter.error(Fault::new(word.span, message).help("give it another name"));
+        if !symbols.misused.contains(&keyword) {
+            symbols.misused.push(keyword);
+        }
+    }
+
     /// The first label from `first_label` on that looks like a mistyped opcode.
     fn mistyped_opcode(&self, first_label: usize) -> Option<(usize, &'static str)> {
         const MOST_LABELS_EXAMINED: usize = 4;
@@ -41,7 +74,7 @@ impl Expander<'_, '_> {
 
     /// Blames the word that was most likely meant as the opcode, and takes its place in the code.
     pub(super) fn missing_opcode(&mut self, found: Token, first_label: usize) -> Fault {
-        let unexpected = found.unexpected("a label or an opcode", &self.context.symbols.names);
+        let unexpected = found.unexpected("a label or an opcode", self.context.source);
         let is_stray =
             matches!(found.kind, Kind::Sign(sign) if sign == ':' || !sign.is_ascii_graphic());
         if self.waiting.len() == first_label || is_stray {
@@ -139,13 +172,20 @@ impl Expander<'_, '_> {
                 ));
             }
         };
-        let fault = Fault::new(
-            span,
-            format!("`{spelling}` is already {role}, so the rest of this line is dropped"),
-        );
-        self.context
-            .reporter
-            .warning(fault.suggest(self.mistyped_opcode(first_label).map(|(_, opcode)| opcode)));
+        let fault = match self.mistyped_opcode(first_label) {
+            Some((index, opcode)) => {
+                let (typo, span) = self.waiting[index];
+                let typo = symbols.names.text(typo);
+                let message =
+                    format!("`{typo}` is not an opcode, so this line gives no instruction");
+                Fault::new(span, message).suggest(Some(opcode))
+            }
+            None => Fault::new(
+                span,
+                format!("`{spelling}` is already {role}, so the rest of this line is dropped"),
+            ),
+        };
+        self.context.reporter.warning(fault.as_pmars_does());
         self.reused_labels += 1;
         self.context.symbols.charge(GUESSING_WORK, span)
     }

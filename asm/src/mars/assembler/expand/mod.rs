@@ -7,11 +7,12 @@ mod mistakes;
 use std::borrow::Cow;
 
 use self::equ::defines_equ;
-use super::Context;
+use self::mistakes::stands_as_label;
 use super::expression::Evaluator;
 use super::read::{Line, Role};
 use super::symbols::{SUGGESTION_WORK, Stage, Symbol};
 use super::token::{self, Gap, Keyword, Kind, Name, Token};
+use super::{Context, departures};
 use crate::diagnostic::Fault;
 use crate::limits;
 
@@ -58,10 +59,12 @@ pub(super) fn expand(context: &mut Context, lines: &[Line]) -> Option<Vec<Statem
             "no instruction follows the label `{}`",
             context.symbols.names.text(name)
         );
-        context.reporter.warning(Fault::new(span, message));
+        context
+            .reporter
+            .warning(Fault::new(span, message).as_pmars_does());
     }
     if let Some(span) = excess {
-        context.blames_rules = true;
+        context.objections.length = true;
         context
             .reporter
             .error(Fault::new(span, context.rules.too_long(address)));
@@ -141,6 +144,10 @@ impl Expander<'_, '_> {
 
     /// Reads labels, and opens EQUs, until a keyword says what the line is.
     fn code(&mut self, line: &Line, following: &mut &[Line]) -> Outcome {
+        let Context {
+            reporter, source, ..
+        } = &mut *self.context;
+        departures::check_blanks(reporter, source, &line.tokens);
         let first_label = self.waiting.len();
         let mut tokens = Cow::Borrowed(line.tokens.as_slice());
         let mut taken = 0;
@@ -151,19 +158,30 @@ impl Expander<'_, '_> {
                 return Ok(None);
             };
             let name = match word.kind {
+                Kind::Keyword(keyword) if stands_as_label(keyword, rest) => {
+                    self.reserved_label(keyword, word);
+                    let has_colon = rest[0].is(':');
+                    taken = tokens.len() - rest.len() + usize::from(has_colon);
+                    continue;
+                }
                 Kind::Keyword(keyword) => return self.keyword(keyword, word, rest, following),
                 Kind::Name(name) => name,
                 _ => return Err(self.missing_opcode(word, first_label)),
             };
             let symbol = self.context.symbols.get(name);
             // A name that was defined from outside may still label the EQU that it overrides.
-            let is_overridden = matches!(symbol, Some(Symbol::Given { .. })) && defines_equ(rest);
-            let is_new_label = symbol.is_none() || is_overridden;
+            let is_new_label = match symbol {
+                Some(Symbol::Given { has_replaced, .. }) => {
+                    !has_replaced && defines_equ(rest, following)
+                }
+                other => other.is_none(),
+            };
             let equ_text = self.context.symbols.text_of(word);
             if is_new_label {
                 // Waiting labels are kept, so they cost more than other words.
                 self.context.symbols.charge(10, word.span)?;
                 self.waiting.push((name, word.span));
+                departures::check_labels(&mut self.context.reporter, self.waiting.len(), word.span);
                 let has_colon =
                     word.gap == Gap::None && rest.first().is_some_and(|next| next.is(':'));
                 taken = tokens.len() - rest.len() + usize::from(has_colon);
@@ -204,14 +222,24 @@ impl Expander<'_, '_> {
             }
             Keyword::For => self.nested(word.span, |this| this.repeat(word, rest, following)),
             Keyword::Rof => Ok(Some(Stop::Rof(word.span))),
-            Keyword::Curline => {
-                Err(word.unexpected("a label or an opcode", &self.context.symbols.names))
-            }
+            Keyword::Curline => Err(word.unexpected("a label or an opcode", self.context.source)),
             Keyword::Opcode(_) | Keyword::Org | Keyword::Pin | Keyword::End => {
                 if let Err(fault) = self.statement(keyword, word, rest) {
                     self.context.reporter.error(fault);
                 }
-                Ok((keyword == Keyword::End).then_some(Stop::Finished))
+                if keyword != Keyword::End {
+                    return Ok(None);
+                }
+                let Context {
+                    map,
+                    source,
+                    reporter,
+                    ..
+                } = &mut *self.context;
+                let end = reporter.statement.range().end;
+                let rest_of_line = source.text[end..].iter().take_while(|&&byte| byte != b'\n');
+                map.extent.end = end + rest_of_line.count();
+                Ok(Some(Stop::Finished))
             }
         }
     }
@@ -264,6 +292,10 @@ impl Expander<'_, '_> {
                     .map_or(rest.len(), |last| last + 1);
             }
         }
+        let Context {
+            reporter, source, ..
+        } = &mut *self.context;
+        departures::check_touching(reporter, source, &rest[..touching]);
         let mut operands = rest[..touching].to_vec();
         self.context.symbols.substitute(
             &rest[touching..],
@@ -292,23 +324,36 @@ impl Expander<'_, '_> {
     fn assert(&mut self, line: &Line) -> Result<(), Fault> {
         match self.evaluate(&line.tokens, line.span, true) {
             Ok(0) => {
-                self.context.blames_rules = true;
+                self.context.objections.assertion = true;
                 Err(Fault::new(
                     token::extent(&line.tokens).unwrap_or(line.span),
                     "this assertion fails",
                 ))
             }
-            Ok(_) => Ok(()),
+            Ok(_) => {
+                self.context.map.asserts_core_size |= self.equates_core_size(&line.tokens);
+                Ok(())
+            }
             Err(fault) if self.context.symbols.exhausted => Err(fault),
             Err(Fault { span, message, .. }) => {
-                self.context.reporter.warning(Fault::new(
-                    span,
-                    format!("this assertion is ignored: {message}"),
-                ));
+                let fault = Fault::new(span, format!("this assertion is ignored: {message}"));
+                self.context.reporter.warning(fault.as_pmars_does());
                 // A loop could repeat this for ever, and looking for a suggestion is slow.
                 self.context.symbols.charge(SUGGESTION_WORK, span)
             }
         }
+    }
+
+    /// Whether an assertion has `CORESIZE == N` in it, either way round, for the core in force.
+    fn equates_core_size(&self, tokens: &[Token]) -> bool {
+        let is_name = |token: &Token| matches!(token.kind, Kind::Name(name) if self.context.symbols.names.text(name) == "CORESIZE");
+        let is_size = |token: &Token| matches!(token.kind, Kind::Number { value, .. } if value == self.context.rules.core_size.into());
+        // Only `=` and parentheses may stand between the two.
+        let is_between = |token: &&Token| token.is('=') || token.is('(') || token.is(')');
+        let words: Vec<_> = tokens.iter().filter(|token| !is_between(token)).collect();
+        words.windows(2).any(|pair| {
+            is_name(pair[0]) && is_size(pair[1]) || is_size(pair[0]) && is_name(pair[1])
+        })
     }
 
     /// Evaluates an expression from what is defined so far.
@@ -322,6 +367,7 @@ impl Expander<'_, '_> {
             symbols,
             registers,
             reporter,
+            source,
             ..
         } = &mut *self.context;
         let mut expanded = Vec::new();
@@ -340,13 +386,10 @@ impl Expander<'_, '_> {
             },
             &mut resolved,
         )?;
-        let mut evaluator = Evaluator::new(symbols, registers, &resolved, after);
+        let mut evaluator = Evaluator::new(symbols, source, registers, &resolved, after);
         evaluator.forgives_single_equals = is_assertion;
         let value = evaluator.evaluate();
-        let mut work = 20 * evaluator.warnings.len();
-        for warning in evaluator.warnings {
-            reporter.warning(warning);
-        }
+        let mut work = 20 * evaluator.report_to(reporter);
         if value.is_err() && !is_assertion {
             work += SUGGESTION_WORK;
         }
