@@ -4,11 +4,10 @@ use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
 use ferromars_asm::{Assembly, Language, LoadError, Loader};
 use ferromars_engine::Contest;
-use ferromars_league::hill::Folder;
+use ferromars_league::entrants::NO_INSTRUCTIONS;
 use ferromars_league::players::Players;
 use ferromars_league::search::Found;
-use ferromars_league::{Entrant, Entry, Field, Options, RulesAdvice, Scoring, Setup, Skipped};
-use std::path::PathBuf;
+use ferromars_league::{Entrant, Entry, Field, Options, RulesAdvice, Setup, Skipped};
 
 use crate::output::messages;
 
@@ -50,30 +49,13 @@ pub fn noted(found: Found) -> Vec<Entry> {
     found.entries
 }
 
-/// Replaces each hill among some opponents by its present members. The first one's rules and rounds
-/// fill in what `options` leave open, and its scoring is given.
-pub fn open_hills(
-    paths: &[PathBuf],
-    options: &mut Options,
-) -> Result<(Vec<Entry>, Option<Scoring>)> {
-    let mut entries = Vec::new();
-    let mut scoring = None;
-    for path in paths {
-        if !Folder::is_at(path) {
-            entries.push(Entry::new(path));
-            continue;
-        }
-        let (folder, hill) = Folder::open(path)?;
-        if hill.members().is_empty() {
-            bail!("the hill {} has no members", text::printable_path(path));
-        }
-        if scoring.is_none() {
-            options.fill_in_from(hill.contest());
-            scoring = Some(hill.customs().scoring);
-        }
-        entries.extend(folder.entries(&hill));
+/// The setup for matches of so many `seats`. It says which rules it has taken from the files.
+pub fn setup(options: &Options, entries: &[Entry], seats: usize) -> Result<Setup> {
+    let setup = Setup::from_options(options, entries, seats)?;
+    if let Some(majority) = setup.majority().filter(|it| !it.changes_nothing()) {
+        messages::note(majority);
     }
-    Ok((entries, scoring))
+    Ok(setup)
 }
 
 /// `a, b, c and 5 more`
@@ -109,6 +91,9 @@ pub fn shown(file: &str, loaded: Result<Assembly, LoadError>) -> Result<Assembly
 pub fn load_seats(setup: &Setup, seats: &[Entry]) -> Result<Vec<Entrant>> {
     let entrants = load_all(seats, |seat| setup.loader_for(seat, seats.len()))?;
     advise(setup, &entrants, &[]);
+    if seats.len() == 2 {
+        warn_of_forfeits(setup.contest(), &entrants);
+    }
     Ok(entrants)
 }
 
@@ -117,7 +102,12 @@ pub fn load_all(entries: &[Entry], loader_for: impl Fn(usize) -> Loader) -> Resu
     let mut loaded = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         let assembly = load(entry, &loader_for(index));
-        loaded.push(assembly.map(|assembly| entry.enter(assembly)));
+        loaded.push(
+            assembly.and_then(|assembly| match assembly.warrior.length() {
+                0 => bail!("{}: {NO_INSTRUCTIONS}", entry.file()),
+                _ => Ok(entry.enter(assembly)),
+            }),
+        );
     }
     loaded.into_iter().collect()
 }

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
+use ferromars_asm::Warrior;
 use ferromars_asm::text::counted;
 use ferromars_engine::Contest;
 use ferromars_engine::sampling::Helpers;
 use ferromars_engine::tournament::{Monitor, Schedule};
 use ferromars_league::hill::{Folder, Hill};
 use ferromars_league::{Store, StoreUse};
-use signal_hook::consts::SIGINT;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::output::{Progress, messages};
 
@@ -33,15 +34,15 @@ pub fn follow<T>(
     Ok(result)
 }
 
-/// The same for a hill, whose store `keeps` what is played unless this is only a trial.
+/// The same for a hill, whose store keeps what is played unless a warrior is on `trial`.
 pub fn follow_hill<T>(
     folder: &Folder,
     hill: &Hill,
-    keeps: bool,
+    trial: Option<&Warrior>,
     play: impl FnOnce(&Schedule) -> ferromars_league::Result<T>,
 ) -> Result<T> {
     let progress = Progress::for_matches();
-    let (result, used) = folder.play(hill, &progress, keeps, play)?;
+    let (result, used) = folder.play(hill, &progress, trial, play)?;
     progress.clear();
     note_store_use(used, "match");
     Ok(result)
@@ -83,6 +84,12 @@ fn note_store_use(used: StoreUse, noun: &str) {
     if let Some(trouble) = &used.trouble {
         messages::warning(trouble);
     }
+    if used.damaged > 0 {
+        let damaged = counted(used.damaged, noun);
+        messages::warning(format_args!(
+            "played {damaged} again, which the store had in a damaged state"
+        ));
+    }
     if used.played + used.recalled == 0 {
         return;
     }
@@ -93,7 +100,8 @@ fn note_store_use(used: StoreUse, noun: &str) {
     ));
 }
 
-/// A monitor that cancels its run at the first Ctrl-C. A second one ends the program.
+/// A monitor that cancels its run at Ctrl-C, or when the program is told to end or loses its
+/// terminal. A second Ctrl-C ends the program. The other two often come twice by themselves.
 pub struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
@@ -101,8 +109,29 @@ impl Interrupt {
         let flag = Arc::new(AtomicBool::new(false));
         signal_hook::flag::register_conditional_default(SIGINT, flag.clone())?;
         signal_hook::flag::register(SIGINT, flag.clone())?;
+        signal_hook::flag::register(SIGTERM, flag.clone())?;
+        #[cfg(unix)]
+        if !is_under_nohup() {
+            signal_hook::flag::register(signal_hook::consts::SIGHUP, flag.clone())?;
+        }
         Ok(Self(flag))
     }
+}
+
+/// Whether hang-ups are to be ignored. A handler would undo that.
+#[cfg(target_os = "linux")]
+fn is_under_nohup() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    // The lowest bit of the mask is SIGHUP's.
+    let mask = ignored.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok());
+    mask.is_none_or(|mask| mask & 1 == 1)
+}
+
+/// Only unsafe code could ask, but `nohup` never leaves standard error on a terminal.
+#[cfg(all(unix, not(target_os = "linux")))]
+fn is_under_nohup() -> bool {
+    !io::IsTerminal::is_terminal(&io::stderr())
 }
 
 impl Monitor for Interrupt {

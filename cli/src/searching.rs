@@ -15,7 +15,7 @@ use crate::running::Interrupt;
 /// About the most work that a crash loses.
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 
-/// Runs a search to its end or to Ctrl-C, and lets `show` look at it after each season. It resumes
+/// Runs a search until it ends or is [interrupted](Interrupt), and lets `show` look at it after each season. It resumes
 /// from the `state` folder, and keeps that up to date.
 pub fn follow<B: Breed>(
     search: &mut Search<B>,
@@ -44,7 +44,10 @@ pub fn follow<B: Breed>(
             save(search);
             next_save = Instant::now() + SAVE_INTERVAL;
         }
-        show(search)?;
+        // If there is nobody left to show it to, the best so far must still be written.
+        if show(search).is_err() {
+            break;
+        }
     }
     save(search);
 

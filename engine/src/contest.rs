@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ferromars_asm::mars::Assembler;
 use ferromars_asm::{Loader, Warrior};
 
-use crate::mars::{Mars, Placement};
+use crate::mars::{self, Mars, Placement};
 use crate::rvm::DCoreWars;
 use crate::tournament::{Schedule, Seating};
 use crate::{Engine, Error, Machine, Rules, Scorer, ScorerPool, Sharing};
@@ -66,6 +66,14 @@ impl Arena {
 }
 
 impl Rounds {
+    /// Their number in a match of `seats` warriors on the MARS.
+    ///
+    /// # Errors
+    /// If no such match can have them.
+    pub fn count_under(self, rules: &mars::Rules, seats: usize) -> Result<u32, Error> {
+        self.count((seats == 2).then(|| Mars::placements(rules)))
+    }
+
     /// Their number, given how many `placements` a match has, if those can be counted.
     fn count(self, placements: Option<u32>) -> Result<u32, Error> {
         const USUAL: u32 = 200;
@@ -113,13 +121,13 @@ impl Contest {
     /// If the choices do not suit each other, as with a pMARS seed on the RVM.
     pub fn new(rules: Rules, rounds: Rounds, seed: Seed, seats: usize) -> Result<Self, Error> {
         let arena = Arena::new(rules, rounds, seed, seats)?;
-        let placements = match &arena {
-            Arena::Mars(mars) if seats == 2 => Some(Mars::placements(mars.rules())),
-            _ => None,
+        let rounds = match &arena {
+            Arena::Mars(mars) => rounds.count_under(mars.rules(), seats)?,
+            Arena::Rvm(_) => rounds.count(None)?,
         };
         Ok(Self {
             arena,
-            rounds: rounds.count(placements)?,
+            rounds,
             seed,
             sharing: Sharing::Shared,
             scorers: Arc::default(),
@@ -133,16 +141,6 @@ impl Contest {
             Arena::Mars(mars) => Arena::Mars(mars.with_engine(engine)),
             Arena::Rvm(rvm) => Arena::Rvm(rvm.with_engine(engine)),
         };
-        self
-    }
-
-    /// See [`DCoreWars::with_forfeits`]. Use it wherever one entrant must not stop the rest. On the
-    /// MARS there is always room.
-    #[must_use]
-    pub fn with_forfeits(mut self) -> Self {
-        if let Arena::Rvm(rvm) = self.arena {
-            self.arena = Arena::Rvm(rvm.with_forfeits());
-        }
         self
     }
 

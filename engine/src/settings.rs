@@ -191,6 +191,11 @@ impl Settings {
         }
     }
 
+    /// Whether they give the size of a core.
+    pub fn has_core_size(&self) -> bool {
+        !values(&self.core_size).is_empty()
+    }
+
     /// These settings, and `others` wherever these have none.
     #[must_use]
     pub fn or(self, others: Self) -> Self {

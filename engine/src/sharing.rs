@@ -19,6 +19,9 @@ pub enum Sharing {
     PerMatch,
     /// The same, and no match's placements tell anything of the run's seed. Use it on a hill.
     Secret,
+    /// The same, but the matches of the warrior with this digest are dealt from another secret. So a
+    /// trial tells nothing of the luck that the warrior would have in earnest.
+    Trial([u8; 32]),
 }
 
 impl Sharing {
@@ -29,8 +32,11 @@ impl Sharing {
             Self::Shared => return run_seed,
             Self::PerOpponent => digests.get(1..).unwrap_or_default(),
             Self::PerMatch => digests,
-            Self::Secret => {
-                let hasher = Sha256::new().chain_update(run_seed.to_le_bytes());
+            Self::Secret | Self::Trial(_) => {
+                let mut hasher = Sha256::new().chain_update(run_seed.to_le_bytes());
+                if matches!(self, Self::Trial(digest) if digests.contains(&digest)) {
+                    hasher.update("trial");
+                }
                 let hash = hasher.chain_update(digests.as_flattened()).finalize();
                 return u64::from_le_bytes(hash.as_chunks().0[0]);
             }
@@ -50,6 +56,7 @@ impl Sharing {
             Self::PerOpponent => " own=opponent",
             Self::PerMatch => " own=match",
             Self::Secret => " own=secret",
+            Self::Trial(_) => " own=trial",
         }
     }
 }

@@ -1,12 +1,10 @@
-//! Noticing that files were written for other rules. Their headers are often wrong, so the rules
-//! are never changed for them.
+//! Noticing that some files were written for other rules than the run has.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fmt;
 
 use ferromars_engine::{Rules, mars};
 
+use crate::rules::tally;
 use crate::{Entrant, Skipped};
 
 /// The presets that some files name or assert, other than the rules in force. It displays as a
@@ -42,12 +40,7 @@ impl RulesAdvice {
         }
         wanted.extend(skipped.iter().filter_map(Skipped::fitting_rules));
 
-        let mut counts = BTreeMap::new();
-        for name in wanted {
-            *counts.entry(name).or_default() += 1;
-        }
-        let mut presets: Vec<_> = counts.into_iter().collect();
-        presets.sort_by_key(|&(_, count)| Reverse(count));
+        let presets = tally(wanted);
         (!presets.is_empty()).then_some(Self {
             presets,
             files,

@@ -1,13 +1,16 @@
 //! Loading the warriors of a run.
 
 use std::fmt::Display;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use ferromars_asm::{Assembly, Diagnostic, LoadError, Loader, Warrior, text};
+use ferromars_engine::Rules;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{Error, Result, Setup, built_in, file};
+use crate::{Error, Result, Scoring, Setup, built_in, file};
 
 /// A warrior's file or a folder of them, as a user named it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +26,19 @@ pub struct Entry {
     pub obstacle: Option<String>,
     /// Its warrior, if a hill has kept that.
     pub(crate) member: Option<Warrior>,
+    /// The terms of its hill, if the user named that.
+    pub(crate) terms: Option<Arc<Terms>>,
+    /// What it held, if it cannot be read twice, as a pipe cannot.
+    pub(crate) kept: Arc<OnceLock<Vec<u8>>>,
+}
+
+/// What a hill's matches are played and scored by.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Terms {
+    pub hill: PathBuf,
+    pub rules: Rules,
+    pub rounds: u32,
+    pub scoring: Scoring,
 }
 
 impl Entry {
@@ -34,6 +50,16 @@ impl Entry {
             is_by_player: false,
             obstacle: None,
             member: None,
+            terms: None,
+            kept: Arc::default(),
+        }
+    }
+
+    /// A file whose `bytes` have been read already.
+    pub fn holding(path: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
+        Self {
+            kept: Arc::new(bytes.into()),
+            ..Self::new(path)
         }
     }
 
@@ -57,11 +83,37 @@ impl Entry {
     /// # Errors
     /// If the file cannot be read, or gives no warrior.
     pub fn load(&self, loader: &Loader) -> Result<Assembly, LoadError> {
-        match (&self.member, built_in::source(&self.path)) {
-            (Some(warrior), _) => Ok(warrior.clone().into()),
-            (_, Some(source)) => loader.load_bytes(&self.path, source?),
-            _ => loader.load(&self.path),
+        match &self.member {
+            Some(warrior) => Ok(warrior.clone().into()),
+            None => loader.load_bytes(&self.path, &self.bytes()?),
         }
+    }
+
+    /// The bytes of its file, or of its built-in warrior.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is too large to be a warrior.
+    pub fn read(&self) -> Result<Vec<u8>> {
+        self.bytes().map_err(Error::io("read", &self.path))
+    }
+
+    fn bytes(&self) -> io::Result<Vec<u8>> {
+        if let Some(bytes) = self.kept.get() {
+            return Ok(bytes.clone());
+        }
+        if let Some(source) = built_in::source(&self.path) {
+            return source.map(Vec::from);
+        }
+        let bytes = text::read(&self.path)?;
+        if !self.path.is_file() {
+            _ = self.kept.set(bytes.clone());
+        }
+        Ok(bytes)
+    }
+
+    /// Its warrior under its player's name, if it is a hill's member.
+    pub fn member(&self) -> Option<Warrior> {
+        Some(self.enter(self.member.clone()?.into()).warrior)
     }
 
     /// Makes an entrant of what it [loaded](Self::load), under the name that it was given.
@@ -80,23 +132,11 @@ impl AsRef<Path> for Entry {
     }
 }
 
-/// The bytes of a file, or of a built-in warrior.
-///
-/// # Errors
-/// If it cannot be read, or is too large to be a warrior.
-pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let bytes = match built_in::source(path) {
-        Some(source) => source.map(Vec::from),
-        None => text::read(path),
-    };
-    bytes.map_err(Error::io("read", path))
-}
-
 /// A warrior that has been loaded, and where it came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entrant {
-    /// Where it can be [read] again.
+    /// Where it was read from.
     pub path: PathBuf,
     /// That path, as reports give it.
     pub file: String,
@@ -266,6 +306,9 @@ impl Field {
     }
 }
 
+/// Why an empty file does not play. It would only hand every opponent its rounds.
+pub const NO_INSTRUCTIONS: &str = "it has no instructions";
+
 fn admit(setup: &Setup, entry: &Entry) -> Result<Entrant, Box<Skipped>> {
     let skip = |reason: &dyn Display, error| {
         Box::new(Skipped {
@@ -282,5 +325,8 @@ fn admit(setup: &Setup, entry: &Entry) -> Result<Entrant, Box<Skipped>> {
         .map_err(|error| skip(&error, Some(error.clone())))?;
     let admitted = setup.contest().admit_to_duels(&assembly.warrior);
     admitted.map_err(|reason| skip(&reason, None))?;
+    if assembly.warrior.length() == 0 {
+        return Err(skip(&NO_INSTRUCTIONS, None));
+    }
     Ok(entry.enter(assembly))
 }

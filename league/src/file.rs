@@ -96,6 +96,28 @@ pub fn check_destination_spares_sources(path: &Path, inputs: &[impl AsRef<Path>]
     Ok(())
 }
 
+/// Checks that a file at `path`, if there is one with anything in it, `is_ours` to replace. If not,
+/// the error says that it `is_what`.
+///
+/// # Errors
+/// If it is not.
+pub fn check_is_replaceable(
+    path: &Path,
+    is_ours: impl Fn(&[u8]) -> bool,
+    is_what: &str,
+) -> Result<()> {
+    if !path.is_file() || descriptor::open(path).is_some() {
+        return Ok(());
+    }
+    match text::read(path) {
+        Ok(old) if old.is_empty() || is_ours(&old) => Ok(()),
+        _ => Err(Error::Input(format!(
+            "{} {is_what}, so it is not overwritten; delete it, or name another file",
+            name(path)
+        ))),
+    }
+}
+
 /// The one name of a file, which need not exist yet.
 fn resolve(path: &Path) -> Option<PathBuf> {
     if let Ok(real) = path.canonicalize() {

@@ -1,11 +1,12 @@
 //! Knowing each warrior's player by where its file is, and not by what the file says.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use ferromars_asm::{Language, files, text};
+use ferromars_asm::{Language, text};
 
-use crate::search::{Found, resolved};
+use crate::hill::Folder;
+use crate::search::{Found, resolved, survey};
 use crate::{Entry, Error, Result, file, roster};
 
 /// How an operator names the players.
@@ -24,16 +25,12 @@ impl Players {
     /// Reads a CSV file of names and paths. The paths count from the folder that it is in.
     ///
     /// # Errors
-    /// If it cannot be read, names nobody, or has a row with no name.
+    /// If it cannot be read, names nobody, or has a row with no name or with another's.
     pub fn read_roster(path: &Path) -> Result<Self> {
         let bytes = text::normalize(&text::read(path).map_err(Error::io("read", path))?);
-        let rows = roster::parse(&text::decode(&bytes));
-        let mut rows =
-            rows.map_err(|cause| Error::Input(format!("{}: {cause}", file::name(path))))?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        for (_, path) in rows.iter_mut().filter(|(_, path)| path != Path::new("")) {
-            *path = folder.join(&path);
-        }
+        let rows = roster::parse(&text::decode(&bytes), folder)
+            .map_err(|cause| Error::Input(format!("{}: {cause}", file::name(path))))?;
         Ok(Self::Roster(rows))
     }
 
@@ -46,7 +43,8 @@ impl Players {
         let mut found = Found::default();
         let mut rest = Vec::new();
         for entry in entries {
-            if entry.name.is_some() || matches!(self, Self::Roster(_)) {
+            let is_named = entry.name.is_some() || Folder::is_at(&entry.path);
+            if is_named || matches!(self, Self::Roster(_)) {
                 rest.push(entry.clone());
             } else if entry.path.is_dir() {
                 self.add_folder(&entry.path, &mut found)?;
@@ -64,6 +62,7 @@ impl Players {
             for (player, path) in rows {
                 add_player(player, path, &mut found);
             }
+            found.entries.extend(left_out(rows, entries));
         }
         let rest = Found::search(&rest, machine)?;
         found.entries.extend(rest.entries);
@@ -87,13 +86,33 @@ impl Players {
         }
     }
 
+    /// Of a player who has one of the `chosen` files, keeps only those.
+    pub fn keep_chosen(&self, entries: &mut Vec<Entry>, chosen: &[PathBuf]) {
+        let files = chosen.iter().filter(|path| path.is_file());
+        let choosers: Vec<_> = files
+            .clone()
+            .filter_map(|path| self.player_of(path))
+            .collect();
+        let files: Vec<_> = files.map(|path| resolved(path)).collect();
+        entries.retain(|entry| {
+            let has_chosen = entry
+                .name
+                .as_ref()
+                .is_some_and(|name| choosers.contains(name));
+            !has_chosen || files.contains(&resolved(&entry.path))
+        });
+    }
+
     fn add_folder(&self, folder: &Path, found: &mut Found) -> Result<()> {
         if matches!(self, Self::ByFile) {
             let own = Found::search(&[Entry::new(folder)], None)?;
-            for Entry { path, .. } in own.entries {
-                found
-                    .entries
-                    .push(by_player(&self.player_of(&path).unwrap_or_default(), path));
+            for entry in own.entries {
+                let player = entry.name.clone().or_else(|| self.player_of(&entry.path));
+                found.entries.push(Entry {
+                    name: player,
+                    is_by_player: true,
+                    ..entry
+                });
             }
             found.passed_over.extend(own.passed_over);
             return Ok(());
@@ -106,16 +125,16 @@ impl Players {
             .iter()
             .map(|child| child.path())
             .collect();
-        // An archive made on a Mac has a folder of its own beside the players'.
-        children
-            .retain(|child| !last_name(child).starts_with('.') && last_name(child) != "__MACOSX");
+        children.retain(|child| !is_hidden(child));
         children.sort();
         if !children.iter().any(|child| child.is_dir()) {
             add_player(&last_name(folder), folder, found);
             return Ok(());
         }
         for child in children {
-            if child.is_dir() {
+            if Folder::is_at(&child) {
+                found.passed_over.push(child);
+            } else if child.is_dir() {
                 add_player(&last_name(&child), &child, found);
             } else if Language::of_path(&child).is_some() {
                 add_player(&last_name(folder), &child, found);
@@ -127,6 +146,63 @@ impl Players {
     }
 }
 
+/// What two spellings of one player's name have in common.
+pub(crate) fn player_key(name: &str) -> String {
+    let words: Vec<_> = name.split_whitespace().collect();
+    words.join(" ").to_lowercase()
+}
+
+/// An archive made on a Mac has a folder of its own beside the players'.
+fn is_hidden(path: &Path) -> bool {
+    last_name(path).starts_with('.') || last_name(path) == "__MACOSX"
+}
+
+/// The work that lies beside the players' but is on no row of the roster, nor among the `given`.
+fn left_out(rows: &[(String, PathBuf)], given: &[Entry]) -> Vec<Entry> {
+    let paths = rows.iter().map(|(_, path)| path.as_path());
+    let paths: Vec<_> = paths.filter(|path| !path.as_os_str().is_empty()).collect();
+    // A row may name a player's folder, or a file in it.
+    let classes = paths
+        .iter()
+        .flat_map(|path| path.ancestors().skip(1).take(2));
+    let holds_all = |class: &&Path| paths.iter().all(|path| path.starts_with(class));
+    let Some(class) = classes.take(2).find(holds_all) else {
+        return Vec::new();
+    };
+    let given = given.iter().map(|entry| entry.path.as_path());
+    let known: Vec<_> = paths.iter().copied().chain(given).map(resolved).collect();
+    let is_left_out = |child: &PathBuf| {
+        let real = resolved(child);
+        let is_known = known
+            .iter()
+            .any(|path| path.starts_with(&real) || real.starts_with(path));
+        let is_work = || {
+            let files = survey(child).0.warriors;
+            files.iter().any(|file| Language::of_path(file).is_some())
+        };
+        !is_known && !is_hidden(child) && is_work()
+    };
+    let listed = class.join(".").read_dir().into_iter().flatten().flatten();
+    let children = listed.map(|child| class.join(child.file_name()));
+    let mut children: Vec<_> = children.filter(is_left_out).collect();
+    children.sort();
+    let entry = |path| Entry {
+        obstacle: Some(LEFT_OUT.into()),
+        ..Entry::new(path)
+    };
+    children.into_iter().map(entry).collect()
+}
+
+const LEFT_OUT: &str = "it is not on the roster";
+
+/// Takes back the word that something is not on the roster, if it is among the `others` of the run.
+pub fn excuse(entries: &mut Vec<Entry>, others: &[Entry]) {
+    entries.retain(|entry| {
+        let is_other = |other: &Entry| resolved(&other.path).starts_with(resolved(&entry.path));
+        entry.obstacle.as_deref() != Some(LEFT_OUT) || !others.iter().any(is_other)
+    });
+}
+
 fn by_player(player: &str, path: PathBuf) -> Entry {
     Entry {
         name: Some(player.into()),
@@ -136,7 +212,7 @@ fn by_player(player: &str, path: PathBuf) -> Entry {
 }
 
 fn add_player(player: &str, path: &Path, found: &mut Found) {
-    let survey = files::survey(path);
+    let survey = survey(path).0;
     let obstacle = match (path.metadata(), &survey.others[..]) {
         _ if path == Path::new("") => Some("the roster gives no path".into()),
         (Err(error), _) => Some(format!("cannot read it: {error}")),
@@ -164,20 +240,18 @@ fn add_player(player: &str, path: &Path, found: &mut Found) {
 }
 
 /// One file for the wrong machine must not stop a class. Unless one was chosen, the machine is the
-/// one that most players' files are for.
+/// one that most players have files for, and among equals the one that most files are for.
 fn bar_the_other_machine(entries: &mut [Entry], chosen: Option<Language>) {
-    let mut votes = BTreeMap::new();
-    for entry in entries.iter().filter(|entry| entry.obstacle.is_none()) {
-        if let Some(language) = Language::of_path(&entry.path) {
-            votes
-                .entry((entry.name.clone(), language == Language::Rvm))
-                .or_insert(language);
-        }
-    }
-    let count = |language: &Language| votes.values().filter(|vote| *vote == language).count();
+    let votes = |language: &Language| {
+        let playable = entries.iter().filter(|entry| entry.obstacle.is_none());
+        let files = playable.filter(|entry| Language::of_path(&entry.path) == Some(*language));
+        let voter = |entry: &Entry| entry.name.clone().ok_or_else(|| entry.path.clone());
+        let voters: HashSet<_> = files.clone().map(voter).collect();
+        (voters.len(), files.count())
+    };
     let commonest = [Language::Rvm, Language::Mars]
         .into_iter()
-        .max_by_key(count);
+        .max_by_key(votes);
     let Some(machine) = chosen.or(commonest) else {
         return;
     };

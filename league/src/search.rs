@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use ferromars_asm::{Language, files, text};
+use ferromars_asm::files::{self, Survey};
+use ferromars_asm::{Language, text};
 
+use crate::hill::Folder;
 use crate::{Entry, Error, Result, built_in, file};
 
 /// What a search found.
@@ -18,55 +20,90 @@ pub struct Found {
 }
 
 impl Found {
-    /// Replaces each folder by the warriors in it, for one `machine` if that is given. A file that
-    /// is named twice is taken once, unless it is given a name.
+    /// Replaces each folder by the warriors in it, for one `machine` if that is given, and each hill
+    /// by its present members. A file that is named twice is taken once, unless it is given a name.
     ///
     /// # Errors
-    /// If an entry does not exist, or a folder has no warrior.
+    /// If an entry does not exist, a folder has no warrior, or a hill cannot be read.
     pub fn search(entries: &[Entry], machine: Option<Language>) -> Result<Self> {
         let mut found = Self::default();
         let mut seen = HashSet::new();
         for entry in entries {
-            for path in found.files_of(entry, machine)? {
-                if entry.name.is_some() || seen.insert(path.clone()) {
-                    found.entries.push(Entry {
-                        path,
-                        ..entry.clone()
-                    });
-                }
-            }
+            let own = Self::at(entry, machine)?;
+            own.check_has_a_warrior(&entry.path)?;
+            let is_new = |found: &Entry| entry.name.is_some() || seen.insert(found.path.clone());
+            found.entries.extend(own.entries.into_iter().filter(is_new));
+            found.passed_over.extend(own.passed_over);
         }
         found.passed_over.retain(|path| seen.insert(path.clone()));
         Ok(found)
     }
 
-    fn files_of(&mut self, entry: &Entry, machine: Option<Language>) -> Result<Vec<PathBuf>> {
+    /// The same for one entry, which may have no warrior.
+    ///
+    /// # Errors
+    /// If it does not exist, or a hill cannot be read.
+    pub fn at(entry: &Entry, machine: Option<Language>) -> Result<Self> {
         let path = &entry.path;
         let built_in = built_in::source(path)
             .transpose()
             .map_err(Error::io("read", path))?;
         let needs_no_file =
             entry.obstacle.is_some() || entry.member.is_some() || built_in.is_some();
+        let mut found = Self::default();
         if needs_no_file || !path.metadata().map_err(Error::io("read", path))?.is_dir() {
-            return Ok(vec![path.clone()]);
+            found.entries.push(entry.clone());
+            return Ok(found);
         }
-        let survey = files::survey(path);
-        let suits = |path: &PathBuf| {
-            Language::of_path(path)
+        if Folder::is_at(path) {
+            found.entries = Folder::members_at(path)?;
+        } else {
+            found = Self::in_folder(path, machine)?;
+        }
+        for own in found.entries.iter_mut().filter(|_| entry.name.is_some()) {
+            own.name.clone_from(&entry.name);
+            own.is_by_player = entry.is_by_player;
+        }
+        Ok(found)
+    }
+
+    fn in_folder(path: &Path, machine: Option<Language>) -> Result<Self> {
+        let (survey, hills) = survey(path);
+        let mut entries = Entry::all(&survey.warriors);
+        for hill in hills {
+            // Only a hill that is named lends a run its rules.
+            let members = Folder::members_at(&hill)?.into_iter();
+            entries.extend(members.map(|member| Entry {
+                terms: None,
+                ..member
+            }));
+        }
+        let suits = |entry: &Entry| {
+            Language::of_path(&entry.path)
                 .zip(machine)
                 .is_none_or(|(found, wanted)| found == wanted)
         };
-        let (paths, mut others): (Vec<_>, Vec<_>) = survey.warriors.into_iter().partition(suits);
-        others.extend(survey.others);
-        if paths.is_empty() {
-            return Err(Error::Input(format!(
-                "there are no warriors (.red, .redcode, .rc, .rci, .war or .dcw) in {}, only {}",
-                file::name(path),
-                text::counted(others.len(), "other file")
-            )));
+        let (entries, others): (_, Vec<_>) = entries.into_iter().partition(suits);
+        let others = others.into_iter().map(|entry| entry.path);
+        Ok(Self {
+            entries,
+            passed_over: others.chain(survey.others).collect(),
+        })
+    }
+
+    fn check_has_a_warrior(&self, path: &Path) -> Result<()> {
+        if !self.entries.is_empty() {
+            return Ok(());
         }
-        self.passed_over.extend(others);
-        Ok(paths)
+        let name = file::name(path);
+        Err(Error::Input(if Folder::is_at(path) {
+            format!("the hill {name} has no members")
+        } else {
+            format!(
+                "there are no warriors (.red, .redcode, .rc, .rci, .war or .dcw) in {name}, only {}",
+                text::counted(self.passed_over.len(), "other file")
+            )
+        }))
     }
 
     /// Leaves one entry for each program: a file that was given a name rather than the same file
@@ -86,6 +123,21 @@ impl Found {
         self.entries
             .retain(|entry| !is_image(&entry.path) || !sources.contains(&key(entry)));
     }
+}
+
+/// What a folder holds outside any hill, and the hills in it. A hill's folder also has the sources
+/// of warriors that have left it.
+pub(crate) fn survey(path: &Path) -> (Survey, Vec<PathBuf>) {
+    let mut survey = files::survey(path);
+    let states = survey
+        .others
+        .iter()
+        .filter_map(|file| Folder::of_state(file));
+    let hills: Vec<_> = states.map(Path::to_owned).collect();
+    let is_outside = |file: &PathBuf| !hills.iter().any(|hill| file.starts_with(hill));
+    survey.warriors.retain(is_outside);
+    survey.others.retain(is_outside);
+    (survey, hills)
 }
 
 pub(crate) fn resolved(path: &Path) -> PathBuf {

@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
+use ferromars_asm::mars::Assembler;
 use ferromars_asm::{Language, Loader, text};
 use ferromars_engine::{Contest, Engine, Rounds, Rules, Seed, Settings, SettingsError, Sharing};
 
-use crate::{Entry, Error, Result};
+use crate::entrants::Terms;
+use crate::rules::Poll;
+use crate::{Entry, Error, Majority, Result, Scoring, file};
 
-/// What a user can choose about matches. The default is 200 rounds under the `94` rules, with seed 1.
+/// What a user can choose about matches. The default is 200 rounds with seed 1, under the rules of
+/// the hill that the entries are from, or that most of them ask for, or else under `94`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -25,21 +29,60 @@ pub struct Options {
     pub seed: Option<Seed>,
     /// Which matches are dealt the same placements.
     pub sharing: Sharing,
-    /// Whether a program that finds no room [forfeits](Contest::with_forfeits) the game.
-    pub forfeits: bool,
 }
 
 impl Options {
-    /// Takes a hill's rules and rounds, wherever none were chosen. A preset outranks all its rules.
-    pub fn fill_in_from(&mut self, contest: &Contest) {
-        let rules = contest.rules();
-        self.machine.get_or_insert(rules.language());
+    /// Takes the rules and rounds of the hill that `entries` are from, wherever none were chosen. A
+    /// preset outranks all its rules.
+    fn adopt_terms<'a>(&mut self, entries: &'a [Entry]) -> Result<Option<&'a Terms>> {
+        let mut hills = entries.iter().filter_map(|entry| entry.terms.as_deref());
+        let Some(first) = hills.next() else {
+            return Ok(None);
+        };
+        self.machine.get_or_insert(first.rules.language());
         if self.rounds == Rounds::Usual {
-            self.rounds = Rounds::Count(contest.rounds());
+            self.rounds = Rounds::Count(first.rounds);
         }
-        if self.preset.is_none() {
-            self.settings = self.settings.clone().or(rules.settings());
+        if self.preset.is_some() {
+            return Ok(Some(first));
         }
+        let settings = |terms: &Terms| self.settings.clone().or(terms.rules.settings());
+        if let Some(other) = hills.find(|other| settings(other) != settings(first)) {
+            return Err(Error::Usage(format!(
+                "{} has {}, but {} has {}; choose with `--rules`",
+                file::name(&first.hill),
+                first.rules,
+                file::name(&other.hill),
+                other.rules
+            )));
+        }
+        self.settings = settings(first);
+        Ok(Some(first))
+    }
+
+    /// The preset that most of the `entries` ask for, unless a preset or a core has been chosen.
+    fn majority(&self, entries: &[Entry], seats: usize) -> Result<Option<Majority>> {
+        if self.preset.is_some() || self.settings.has_core_size() {
+            return Ok(None);
+        }
+        let loader = |preset: &str| {
+            let rules = self.settings.to_rules(Language::Mars, Some(preset)).ok()?;
+            let Rules::Mars(rules) = rules else {
+                return None;
+            };
+            let rounds = self.rounds.count_under(&rules, seats).ok()?;
+            let loader = Loader::Mars(Assembler::new(rules).rounds(rounds).seated(0, seats));
+            let mut definitions = self.definitions.iter();
+            definitions.try_fold(loader, |loader, (name, text)| {
+                loader.define(name, text).ok()
+            })
+        };
+        let playable = entries.iter().filter(|entry| entry.obstacle.is_none());
+        let poll = Poll {
+            entries: playable.collect(),
+            loader: &loader,
+        };
+        poll.majority()
     }
 
     /// The machine that `entries` are for.
@@ -98,24 +141,36 @@ impl Options {
 pub struct Setup {
     contest: Contest,
     loader: Loader,
+    majority: Option<Majority>,
+    scoring: Scoring,
 }
 
 impl Setup {
     /// The setup for matches of `seats` warriors, on the machine that `entries` are for.
     ///
     /// # Errors
-    /// If the entries are for both machines, or the options do not suit theirs or each other.
+    /// If the entries are for both machines or for different cores, or the options do not suit them
+    /// or each other.
     pub fn from_options(options: &Options, entries: &[Entry], seats: usize) -> Result<Self> {
-        let rules = options.rules(options.language(entries)?)?;
-        let seed = options.seed.unwrap_or(Seed::Native(1));
-        let contest = Contest::new(rules, options.rounds, seed, seats).map_err(Error::usage)?;
-        let mut contest = contest
-            .with_sharing(options.sharing)
-            .map_err(Error::usage)?;
-        if options.forfeits {
-            contest = contest.with_forfeits();
+        let mut options = options.clone();
+        let terms = options.adopt_terms(entries)?;
+        let language = options.language(entries)?;
+        let majority = match language {
+            Language::Mars => options.majority(entries, seats)?,
+            Language::Rvm => None,
+        };
+        if let Some(majority) = majority {
+            options.preset = Some(majority.preset.into());
         }
-        Self::new(contest)?.defining(&options.definitions)
+        let seed = options.seed.unwrap_or(Seed::Native(1));
+        let contest = Contest::new(options.rules(language)?, options.rounds, seed, seats)
+            .and_then(|contest| contest.with_sharing(options.sharing))
+            .map_err(Error::usage)?;
+        Ok(Self {
+            majority,
+            scoring: terms.map(|terms| terms.scoring).unwrap_or_default(),
+            ..Self::new(contest)?.defining(&options.definitions)?
+        })
     }
 
     /// The setup for a contest, on the [preferred engine](preferred_engine).
@@ -123,10 +178,11 @@ impl Setup {
     /// # Errors
     /// As for that function.
     pub fn new(contest: Contest) -> Result<Self> {
-        let loader = contest.loader();
         Ok(Self {
+            loader: contest.loader(),
             contest: contest.with_engine(preferred_engine()?),
-            loader,
+            majority: None,
+            scoring: Scoring::default(),
         })
     }
 
@@ -145,14 +201,24 @@ impl Setup {
     #[must_use]
     pub fn for_opponents(&self) -> Self {
         Self {
-            contest: self.contest.clone(),
             loader: self.contest.loader(),
+            ..self.clone()
         }
     }
 
     /// The machine, its seed and its rounds.
     pub fn contest(&self) -> &Contest {
         &self.contest
+    }
+
+    /// The preset that it took from its files, if it did.
+    pub fn majority(&self) -> Option<Majority> {
+        self.majority
+    }
+
+    /// How the hill that its entries are from is scored, or else the default.
+    pub fn scoring(&self) -> Scoring {
+        self.scoring
     }
 
     /// Loads each warrior as the first of two, as tournaments and benchmarks do.

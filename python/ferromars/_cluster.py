@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from ._job import Job, Lineups, Played
-from ._native import VERSION
+from ._native import BUILD
 
 BLOCK_SECONDS = 3.0
 # With fewer blocks than this for each thread, the last ones leave the others idle.
@@ -22,7 +22,7 @@ VERSION_CHECK_SECONDS = 5.0
 
 
 class VersionError(RuntimeError):
-    """A worker has another version of ferromars, whose results might differ."""
+    """A worker has another build of ferromars, whose results might differ."""
 
 
 class Shared(Protocol):
@@ -40,7 +40,7 @@ def play(client: Any, job: Job, lineups: Lineups) -> Played:
     def run(matches: Any, count: int) -> list[tuple[Played, float]]:
         new = np.array_split(matches, min(count, len(matches))) if len(matches) else []
         blocks.extend(new)
-        futures.extend(client.submit(_play, VERSION, shared, lineups[b], pure=False) for b in new)
+        futures.extend(client.submit(_play, BUILD, shared, lineups[b], pure=False) for b in new)
         return list(client.gather(futures))
 
     try:
@@ -69,7 +69,7 @@ class Parcels:
     def start(self, common: bytes, parcels: list[bytes]) -> None:
         shared = self.client.submit(bytes, common, pure=False)
         self.futures = [
-            self.client.submit(_play_parcel, VERSION, self.job, shared, parcel, pure=False)
+            self.client.submit(_play_parcel, BUILD, self.job, shared, parcel, pure=False)
             for parcel in parcels
         ]
 
@@ -92,7 +92,7 @@ class Parcels:
 def _share(client: Any, job: Shared) -> Any:
     _check_workers(client)
     # As a task rather than scattered data, the job survives the loss of every worker that has it.
-    return client.submit(_receive, VERSION, pickle.dumps(job), pure=False)
+    return client.submit(_receive, BUILD, pickle.dumps(job), pure=False)
 
 
 def _count_threads(client: Any) -> int:
@@ -103,7 +103,8 @@ def _check_workers(client: Any) -> None:
     # Being local, this is sent as code, so it runs whatever ferromars a worker has, or none.
     def version() -> str:
         try:
-            return str(__import__("ferromars").__version__)
+            native = __import__("ferromars")._native
+            return str(getattr(native, "BUILD", native.VERSION))
         except ImportError:
             return "none"
 
@@ -116,14 +117,14 @@ def _check_workers(client: Any) -> None:
     asking.start()
     asking.join(VERSION_CHECK_SECONDS)
     for worker, theirs in dict(versions).items():
-        if theirs != VERSION:
-            raise VersionError(f"the worker {worker} has ferromars {theirs}, not {VERSION}")
+        if theirs != BUILD:
+            raise VersionError(f"the worker {worker} has ferromars {theirs}, not {BUILD}")
 
 
 def _check(wanted: str) -> None:
     """A worker may have joined since the run began."""
-    if wanted != VERSION:
-        raise VersionError(f"a worker has ferromars {VERSION}, not {wanted}")
+    if wanted != BUILD:
+        raise VersionError(f"a worker has ferromars {BUILD}, not {wanted}")
 
 
 def _receive(version: str, job: bytes) -> Any:

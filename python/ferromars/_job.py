@@ -49,9 +49,8 @@ class Job:
             raise ValueError("positions place the warriors, so pmars_seed and placements cannot")
         rounds = self.wishes.rows if self.rounds is None else self.rounds
         shared = contest(self.rules, rounds, self.seed, self.pmars_seed, self.seats)
-        if not self.is_one_match:
-            shared = shared.with_forfeits()
-        if self.placements == "own":
+        is_dealt_otherwise = self.is_one_match or self.pmars_seed is not None or self.wishes.deals
+        if self.placements == "own" or (self.placements is None and not is_dealt_otherwise):
             return shared.with_own_placements(per_match=self.is_round_robin)
         return shared
 

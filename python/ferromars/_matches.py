@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -71,28 +71,39 @@ def rules_for(rules: Rules | str | None, warriors: list[Warrior]) -> Rules:
         raise TypeError(f"{strangers[0]!r} is not a Warrior: use assemble or load")
     if rules is not None or not warriors:
         return as_rules(rules or "94")
-    remembered = {id(warrior.rules): warrior.rules for warrior in warriors if warrior.rules}
-    distinct = {repr(each._settings): each for each in remembered.values()}
-    if len(distinct) == 1:
-        return next(iter(distinct.values()))
-    usual = _usual_rules(warriors[0])
-    if distinct and len({warrior.core_size for warrior in warriors}) == 1:
-        presets = ", ".join(each.preset for each in distinct.values())
-        warnings.warn(
-            f"these warriors were made for {len(distinct)} different sets of rules ({presets}),"
-            f" so they play under {usual.preset!r}; give `rules` to choose",
-            stacklevel=3,
+    known = {id(warrior.rules): warrior.rules for warrior in warriors if warrior.rules}
+    if len(known) == 1 and all(warrior.rules for warrior in warriors):
+        return next(iter(known.values()))
+    return _common_rules([warrior.rules or _usual_rules(warrior) for warrior in warriors])
+
+
+def _common_rules(made_for: list[Rules]) -> Rules:
+    """The rules that most of some warriors were made for, if those suit the rest too."""
+    options = " or ".join(repr(preset) for preset in dict.fromkeys(r.preset for r in made_for))
+    if len({each._settings["core_size"] for each in made_for if each.machine == "mars"}) > 1:
+        raise ValueError(
+            f"these warriors were made for different cores; load them under {options}"
         )
-    return usual
+    # Dialects differ only in what they refuse.
+    votes = Counter(repr({**each._settings, "dialect": None}) for each in made_for)
+    [(commonest, count)] = votes.most_common(1)
+    if 2 * count <= len(made_for) and len({each.machine for each in made_for}) == 1:
+        raise ValueError(f"these warriors were made for different rules; give `rules`: {options}")
+    chosen = next(r for r in made_for if repr({**r._settings, "dialect": None}) == commonest)
+    dialects = {each._settings.get("dialect") for each in made_for} - {None}
+    if len(dialects) > 1 and chosen.machine == "mars":
+        settings: dict[str, Any] = {**chosen._settings, "dialect": "94"}
+        return Rules(chosen.preset, **settings)
+    return chosen
 
 
 def _usual_rules(warrior: Warrior) -> Rules:
-    """The first preset for a warrior's machine and core."""
+    """The first preset for the machine and the core of a warrior from an older pickle."""
     size = warrior.core_size
     if size is None:
         return Rules("rvm")
     presets = (Rules(name) for name in Rules.PRESETS if name != "rvm")
-    return next((preset for preset in presets if preset.core_size == size), Rules())
+    return next((preset for preset in presets if preset.core_size == size), Rules(core_size=size))
 
 
 def battle(
@@ -113,11 +124,12 @@ def battle(
 
     These arguments are common to all that play:
 
-    - `rules`: by default, those that the warriors were made for. If those differ, it warns and
-      takes the first preset that has their machine and core size.
+    - `rules`: by default, those that the warriors were made for. If those differ, more than
+      half of them must agree, and all must have one core size.
     - `rounds`: a number, or `"all"`; by default 200, or all where there are fewer.
     - `seed`, or `pmars_seed` to place warriors as `pmars -F` does.
-    - `placements`: `"own"` gives each opponent its own, so that luck averages out.
+    - `placements`: in a score or a tournament each match has its `"own"`, so that luck averages
+      out, unless they are `"shared"`. Give a battle `"own"` to play the match that `score` does.
     - `positions`: each seat's address, or a row of them for each round, in place of a seed's. By
       default there is then one round for each row. The seats take turns to move first, unless a
       `first_mover` is named.
@@ -219,7 +231,7 @@ def score_batch(
     first_mover: int | None = None,
     play_on: bool = False,
 ) -> Batch:
-    """Scores many candidates at once, all on the same placements. See `battle` and `score`.
+    """Scores many candidates at once, on the same placements against each opponent. See `battle` and `score`.
 
     With `melee`, each fights all the opponents in one match. With a `dask.distributed` `client`,
     the matches are played on its cluster, with the same result. `until_decided` samples until one

@@ -8,6 +8,8 @@ from ._search import Brief
 from ._wishes import Wishes
 
 VERSION: str
+BUILD: str
+LARGEST_FILE: int
 PRESETS: list[str]
 
 _Parts = tuple[str, str, str, int, str, int]
@@ -26,7 +28,13 @@ class _Findings(TypedDict):
     trouble: str | None
 
 def resolve_rules(preset: str, settings: str) -> str: ...
-def find_files(path: str | os.PathLike[str]) -> list[tuple[Path, str | None]]: ...
+def machine_of(path: str | os.PathLike[str]) -> str | None: ...
+def rules_of_source(
+    path: str | os.PathLike[str], source: bytes, definitions: list[tuple[str, str]], seats: int
+) -> tuple[str, str]: ...
+def find_warriors(
+    path: str | os.PathLike[str], machine: str, has_rules: bool
+) -> tuple[list[tuple[Path, Program | None]], tuple[str, str]]: ...
 
 class Program:
     @staticmethod
@@ -59,13 +67,12 @@ class Contest:
         seats: int,
     ) -> None: ...
     def with_own_placements(self, per_match: bool) -> Contest: ...
-    def with_forfeits(self) -> Contest: ...
     def may_forfeit(self, programs: list[Program]) -> list[int]: ...
     def rounds(self) -> int: ...
     def load(
         self,
         path: str | os.PathLike[str],
-        source: bytes | None,
+        source: bytes,
         definitions: list[tuple[str, str]],
         seat: int,
     ) -> tuple[Program | None, list[_Note]]: ...

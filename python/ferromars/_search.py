@@ -16,7 +16,7 @@ from typing import Any
 
 from . import _cluster, _native
 from ._found import Ancestor, Candidate, Estimate, Found, Island, Progress, Winner
-from ._loading import FilePath, assemble, corpus
+from ._loading import FilePath, assemble, corpus, rules_asked_by
 from ._matches import rules_for
 from ._rules import Rounds, Rules, contest
 from ._threads import threads
@@ -77,7 +77,7 @@ class Recipe:
         test, count = (unwrap(aside), None) if isinstance(aside, list) else (None, aside)
         opponents = unwrap(self.opponents)
         brief = Brief(opponents, test, count, self.budget, self.time, self.keep, self.islands)
-        arena = contest(self.rules, self.rounds, self.seed).with_forfeits()
+        arena = contest(self.rules, self.rounds, self.seed)
         if self.tuned is not None:
             return _native.Searcher.tuning(arena, *self.tuned, brief)
         founders = None
@@ -131,7 +131,9 @@ def evolve(
     opponents = None if against is None else list(against)
     aside = list(set_aside) if isinstance(set_aside, Iterable) else set_aside
     made = [item for item in given or [] if isinstance(item, Warrior)]
-    chosen = rules_for(rules, made + (opponents or []) + (aside if isinstance(aside, list) else []))
+    made += (opponents or []) + (aside if isinstance(aside, list) else [])
+    sources = [item for item in given or [] if not isinstance(item, Warrior)]
+    chosen = _choose_rules(rules, made, sources)
     if opponents is None:
         opponents = corpus(chosen, rounds=rounds)
     if isinstance(aside, list):
@@ -168,14 +170,23 @@ def tune(
     returns a mapping of the constants that it would change, or several. For the rest, see `evolve`.
     """
     opponents = None if against is None else list(against)
-    is_dcorewars = isinstance(source, os.PathLike) and Path(source).suffix.lower() == ".war"
-    chosen = rules_for("rvm" if is_dcorewars and rules is None else rules, opponents or [])
+    chosen = _choose_rules(rules, opponents or [], [source])
     if opponents is None:
         opponents = corpus(chosen, rounds=rounds)
     varied = [f"{name}={_as_list(choices)}" for name, choices in vary.items()]
     tuned = (_read(source), varied)
     recipe = Recipe(chosen, rounds, seed, opponents, budget, time, keep, islands, tuned=tuned)
     return _Driver(recipe, progress, mutate, jobs).run(state, client)
+
+
+def _choose_rules(
+    rules: Rules | str | None, warriors: list[Warrior], sources: list[Source]
+) -> Rules:
+    """The rules that are given, or that the warriors were made for, or that a source asks for."""
+    if rules is not None or warriors or not sources:
+        return rules_for(rules, warriors)
+    path = sources[0] if isinstance(sources[0], os.PathLike) else ""
+    return rules_asked_by(path, _read(sources[0]))
 
 
 def _read(source: Source) -> bytes:

@@ -98,15 +98,6 @@ impl Contest {
         })
     }
 
-    /// The same, for many matches, of which no program may stop the rest.
-    fn with_forfeits(&self) -> PyResult<Self> {
-        let setup = Setup::new(self.setup.contest().clone().with_forfeits());
-        Ok(Self {
-            setup: setup.map_err(value_error)?,
-            seats: self.seats,
-        })
-    }
-
     fn may_forfeit(&self, programs: Vec<Bound<'_, Program>>) -> Vec<usize> {
         self.setup.contest().may_forfeit(&warriors(&programs))
     }
@@ -115,11 +106,11 @@ impl Contest {
         self.setup.contest().rounds()
     }
 
-    /// Loads `source` as if it were the file at `path`, or else that file, for one seat.
+    /// Loads `source` as if it were the file at `path`, for one seat.
     fn load(
         &self,
         path: PathBuf,
-        source: Option<&[u8]>,
+        source: &[u8],
         definitions: Vec<(String, String)>,
         seat: usize,
     ) -> PyResult<(Option<Program>, Vec<Note>)> {
@@ -129,10 +120,7 @@ impl Contest {
             .defining(&definitions)
             .map_err(value_error)?;
         let loader = setup.loader_for(seat, self.seats);
-        let loaded = match source {
-            Some(source) => loader.load_bytes(&path, source),
-            None => loader.load(&path),
-        };
+        let loaded = loader.load_bytes(&path, source);
         let file = if path.as_os_str().is_empty() {
             "<text>".into()
         } else {

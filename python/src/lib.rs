@@ -2,6 +2,7 @@
 //! half gives them names, shapes and documentation.
 
 mod contest;
+mod finding;
 mod packing;
 mod program;
 mod rules;
@@ -29,11 +30,18 @@ fn time_limit(seconds: f64) -> PyResult<Duration> {
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add(
+        "BUILD",
+        concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCES")),
+    )?;
+    module.add("LARGEST_FILE", ferromars_asm::limits::FILE_SIZE)?;
     module.add("PRESETS", rules::presets())?;
     module.add_class::<contest::Contest>()?;
     module.add_class::<program::Program>()?;
     module.add_class::<search::Searcher>()?;
     module.add_class::<work::Threads>()?;
     module.add_function(wrap_pyfunction!(rules::resolve_rules, module)?)?;
-    module.add_function(wrap_pyfunction!(program::find_files, module)?)
+    module.add_function(wrap_pyfunction!(finding::machine_of, module)?)?;
+    module.add_function(wrap_pyfunction!(finding::rules_of_source, module)?)?;
+    module.add_function(wrap_pyfunction!(finding::find_warriors, module)?)
 }

@@ -1,9 +1,7 @@
 //! A warrior, built from its parts and taken apart again.
 
-use std::path::PathBuf;
-
 use ferromars_asm::mars::{self, Instruction, Mode, Modifier, Opcode};
-use ferromars_asm::{Language, Warrior, files, text};
+use ferromars_asm::{Warrior, text};
 use pyo3::prelude::*;
 
 use crate::value_error;
@@ -119,15 +117,4 @@ impl Program {
         };
         program.code().iter().map(parts).collect()
     }
-}
-
-/// The warrior files at or below a path, each with the machine that its name stands for.
-#[pyfunction]
-pub fn find_files(path: PathBuf) -> Vec<(PathBuf, Option<String>)> {
-    let mut found = Vec::new();
-    for file in files::find(&path) {
-        let machine = Language::of_path(&file).map(|language| language.to_string());
-        found.push((file, machine));
-    }
-    found
 }

@@ -15,6 +15,14 @@ pub fn presets() -> Vec<&'static str> {
     on_mars.chain([RVM]).collect()
 }
 
+/// The preset that these rules equal, or else their machine's usual one.
+pub fn nearest_preset(rules: &Rules) -> &'static str {
+    match rules {
+        Rules::Mars(rules) => rules.preset_name().unwrap_or(mars::Rules::PRESETS[0].0),
+        Rules::Rvm(_) => RVM,
+    }
+}
+
 pub fn build(preset: &str, settings: &str) -> PyResult<Rules> {
     let no_such =
         |key: &str| PyTypeError::new_err(format!("the {preset} rules have no setting {key:?}"));

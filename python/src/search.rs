@@ -271,6 +271,7 @@ impl Searcher {
             Error::NoSuchConstant { .. } => value_error(format!("the source {error}")),
             other => value_error(other),
         })?;
+        tuner.check_writable().map_err(value_error)?;
         let usual_budget = tuner.usual_budget(setup.contest(), brief.opponents.len());
         let search = brief.search(tuner, setup.contest(), usual_budget)?;
         Ok(Self::new(Kind::Tuning(Box::new(Run::new(search))), contest))

@@ -73,13 +73,13 @@ def test_the_result_is_the_local_one_although_a_worker_is_killed(cluster):
 
 def test_a_worker_with_another_version_is_refused(cluster):
     client, start_worker = cluster
-    start_worker("import ferromars as fm; fm.__version__ = fm._cluster.VERSION = '0.0.1'")
+    start_worker("import ferromars as fm; fm._native.BUILD = fm._cluster.BUILD = fm.__version__")
     client.wait_for_workers(1, timeout=120)
-    with pytest.raises(fm.VersionError, match="has ferromars 0.0.1"):
+    with pytest.raises(fm.VersionError, match=r"has ferromars ([\d.]+), not \1\+[0-9a-f]{16}$"):
         fm.tournament(rules="nano", client=client)
     # One that joins after the first check is caught by each task.
     with pytest.raises(fm.VersionError):
-        client.submit(fm._cluster._play, fm.__version__, None, None).result()
+        client.submit(fm._cluster._play, fm._native.BUILD, None, None).result()
 
 
 def test_a_sampled_run_is_the_local_one(cluster):

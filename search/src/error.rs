@@ -26,8 +26,8 @@ pub enum Error {
         example: Option<LoadError>,
     },
     /// Editing the source would not give the warrior that was found.
-    #[error("these values cannot be written into the source; give them with -D")]
-    Unwritable,
+    #[error("the values cannot be written into the source: {0}")]
+    Unwritable(String),
     /// A saved search cannot be resumed. It reads on from the file's name.
     #[error("{0}")]
     State(String),

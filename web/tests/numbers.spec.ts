@@ -36,8 +36,8 @@ for (const { machine, first, second } of MACHINES) {
 
     for (const placements of ["shared", "own"]) {
       test(`a score and a ranking with ${placements} placements`, async ({ page }) => {
-        await page.setChecked("[name=own]", placements === "own");
         await page.click("#tab-score");
+        if (placements === "shared") await page.check("#share-placements");
         await page.click("#start-score");
         const [candidate] = ferromars(
           `score ${first} ${options} --placements ${placements}`,
@@ -57,7 +57,6 @@ for (const { machine, first, second } of MACHINES) {
     }
 
     test("a lost round opens where it was lost", async ({ page }) => {
-      await page.check("[name=own]");
       await page.click("#tab-score");
       await page.click("#start-score");
       const link = page.locator("#results .link").last();

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
 use ferromars_asm::{Assembly, Language, Loader};
 use ferromars_league::search::Found;
-use ferromars_league::{Entry, Options, Setup, file};
+use ferromars_league::{Entry, Options, file};
 
 use crate::failure::usage;
 use crate::loading;
@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let [entry] = entries.as_slice() else {
         return Err(usage("asm takes one file; add --check to check several"));
     };
-    let setup = Setup::from_options(&options, &entries, 2)?;
+    let setup = loading::setup(&options, &entries, 2)?;
     let assembly = loading::load(entry, setup.loader())?;
     messages::diagnostics(&entry.file(), &assembly.departures);
     let Some(image) = &arguments.output else {
@@ -70,7 +70,7 @@ fn warn_if_unreadable(image: &Path, language: Language) {
 fn check(entries: &[Entry], options: &Options) -> Result<()> {
     // An image beside its source is checked too.
     let files = loading::noted(Found::search(entries, options.machine)?);
-    let setup = Setup::from_options(options, &files, 2)?;
+    let setup = loading::setup(options, &files, 2)?;
     let passed = files
         .iter()
         .filter(|file| passes(file, setup.loader()))

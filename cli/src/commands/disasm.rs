@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use ferromars_asm::{Language, Warrior};
-use ferromars_league::{Entry, Setup, entrants, file};
+use ferromars_league::{Entry, Setup, file};
 
 use crate::options::RuleOptions;
 use crate::{loading, output};
@@ -28,9 +28,10 @@ pub fn run(
         rules,
     }: &Arguments,
 ) -> Result<()> {
-    let setup = Setup::from_options(&rules.to_options()?, &[Entry::new(path)], 2)?;
+    let bytes = Entry::new(path).read()?;
+    let entry = Entry::holding(path, bytes.clone());
+    let setup = Setup::from_options(&rules.to_options()?, &[entry], 2)?;
     let loader = setup.loader();
-    let bytes = entrants::read(path)?;
     let language = setup.contest().rules().language();
     // A Redcode image carries its core size, so it is held to rules only if some are asked for.
     let is_free = language == Language::Mars && !rules.names_a_core_size();

@@ -4,7 +4,6 @@ use anyhow::Result;
 use ferromars_engine::Sharing;
 use ferromars_league::html::Page;
 use ferromars_league::report::RoundRobin;
-use ferromars_league::{Scoring, Setup};
 
 use crate::options::{
     KeepOptions, MatchOptions, PlayerOptions, RunOptions, SamplingOptions, ScoringOptions, Seats,
@@ -43,22 +42,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     } = arguments;
     let sampling = arguments.sampling.to_sampling();
     arguments.sampling.check(&sampling, matches.pmars_seed)?;
-    let mut options = matches.to_league_options()?;
-    arguments
-        .sampling
-        .placements
-        .apply(&mut options, Sharing::PerMatch);
+    let mut options = matches.to_options()?;
+    options.sharing = arguments.sampling.sharing(matches, Sharing::PerMatch);
     let players = arguments.players.to_players()?;
     let entries = loading::search_players(&paths.0, players.as_ref(), options.machine)?;
-    let setup = Setup::from_options(&options, &entries, 2)?;
-    keep.check(&entries, &arguments.players)?;
     run.start_threads()?;
+    let setup = loading::setup(&options, &entries, 2)?;
+    keep.check(&entries, &arguments.players)?;
 
     let field = loading::load_field(&setup, &entries);
     field.check_has_a_pair("a tournament")?;
     let contest = setup.contest();
     let store = keep.db.as_deref();
-    let scoring = arguments.scoring.applied_to(Scoring::default());
+    let scoring = arguments.scoring.applied_to(setup.scoring());
     let report = if sampling.is_wanted() {
         running::follow_sampling(store, |helpers| {
             RoundRobin::sample(contest, &sampling, helpers, field, scoring)

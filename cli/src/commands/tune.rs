@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
+use ferromars_asm::Loader;
 use ferromars_asm::text::counted;
 use ferromars_engine::tournament::Budget;
 use ferromars_league::report::Header;
-use ferromars_league::{Entry, Setup, entrants, file};
+use ferromars_league::{Entry, file};
 use ferromars_search::{
     Baseline, Effort, Error, Estimate, Finalist, Opponents, Outcome, Search, Tuner, Values, Vary,
 };
@@ -47,20 +48,25 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let start = Instant::now();
     let path = &arguments.file;
-    let mut options = arguments.matches.to_league_options()?;
-    let (against, _) = loading::open_hills(&arguments.search.against, &mut options)?;
-    let theirs = loading::search(&against, options.machine)?;
+    let options = arguments.matches.to_options()?;
+    let theirs = loading::search(&Entry::all(&arguments.search.against), options.machine)?;
     let inputs = [&[Entry::new(path)], theirs.as_slice()].concat();
-    let setup = Setup::from_options(&options, &inputs, 2)?;
+    arguments.run.start_threads()?;
+    let setup = loading::setup(&options, &inputs, 2)?;
     if let Some(output) = &arguments.output {
         file::check_destination(output, &inputs)?;
     }
-    arguments.run.start_threads()?;
 
     let contest = setup.contest();
-    let source = entrants::read(path)?;
+    let source = inputs[0].read()?;
     let tuner = Tuner::new(contest, setup.loader().clone(), &source, &arguments.vary)
         .map_err(|error| blame(searching::explain(error), path))?;
+    if let Some(output) = &arguments.output {
+        tuner
+            .check_writable()
+            .map_err(|error| anyhow!("{}: {error}", file::name(path)))?;
+        check_is_no_other_warrior(output, &source, setup.loader())?;
+    }
     let entrants = loading::load_opponents(&setup, &theirs, &[])?.entrants;
     let usual_budget = || tuner.usual_budget(contest, entrants.len());
     let budget = arguments.budget.unwrap_or_else(usual_budget);
@@ -79,14 +85,21 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let outcome = outcome.map_err(|error| blame(error, path))?;
 
     let tuner = search.breed();
-    let best = &outcome.finalists[0].genome;
+    // Own values that are numbers have been put first already, if they won. Others stay as they are.
+    let has_lost = outcome.baseline.is_some_and(|own| own.gain.score < 0.0);
+    let unchanged = Values::default();
+    let best = if has_lost {
+        &unchanged
+    } else {
+        &outcome.finalists[0].genome
+    };
     let write_source = |output: &Path| Ok(file::write(output, &tuner.source_with(best)?)?);
     let written = arguments.output.as_deref().map_or(Ok(()), write_source);
     if outcome.effort.interrupted && arguments.run.format() == Format::Csv {
         messages::note("interrupted: this is the best so far");
     }
-    if outcome.baseline.is_some_and(|own| own.gain.score < 0.0) {
-        messages::warning("the file's own values scored better in the test; keep them");
+    if has_lost && arguments.output.is_some() {
+        messages::note("the file's own values scored better in the test, so those are written");
     }
     // Programs that ask for no more expect one row.
     let csv_rows = arguments.search.keep.unwrap_or(1);
@@ -94,6 +107,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     // The values are printed even if the source cannot be written.
     report.print(&arguments.run)?;
     written
+}
+
+/// An earlier result may be replaced, and has the warrior's name.
+fn check_is_no_other_warrior(output: &Path, source: &[u8], loader: &Loader) -> Result<()> {
+    let name_in = |source: &[u8]| Some(loader.assemble(source).ok()?.warrior.name().to_vec());
+    let is_same = |old: &[u8]| name_in(source).is_none_or(|own| name_in(old) == Some(own));
+    Ok(file::check_is_replaceable(
+        output,
+        is_same,
+        "is not a version of this warrior",
+    )?)
 }
 
 fn show_leader(search: &Search<Tuner>, progress: &Progress) {

@@ -4,8 +4,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use ferromars_engine::Sharing;
-use ferromars_league::{Entry, Setup};
+use ferromars_league::Entry;
 
 use crate::failure::usage;
 use crate::loading;
@@ -33,10 +32,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut seats = arguments.seats.0.clone();
     let count = if seats.is_empty() { 2 } else { seats.len() };
     let mut options = arguments.matches.to_options()?;
-    arguments
-        .placements
-        .apply(&mut options, Sharing::PerOpponent);
-    let setup = Setup::from_options(&options, &seats, count)?;
+    options.sharing = arguments.placements.sharing();
+    let setup = loading::setup(&options, &seats, count)?;
     if seats.is_empty() {
         seats = ferromars_corpus::showpieces(&setup.contest().rules())
             .map(Entry::in_corpus)

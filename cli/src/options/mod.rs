@@ -54,13 +54,6 @@ impl MatchOptions {
         };
         Ok(options)
     }
-
-    /// The same for a run of many matches, which no entrant may stop.
-    pub fn to_league_options(&self) -> Result<Options> {
-        let mut options = self.to_options()?;
-        options.forfeits = true;
-        Ok(options)
-    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

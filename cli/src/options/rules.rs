@@ -27,14 +27,15 @@ enum MachineName {
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Rules")]
 pub struct RuleOptions {
-    /// The rules of a well-known hill, or a file of pMARS's options [default: 94]
+    /// The rules of a well-known hill, or a file of pMARS's options [default: those that most of the
+    /// files name or assert, or else 94]
     #[arg(long, value_name = "NAME|FILE", value_parser = PresetOrFile)]
     rules: Option<BaseRules>,
     /// The machine, where the files' names do not say
     #[arg(long)]
     machine: Option<MachineName>,
     /// Define a constant, or override the source's
-    #[arg(short = 'D', long = "define", value_name = "NAME=EXPR", value_parser = assignment)]
+    #[arg(short = 'D', long = "define", value_name = "NAME=TEXT", value_parser = assignment)]
     definitions: Vec<(String, String)>,
     #[command(flatten)]
     settings: SettingFlags,

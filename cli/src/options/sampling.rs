@@ -6,8 +6,9 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use ferromars_engine::Sharing;
 use ferromars_engine::sampling::Aim;
-use ferromars_league::{Options, Sampling};
+use ferromars_league::Sampling;
 
+use super::MatchOptions;
 use crate::failure::usage;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -21,16 +22,17 @@ enum Placements {
 #[derive(Args)]
 #[command(next_help_heading = "Matches")]
 pub struct PlacementOptions {
-    /// Whether matches have the same placements [default: shared]
-    #[arg(long, value_name = "shared|own")]
+    /// `own` plays the match that `score` does under this seed; `shared` deals from the seed itself
+    /// [default: shared]
+    #[arg(long, value_name = "shared|own", hide_possible_values = true)]
     placements: Option<Placements>,
 }
 
 impl PlacementOptions {
-    /// `own` is what that word means for this command.
-    pub fn apply(&self, options: &mut Options, own: Sharing) {
-        if self.placements == Some(Placements::Own) {
-            options.sharing = own;
+    pub fn sharing(&self) -> Sharing {
+        match self.placements {
+            Some(Placements::Own) => Sharing::PerOpponent,
+            _ => Sharing::Shared,
         }
     }
 }
@@ -43,8 +45,9 @@ pub struct SamplingOptions {
     /// Sample rounds for this long, such as 30s or 5m; with --margin, for at most this long
     #[arg(long, value_name = "T", value_parser = time, help_heading = "Sampling")]
     time: Option<Duration>,
-    #[command(flatten)]
-    pub placements: PlacementOptions,
+    /// Whether matches have the same placements [default: own, but shared with --pmars-seed]
+    #[arg(long, value_name = "own|shared", help_heading = "Matches")]
+    placements: Option<Placements>,
 }
 
 impl SamplingOptions {
@@ -53,6 +56,14 @@ impl SamplingOptions {
         sampling.margin = self.margin;
         sampling.time = self.time;
         sampling
+    }
+
+    /// Which matches have the same placements. `own` is what that word means for this command.
+    pub fn sharing(&self, matches: &MatchOptions, own: Sharing) -> Sharing {
+        match (self.placements, matches.pmars_seed) {
+            (Some(Placements::Shared), _) | (None, Some(_)) => Sharing::Shared,
+            _ => own,
+        }
     }
 
     /// Refuses what a sampled run could not honour.
@@ -68,7 +79,7 @@ impl SamplingOptions {
         };
         let obstacle = if pmars_seed.is_some() {
             "--pmars-seed"
-        } else if self.placements.placements == Some(Placements::Shared) {
+        } else if self.placements == Some(Placements::Shared) {
             "--placements shared"
         } else {
             return Ok(());

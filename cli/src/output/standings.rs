@@ -24,13 +24,6 @@ impl Report for RoundRobin {
         let matches = counted(self.matches.count(), "match");
         writeln!(out, "{warriors}, {matches}: {}\n", self.header)?;
         writeln!(out, "{}", table(&self.standings))?;
-        if self.header.placements.is_some() {
-            writeln!(
-                out,
-                "\nTo replay a match, take its a, b and seed from `--format json`, and give \
-                 `battle` or `watch` the same rules with: A B --seed SEED"
-            )?;
-        }
         if !self.skipped.is_empty() {
             writeln!(out, "\n{} skipped", counted(self.skipped.len(), "file"))?;
         }

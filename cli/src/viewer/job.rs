@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 use nix::unistd::{getpgrp, tcgetpgrp};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTOU};
 use signal_hook::iterator::Signals;
@@ -30,17 +31,17 @@ impl Job {
         }
         let mut signals = Signals::new(ENDING)?;
         let on_signal = end.clone();
-        thread::spawn(move || {
+        spawn(move || {
             if let Some(signal) = signals.forever().next() {
                 on_signal(128 + signal as u8);
             }
-        });
+        })?;
         // Only a session's leader is sure to get SIGHUP, and the reader of keys would spin.
-        thread::spawn(move || {
+        spawn(move || {
             if wait_for_hang_up() {
                 end(128 + SIGHUP as u8);
             }
-        });
+        })?;
         let job = Self { is_away };
         job.wait_for_terminal()?;
         Ok(job)
@@ -55,15 +56,24 @@ impl Job {
 
     fn wait_for_terminal(&self) -> io::Result<()> {
         while is_in_background() {
-            // A shell's `kill` wakes a stopped job, whose handler must have time to run.
-            thread::sleep(Duration::from_millis(100));
+            raise(SIGTTOU)?;
+            // With no shell to wake it, the system does not stop it, and it must not spin.
             if is_in_background() {
-                raise(SIGTTOU)?;
+                thread::sleep(Duration::from_millis(100));
             }
         }
         self.is_away.store(false, Ordering::SeqCst);
         Ok(())
     }
+}
+
+/// Starts a thread that leaves the ending signals to the main one. A shell's `kill` wakes a stopped
+/// job, and if another thread took the signal, the main one could stop the job again first.
+pub fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let ending: SigSet = ENDING.into_iter().flat_map(Signal::try_from).collect();
+    let before = ending.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    thread::spawn(work);
+    Ok(before.thread_set_mask()?)
 }
 
 /// Whether the terminal is another job's, so that changing its modes would stop this one.

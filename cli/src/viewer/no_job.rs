@@ -17,3 +17,8 @@ impl Job {
 pub fn is_in_background() -> bool {
     false
 }
+
+pub fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    std::thread::spawn(work);
+    Ok(())
+}

@@ -11,7 +11,7 @@ use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{
     self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, Event, KeyCode,
-    KeyEventKind, KeyModifiers,
+    KeyEvent, KeyEventKind, KeyModifiers,
 };
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute, style};
@@ -21,6 +21,8 @@ use super::job::{self, Job};
 
 enum Input {
     Terminal(Event),
+    /// Ctrl-Z.
+    Suspend,
     /// Leave, with this exit code.
     End(u8),
 }
@@ -83,6 +85,22 @@ fn end(inputs: &Sender<Input>, code: u8) {
     std::process::exit(code.into());
 }
 
+/// Reads the terminal on another thread, as far as a Ctrl-Z. A read from the background would stop
+/// the job each time it was woken, even to be killed.
+fn read_until_suspended(inputs: Sender<Input>) -> io::Result<()> {
+    let ctrl_z = Event::Key(KeyEvent::new(KeyCode::Char('z'), KeyModifiers::CONTROL));
+    job::spawn(move || {
+        let last = loop {
+            match event::read() {
+                Ok(event) if event == ctrl_z => break Input::Suspend,
+                Ok(event) => _ = inputs.send(Input::Terminal(event)),
+                Err(_) => break Input::End(1),
+            }
+        };
+        _ = inputs.send(last);
+    })
+}
+
 pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
     let (sender, inputs) = mpsc::channel();
     let ender = sender.clone();
@@ -91,12 +109,7 @@ pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
         style::force_color_output(false);
     }
     let mut screen = Screen::enter()?;
-    thread::spawn(move || {
-        while sender
-            .send(event::read().map_or(Input::End(1), Input::Terminal))
-            .is_ok()
-        {}
-    });
+    read_until_suspended(sender.clone())?;
     let mut last_advance = Instant::now();
     loop {
         screen.0.draw(|frame| viewer.draw(frame.buffer_mut()))?;
@@ -113,17 +126,17 @@ pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
             match input {
                 Input::End(code) => return Ok(ExitCode::from(code)),
                 Input::Terminal(Event::Key(key)) if key.kind == KeyEventKind::Release => {}
+                Input::Suspend => {
+                    drop(screen);
+                    job.suspend()?;
+                    screen = Screen::enter()?;
+                    read_until_suspended(sender.clone())?;
+                }
                 Input::Terminal(Event::Key(key))
                     if key.modifiers.contains(KeyModifiers::CONTROL) =>
                 {
-                    match key.code {
-                        KeyCode::Char('c') => return Ok(ExitCode::from(130)),
-                        KeyCode::Char('z') => {
-                            drop(screen);
-                            job.suspend()?;
-                            screen = Screen::enter()?;
-                        }
-                        _ => {}
+                    if key.code == KeyCode::Char('c') {
+                        return Ok(ExitCode::from(130));
                     }
                 }
                 Input::Terminal(Event::Key(key)) if !viewer.press(key.code) => {

@@ -83,7 +83,58 @@ fn no_source_is_overwritten_and_no_partial_image_is_left() {
         1,
         &["cannot write missing/a.rci"],
     );
-    sandbox.fails("asm tiny/tack.red -o a.rci", 1, &["assertion fails"]);
+    sandbox.fails(
+        "asm tiny/tack.red --rules 94 -o a.rci",
+        1,
+        &["assertion fails"],
+    );
     assert_eq!((sandbox.read("loop.red"), sandbox.read("dud.red")), before);
     assert!(!sandbox.path("a.rci").exists());
+}
+
+#[test]
+fn a_definition_may_be_a_whole_instruction() {
+    let sandbox = Sandbox::with_cases();
+    let output = sandbox.shell("ferromars asm bomb-equ.red -D 'bomb=spl 2, 2'");
+    let listing = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        listing.contains("3 instructions") && listing.contains("1  SPL.B $2, $2"),
+        "{listing}"
+    );
+}
+
+#[test]
+fn only_asm_says_what_pmars_would_read_otherwise() {
+    let sandbox = Sandbox::with_cases();
+    for (file, place) in [("opcode-equ.red", ":2:16"), ("glued.red", ":3:6")] {
+        for command in ["asm", "asm --check"] {
+            sandbox.fails(
+                &format!("{command} {file}"),
+                0,
+                &["pMARS may append", place],
+            );
+        }
+        assert_eq!(sandbox.said(&format!("battle {file} --rounds 1")), "");
+    }
+}
+
+#[test]
+fn each_mistake_gives_one_error_at_its_place() {
+    let sandbox = Sandbox::with_cases();
+    for (file, places) in [
+        ("end-label.red", &[":4:1"][..]),
+        ("no-comma.red", &[":2:15"]),
+        ("word-split.war", &[":1:8", ":2:8", ":3:11"]),
+    ] {
+        let said = sandbox.said(&format!("asm {file}"));
+        let found: Vec<_> = said
+            .lines()
+            .filter_map(|line| line.split_once("--> "))
+            .collect();
+        let found: Vec<_> = found
+            .iter()
+            .map(|(_, place)| &place[file.len()..])
+            .collect();
+        assert_eq!(found, places, "{said}");
+    }
 }

@@ -112,10 +112,10 @@ fn bad_input_exits_1_and_bad_usage_2() {
     sandbox.fails(
         "battle empty.war rvm/radar.war",
         1,
-        &["empty.war: its program image is empty"],
+        &["empty.war: it has no instructions"],
     );
     sandbox.fails(
-        "battle rvm/radar.war rvm/mortar.war --core-size 25",
+        "battle rvm/radar.war rvm/mortar.war --core-size 25 --trace",
         1,
         &["rvm/mortar.war", "no room"],
     );
@@ -220,5 +220,39 @@ fn an_engine_can_be_forced_on_either_machine() {
             );
         }
         assert_eq!(with_engine("steam").status.code(), Some(2));
+    }
+}
+
+#[test]
+fn the_length_limit_may_exceed_the_distance_while_no_warrior_does() {
+    let sandbox = Sandbox::new();
+    let rules = "--core-size 25200 --distance 100 --rounds 6";
+    let duel = format!("battle 94/rivet.red 94/filing.red {rules} --detail");
+    assert_eq!(
+        sandbox.json(&format!("{duel} --length 5040"))["games"],
+        sandbox.json(&format!("{duel} --length 100"))["games"]
+    );
+    sandbox.write("long.red", "for 5039\nnop 0\nrof\njmp 0");
+    sandbox.fails(
+        &format!("battle long.red loop.red {rules} --length 5040"),
+        1,
+        &[
+            "long.red: its 5040 instructions could be overlapped",
+            "at least 5040",
+        ],
+    );
+    let alone = sandbox.json(&format!("battle long.red {rules} --length 5040"));
+    assert_eq!(alone["warriors"][0]["wins"], 6);
+    let apart = "battle long.red 94/rivet.red --core-size 25200 --length 5040 --rounds 20";
+    let on = |engine| {
+        sandbox
+            .command(apart)
+            .env("FERROMARS_ENGINE", engine)
+            .output()
+            .unwrap()
+    };
+    assert!(on("stepping").status.success());
+    for engine in ["table", "threaded", "native"] {
+        assert_eq!(on(engine), on("stepping"));
     }
 }

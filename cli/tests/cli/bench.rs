@@ -46,10 +46,10 @@ fn engines_agree_and_only_executed_instructions_count() {
 }
 
 #[test]
-fn options_of_matches_without_a_path_get_a_warning() {
+fn options_of_matches_without_a_path_are_refused() {
     let sandbox = Sandbox::new();
     let call = "bench --workload solo --repeats 1";
-    sandbox.fails(&format!("{call} --rounds 5"), 0, &["--rounds", "ignored"]);
+    sandbox.fails(&format!("{call} --rounds 5"), 2, &["--rounds", "cannot be given"]);
     assert!(sandbox.run(call).stderr.is_empty());
 }
 

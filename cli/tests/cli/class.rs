@@ -144,10 +144,13 @@ fn a_name_renames_a_file_and_does_not_double_it() {
 #[test]
 fn what_is_above_a_roster_s_headings_is_no_player() {
     let sandbox = Sandbox::new();
+    for file in ["loop.red", "dud.red"] {
+        sandbox.write(&format!("class/{file}"), sandbox.read(file));
+    }
     for title in ["sep=;", "Week 5, both groups\n", "Class list;;"] {
         let rows = "Name;Path\nNorth;loop.red\n;\nSouth;dud.red\nWest;";
-        sandbox.write("roster.csv", format!("{title}\n{rows}"));
-        let run = "tournament --roster roster.csv --rounds 1";
+        sandbox.write("class/roster.csv", format!("{title}\n{rows}"));
+        let run = "tournament --roster class/roster.csv --rounds 1";
         let report = sandbox.json(run);
         assert_eq!(column(&report["standings"], "player"), ["North", "South"]);
         assert_eq!(column(&report["skipped"], "player"), ["West"]);
@@ -181,7 +184,13 @@ fn the_longer_program_forfeits_a_game_that_has_no_room() {
     );
     let sampled = sandbox.json("score whole.war --against small.war --cycles 5 --margin 10");
     assert!(sampled["warriors"][0]["score"].as_f64().unwrap() < 10.0);
-    sandbox.fails("battle whole.war small.war", 1, &["no room"]);
+    let battle = "battle whole.war small.war --rounds 6";
+    assert_eq!(
+        sandbox.json(&format!("{battle} --detail"))["games"][0]["reason"],
+        "forfeit"
+    );
+    let wins_by = &sandbox.json(battle)["warriors"][1]["wins_by"];
+    assert!(wins_by["forfeit"] == 6 && wins_by["last_alive"] == 0);
     sandbox.fails(
         "battle whole.war --length 100",
         1,

@@ -40,7 +40,11 @@ fn a_dry_run_changes_no_file() {
     let sandbox = hill("");
     let files = || ["hill.json", "results.db"].map(|name| sandbox.read(&format!("hill/{name}")));
     let before = files();
-    for (comments, options) in [("", "--dry-run"), (";TEST", "")] {
+    for (comments, options) in [
+        ("", "--dry-run"),
+        (";TEST", ""),
+        (";redcode-nano quiet Test", ""),
+    ] {
         assert!(submit(&sandbox, "A", comments, options).contains("A would enter at rank"));
         assert!(files() == before);
     }
@@ -63,18 +67,20 @@ fn a_kill_reaches_only_the_player_s_own() {
         ("D", ";kill A", "--player eve"),
         ("E", ";author ann\n;kill A", ""),
         ("F", ";kill C", ""),
+        ("H", ";author Bob\n;kill B", ""),
     ] {
         assert!(submit(&sandbox, name, comments, options).contains("is ignored"));
     }
     assert!(submit(&sandbox, "G", ";kill A", "--player ann").contains("in place of ann's A"));
-    submit(&sandbox, "H", ";author Bob\n;kill B", "");
-    assert_eq!(guests(&sandbox), "C D E F G H");
+    assert_eq!(guests(&sandbox), "B C D E F G H");
+    submit(&sandbox, "I", ";kill B", "--player Bob");
+    assert_eq!(guests(&sandbox), "C D E F G H I");
 }
 
 #[test]
 fn a_new_entry_replaces_its_player_s_oldest() {
     let sandbox = hill("--per-player 2");
-    for (name, player) in [("A", "ann"), ("B", "bob"), ("C", "ann"), ("D", "ann")] {
+    for (name, player) in [("A", "ann"), ("B", "bob"), ("C", "Ann"), ("D", "ANN")] {
         submit(&sandbox, name, "", &format!("--player {player}"));
     }
     submit(&sandbox, "E", ";author ann", "");
@@ -82,13 +88,44 @@ fn a_new_entry_replaces_its_player_s_oldest() {
 }
 
 #[test]
-fn a_header_for_another_hill_gets_a_warning() {
-    let sandbox = hill("");
-    assert!(
-        submit(&sandbox, "A", ";redcode-94", "")
-            .contains("says `;redcode-94`, but this hill has nano rules")
+fn an_author_replaces_nothing_and_unchanged_code_keeps_its_age() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("hill create hill loop.red --rules nano --per-player 1");
+    sandbox.ok("hill submit hill nano/flake.red --player north");
+    sandbox.ok("hill submit hill dud.red");
+    let before = sandbox.read("hill/hill.json");
+    sandbox.write("forged.red", ";author Ann\nmov 0, 1");
+    sandbox.fails(
+        "hill submit hill forged.red",
+        1,
+        &["only a named player may replace"],
     );
-    assert!(!submit(&sandbox, "B", ";redcode-nano", "").contains("warning"));
+    sandbox.fails(
+        "hill submit hill nano/flake.red --player north",
+        1,
+        &["is a duplicate"],
+    );
+    sandbox.write("empty.red", ";redcode\n;name Hollow\n");
+    sandbox.fails(
+        "hill submit hill empty.red",
+        1,
+        &["empty.red: it has no instructions"],
+    );
+    assert!(sandbox.read("hill/hill.json") == before);
+}
+
+#[test]
+fn a_challenger_for_another_hill_is_refused_unless_somebody_vouches_for_it() {
+    let sandbox = hill("");
+    for assertion in ["", ";assert 1", ";assert CORESIZE > 1"] {
+        sandbox.write("lost.red", format!(";redcode-94\n{assertion}\njmp 0"));
+        let cause = "says `;redcode-94`, but this hill has nano rules";
+        sandbox.fails("hill submit hill lost.red", 1, &[cause, "--force"]);
+    }
+    submit(&sandbox, "A", ";redcode-94", "--force");
+    submit(&sandbox, "B", ";redcode-94\n;assert CORESIZE == 80", "");
+    submit(&sandbox, "C", ";redcode-nano", "");
+    assert_eq!(guests(&sandbox), "A B C");
 }
 
 #[test]
@@ -148,6 +185,44 @@ fn a_hill_as_a_benchmark_is_its_present_members_under_its_rules() {
         .collect();
     assert_eq!(opponents, ["Ember", "Flake"]);
     assert!(report["rules"]["cycles"] == 700 && report["rounds"] == 284 && report["seed"] == 1);
+}
+
+#[test]
+fn every_command_takes_a_hill_for_its_present_members() {
+    let sandbox = hill("--cycles 700 --per-player 0 --self-fights");
+    submit(&sandbox, "Old", "", "--player ann");
+    submit(&sandbox, "New", ";kill Old", "--player ann");
+    let rows = |report: &serde_json::Value| {
+        let rows = list(&report["standings"]).iter();
+        Vec::from_iter(
+            rows.map(|row| format!("{} {} {}", row["player"], row["warrior"], row["score"])),
+        )
+    };
+    let shown = sandbox.json("hill show hill");
+    for command in [
+        "tournament hill",
+        "tournament hill --players-by folder",
+        "hill create copy hill",
+    ] {
+        let report = sandbox.json(command);
+        assert_eq!(
+            (rows(&report), &report["rules"]),
+            (rows(&shown), &shown["rules"]),
+            "{command}"
+        );
+    }
+    assert_eq!(list(&sandbox.json("score hill")["warriors"]).len(), 3);
+    assert_eq!(sandbox.ok("asm --check hill"), "3 passed, 0 failed\n");
+
+    sandbox.ok("hill create other loop.red --rules nano");
+    sandbox.fails(
+        "tournament hill other",
+        2,
+        &["but other has nano rules; choose"],
+    );
+    sandbox.write("season/imp.red", "mov 0, 1");
+    std::fs::rename(sandbox.path("hill"), sandbox.path("season/hill")).unwrap();
+    assert_eq!(rows(&sandbox.json("tournament season")).len(), 4);
 }
 
 #[cfg(target_os = "linux")]

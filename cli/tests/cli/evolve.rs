@@ -198,14 +198,14 @@ fn a_state_that_cannot_be_used_is_left_as_it_is() {
     sandbox.ok(command);
     let saved = sandbox.read("saved/search.state");
     let mut newer = saved.clone();
-    newer[b"ferromars search\n".len()] = 2;
+    newer[b"ferromars search\n".len()] = 3;
     for (state, options, cause) in [
         (&saved[..], "--seed 2", "another seed"),
         (&saved, "--cycles 700", "other rules"),
         (&saved, "--against loop.red", "other opponents"),
         (&saved, "--from-scratch", "another start"),
         (&saved[..saved.len() - 1], "", "is damaged"),
-        (&newer, "", "has format 2"),
+        (&newer, "", "has format 3"),
         (b"", "", "is not a saved search"),
     ] {
         sandbox.write("saved/search.state", state);
@@ -253,4 +253,112 @@ fn a_terminal_shows_the_search_and_ctrl_c_writes_the_best_so_far() {
     session.send("\x03");
     assert!(session.wait_for_exit().success());
     assert!(exact_score(&sandbox, "best.red") > 0.0);
+}
+
+#[test]
+fn a_given_warrior_keeps_its_pin_and_gives_source_that_pmars_reads() {
+    let sandbox = Sandbox::with_cases();
+    sandbox.ok("evolve --from evolve-pin.red --rules nano --budget 3000 -o out.red");
+    assert!(sandbox.ok("asm out.red").contains("PIN 7"));
+    sandbox.ok("evolve --from long-sum.red --budget 200 --against loop.red -o out.red");
+    assert_eq!(sandbox.said("asm out.red"), "");
+}
+
+#[test]
+fn it_replaces_only_what_it_wrote_itself() {
+    let sandbox = Sandbox::new();
+    let evolve = format!("{EVOLVE} --budget 2000");
+    sandbox.ok(&format!("{evolve} -o out.red"));
+    sandbox.ok(&format!("{evolve} -o out.red --seed 2"));
+    sandbox.write("edited.red", text(&sandbox, "out.red") + "; an idea\n");
+    sandbox.write("out-2.red", "jmp 0");
+    for (options, file) in [
+        ("-o loop.red", "loop.red"),
+        ("-o edited.red", "edited.red"),
+        ("-o out.red --keep 2", "out-2.red"),
+    ] {
+        let before = sandbox.read(file);
+        sandbox.fails(
+            &format!("{evolve} {options}"),
+            1,
+            &[file, "is not overwritten"],
+        );
+        assert_eq!(sandbox.read(file), before);
+    }
+}
+
+#[test]
+fn a_state_of_format_2_resumes() {
+    let sandbox = Sandbox::with_cases();
+    sandbox.write(
+        "saved/search.state",
+        include_bytes!("../fixtures/evolve-v2.state"),
+    );
+    let evolve = "evolve --from evolve-pin.red --rules nano --budget 4000 --state saved -o out.red";
+    sandbox.fails(evolve, 0, &["resuming"]);
+    assert!(sandbox.ok("asm out.red").contains("PIN 7"));
+}
+
+#[test]
+fn a_state_with_a_right_checksum_but_wrong_contents_is_refused_or_harmless() {
+    const HEADING: usize = b"ferromars search\n".len() + 1;
+    let sandbox = Sandbox::with_cases();
+    let saved = include_bytes!("../fixtures/evolve-v2.state");
+    let evolve = "evolve --from evolve-pin.red --rules nano --budget 3000 --state saved --jobs 1";
+    let mut refused = 0;
+    for at in (HEADING + 40..saved.len().min(700)).step_by(5) {
+        let mut state = saved.to_vec();
+        state[at] = state[at] & 0x80 | 0x6e;
+        let checksum = crc32fast::hash(&state[HEADING + 4..]);
+        state[HEADING..][..4].copy_from_slice(&checksum.to_le_bytes());
+        sandbox.write("saved/search.state", state);
+        let output = sandbox.run(evolve);
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            matches!(output.status.code(), Some(0 | 1)),
+            "byte {at}: {said}"
+        );
+        refused += usize::from(said.contains("is damaged"));
+    }
+    assert!(refused > 10);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn being_told_to_end_or_losing_the_terminal_writes_the_best_so_far() {
+    use ferromars_testkit::{Signal, eventually, signal};
+
+    let sandbox = Sandbox::new();
+    for (disposition, which) in [
+        ("default", Signal::SIGTERM),
+        ("default", Signal::SIGHUP),
+        ("ignore", Signal::SIGHUP),
+    ] {
+        let name = format!("{disposition}-{which}");
+        let state = sandbox.path(&format!("{name}/search.state"));
+        let mut child = std::process::Command::new("env")
+            .args([
+                &format!("--{disposition}-signal=HUP"),
+                crate::sandbox::BINARY,
+            ])
+            .args(format!("{EVOLVE} --budget 10h --state {name} -o {name}.red").split(' '))
+            .current_dir(sandbox.path(""))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        assert!(eventually(|| state.exists()));
+        // Shells and `timeout` send these twice.
+        signal(child.id(), which);
+        signal(child.id(), which);
+        if disposition == "ignore" {
+            for _ in 0..2 {
+                std::fs::remove_file(&state).unwrap();
+                assert!(eventually(|| state.exists()));
+            }
+            signal(child.id(), Signal::SIGTERM);
+        }
+        assert!(child.wait().unwrap().success());
+        sandbox.ok(&format!("asm {name}.red"));
+    }
 }

@@ -3,43 +3,6 @@
 use crate::sandbox::{Sandbox, list};
 
 #[test]
-fn files_that_name_other_rules_are_played_as_asked_with_one_warning() {
-    let sandbox = Sandbox::with_cases();
-    let advice = "warning: this run has 94 rules, but its files name or assert `--rules nano`";
-    let skipping = "warning: skipping 1 file written for other rules: nano-folder/dust.red";
-    assert_eq!(
-        sandbox.said("tournament nano-folder --rounds 1"),
-        format!("{skipping}\n{advice} (3 of 3)\n")
-    );
-    assert_eq!(
-        sandbox.json("tournament nano-folder --rounds 1")["rules"]["core_size"],
-        8000
-    );
-    for others in [
-        "battle nano-folder/crumb.red loop.red",
-        "score nano-folder/crumb.red --against nano-folder --format csv",
-    ] {
-        assert_eq!(
-            sandbox
-                .said(&format!("{others} --rounds 1"))
-                .matches(advice)
-                .count(),
-            1
-        );
-    }
-    assert_eq!(sandbox.said("tournament nano-folder --rules nano"), "");
-
-    // An assertion outweighs a header.
-    for name in ["a", "b"] {
-        sandbox.write(
-            &format!("wrong/{name}.red"),
-            ";redcode-94x\n;assert CORESIZE == 800\njmp 0",
-        );
-    }
-    assert_eq!(sandbox.said("tournament wrong --rules tiny --rounds 1"), "");
-}
-
-#[test]
 fn many_refusals_take_a_few_lines() {
     let sandbox = Sandbox::new();
     for number in 10..48 {
@@ -49,7 +12,7 @@ fn many_refusals_take_a_few_lines() {
         );
         sandbox.write(&format!("broken/{number}.red"), "mov 0\n".repeat(50));
     }
-    let run = "tournament loop.red dud.red --rounds 1";
+    let run = "tournament loop.red dud.red --rounds 1 --rules 94";
     assert_eq!(
         sandbox.said(&format!("{run} small")),
         "warning: skipping 38 files written for other rules: small/10.red, small/11.red, small/12.red and 35 more\n\

@@ -1,5 +1,6 @@
 //! `hill`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Stdio;
 
 use insta::assert_snapshot;
@@ -129,25 +130,66 @@ fn submissions_at_once_are_all_handled() {
 
 /// The fixture was made by the first release, and must never be changed.
 #[test]
-fn a_hill_and_a_store_of_format_version_1_open_whole() {
+fn rules_that_are_changed_by_hand_get_matches_of_their_own() {
     let sandbox = Sandbox::new();
+    sandbox.ok("hill create hill nano");
+    let state = String::from_utf8(sandbox.read("hill/hill.json")).unwrap();
     sandbox.write(
         "hill/hill.json",
-        include_bytes!("../fixtures/hill-v1/hill.json"),
+        state.replace("\"cycles\": 800", "\"cycles\": 1"),
     );
+    assert_eq!(
+        sandbox.json("hill show hill")["standings"][0]["score"],
+        100.0
+    );
+}
+
+#[test]
+fn a_hill_of_format_1_is_migrated_when_it_is_opened() {
+    let sandbox = Sandbox::new();
+    let old = include_bytes!("../fixtures/hill-v1/hill.json");
+    let old_seed = serde_json::from_slice::<serde_json::Value>(old).unwrap()["seed"].to_string();
+    sandbox.write("hill/hill.json", old);
     sandbox.write(
         "hill/results.db",
         include_bytes!("../fixtures/hill-v1/results.db"),
     );
-    sandbox.fails("hill show hill", 0, &["played 0 matches, and found 3"]);
-    assert_eq!(
-        sandbox.ok("hill show hill --format csv"),
-        include_str!("../fixtures/hill-v1/standings.csv")
+    let standings = include_str!("../fixtures/hill-v1/standings.csv");
+    // The scores depend on the new seed.
+    let members = |csv: &str| {
+        let mut reader = csv::Reader::from_reader(csv.as_bytes());
+        let rows = reader.deserialize::<BTreeMap<String, String>>().flatten();
+        BTreeSet::from_iter(
+            rows.map(|row| ["file", "name", "author", "age"].map(|key| row[key].clone())),
+        )
+    };
+    assert_eq!(members(standings).len(), 3);
+
+    #[cfg(unix)]
+    {
+        sandbox.shell("chmod a-w hill");
+        sandbox.fails("hill show hill", 0, &["for this run alone"]);
+        assert_eq!(
+            members(&sandbox.ok("hill show hill --format csv")),
+            members(standings)
+        );
+        assert!(sandbox.read("hill/hill.json") == old && !sandbox.path("hill/seed").exists());
+        sandbox.shell("chmod u+w hill");
+    }
+    sandbox.fails(
+        "hill show hill",
+        0,
+        &["format 2 and a new seed from now on", "played 3"],
     );
-    // Playing them again gives what was stored.
-    std::fs::remove_file(sandbox.path("hill/results.db")).unwrap();
     assert_eq!(
-        sandbox.ok("hill show hill --format csv"),
-        include_str!("../fixtures/hill-v1/standings.csv")
+        members(&sandbox.ok("hill show hill --format csv")),
+        members(standings)
     );
+    assert_eq!(
+        sandbox.said("hill show hill"),
+        "played 0 matches, and found 3 in the store\n"
+    );
+    let state: serde_json::Value = serde_json::from_slice(&sandbox.read("hill/hill.json")).unwrap();
+    assert!(state["format_version"] == 2 && state.get("seed").is_none());
+    assert_ne!(sandbox.read("hill/seed").trim_ascii(), old_seed.as_bytes());
 }

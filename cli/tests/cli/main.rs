@@ -18,6 +18,8 @@ mod misfits;
 mod outputs;
 mod pmars;
 mod released;
+mod roster;
+mod rules;
 mod sampling;
 mod sandbox;
 mod score;

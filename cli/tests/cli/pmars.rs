@@ -206,6 +206,6 @@ fn clients_can_tell_which_pmars_it_stands_for() {
     }
     let asked = sandbox.run("pmars -Q 1000");
     assert_eq!(asked.status.code(), Some(94));
-    assert_eq!([asked.stdout, asked.stderr], [[], []]);
+    assert!(asked.stdout.is_empty() && asked.stderr.is_empty());
     sandbox.fails("pmars -Q 1", 2, &["no warrior is given"]);
 }

@@ -38,6 +38,66 @@ fn a_probe_learns_nothing_of_the_next_challenger_s_placements() {
 }
 
 #[test]
+fn a_trial_tells_nothing_of_the_luck_of_a_real_challenge() {
+    let sandbox = hill();
+    let probe = |options: &str| {
+        let report = sandbox.json(&format!("hill submit hill probe.red {options}"));
+        let own = list(&report["standings"])
+            .iter()
+            .find(|row| row["name"] == "Probe");
+        results(own.unwrap())
+    };
+    let tried = probe("--dry-run");
+    assert_ne!(probe(""), tried);
+    sandbox.ok("hill remove hill Probe");
+    assert_eq!(probe("--dry-run"), tried);
+}
+
+#[test]
+fn a_hill_is_closed_to_other_users_but_may_be_opened_to_a_group() {
+    let sandbox = hill();
+    let mode = || {
+        sandbox
+            .path("hill")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777
+    };
+    assert_eq!(mode(), 0o700);
+    for (given, left) in [("755", 0o700), ("750", 0o750)] {
+        sandbox.shell(&format!("chmod {given} hill"));
+        sandbox.ok("hill upgrade hill");
+        assert_eq!(mode(), left);
+    }
+}
+
+#[test]
+fn no_page_has_an_address_or_the_mail_that_a_warrior_came_in() {
+    let sandbox = hill();
+    let warrior = ";redcode-94\n;name Mailed\n;author North <north@example.org>\n\
+                   ;strategy Write to help@example.org.\nmov.i 0,@1 ; or north@example.org\nend";
+    let mail =
+        format!("Received: from secret-host\nSubject: entry\n\n{warrior}\n-- \nsecret-phone\n");
+    sandbox.write("north@example.org.red", mail);
+    sandbox.ok("hill submit hill north@example.org.red");
+    sandbox.ok("hill submit hill dud.red --player south@example.org");
+    sandbox.ok("hill publish hill site --sources --page play/");
+    sandbox.ok("hill show hill --html site/show.html");
+    assert_eq!(
+        sandbox.shell("grep -rlE 'example.org|secret-' site").stdout,
+        b""
+    );
+    let page = String::from_utf8(sandbox.read("site/warriors/3.html")).unwrap();
+    assert!(page.contains(";author North\n") && page.contains("mov.i 0,@1 ; or north@…\nend\n"));
+    let (_, link) = page.split_once("play/#").unwrap();
+    let scene = ferromars_debugger::Scene::from_fragment(link.split_once('"').unwrap().0).unwrap();
+    let sent = format!("{scene:?}");
+    assert!(sent.contains("Mailed") && !sent.contains("example.org") && !sent.contains("secret-"));
+}
+
+#[test]
 fn only_a_private_file_has_the_seed_and_the_hill_shows_without_it() {
     let sandbox = hill();
     sandbox.ok("hill submit hill dud.red");
@@ -73,9 +133,11 @@ fn a_link_into_a_hill_is_refused_unread() {
         "old/hill.json",
         include_bytes!("../fixtures/hill-v1/hill.json"),
     );
+    sandbox.write("older/hill.json", sandbox.read("old/hill.json"));
+    sandbox.ok("hill show old");
     symlink("hill/seed", sandbox.path("soft.red")).unwrap();
     fs::hard_link(sandbox.path("hill/seed"), sandbox.path("hard.red")).unwrap();
-    symlink("old/hill.json", sandbox.path("other.red")).unwrap();
+    symlink("older/hill.json", sandbox.path("other.red")).unwrap();
     symlink("hill/warriors/1/duck.red", sandbox.path("member.red")).unwrap();
     for arguments in [
         "hill soft.red",

@@ -88,7 +88,7 @@ fn a_file_that_is_no_store_of_ours_is_left_alone() {
     sandbox.ok(NANO);
     Connection::open(sandbox.path("results.db"))
         .unwrap()
-        .execute_batch("PRAGMA user_version = 2")
+        .execute_batch("PRAGMA user_version = 3")
         .unwrap();
     Connection::open(sandbox.path("other.db"))
         .unwrap()
@@ -97,7 +97,7 @@ fn a_file_that_is_no_store_of_ours_is_left_alone() {
     sandbox.write("notes.txt", "not a database, but somebody's notes");
     sandbox.write("byte", "x");
     for (file, cause) in [
-        ("results.db", "format version 2"),
+        ("results.db", "format version 3"),
         ("other.db", "not a ferromars store"),
         ("notes.txt", "not a ferromars store"),
         ("byte", "not a ferromars store"),
@@ -121,6 +121,79 @@ fn a_damaged_row_is_played_again() {
         .execute_batch("UPDATE matches SET outcomes = zeroblob(36)")
         .unwrap();
     assert_eq!(sandbox.ok(NANO), expected);
+}
+
+#[test]
+fn a_row_that_makes_sense_but_is_wrong_is_played_again() {
+    let sandbox = Sandbox::new();
+    let sampled = "score tiny/tack.red --margin 20 --db results.db";
+    for (run, damage) in [
+        (
+            NANO,
+            "matches SET outcomes = unhex('3F' || substr(hex(outcomes), 3))",
+        ),
+        (
+            NANO,
+            "OR REPLACE matches SET (first, second) = (first, (SELECT max(second) FROM matches))",
+        ),
+        (
+            sampled,
+            "samples SET traces = (SELECT max(traces) FROM samples)",
+        ),
+    ] {
+        let right = sandbox.ok(run);
+        hold(&sandbox, &format!("UPDATE {damage}"));
+        let output = sandbox.run(run);
+        assert_eq!(String::from_utf8_lossy(&output.stdout), right);
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains("damaged state"),
+            "{damage}"
+        );
+        assert!(sandbox.said(run).contains("played 0 "));
+    }
+}
+
+#[test]
+fn no_altered_byte_changes_a_score() {
+    let sandbox = Sandbox::new();
+    let right = sandbox.ok(NANO);
+    let store = sandbox.read("results.db");
+    let used: Vec<_> = (100..store.len()).filter(|&at| store[at] != 0).collect();
+    for &at in used.iter().step_by(used.len() / 60) {
+        let mut altered = store.clone();
+        altered[at] ^= 0x15;
+        sandbox.write("results.db", altered);
+        assert_eq!(sandbox.ok(NANO), right, "byte {at}");
+    }
+}
+
+/// A preloaded library tells the program that every file is on NFS.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_store_on_a_network_file_system_has_no_write_ahead_log() {
+    let sandbox = Sandbox::new();
+    let has_log = || sandbox.read("results.db")[18] == 2;
+    let nfs = "int statfs64(const char *path, long *type) { *type = 0x6969; return 0; }";
+    sandbox.write("nfs.c", nfs);
+    assert!(
+        sandbox
+            .shell("cc -shared -fPIC nfs.c -o nfs.so")
+            .status
+            .success()
+    );
+    sandbox.ok(NANO);
+    assert!(has_log());
+    for (seed, said) in [
+        (1, "played 0 matches, and found 6"),
+        (2, "played 6 matches, and found 0"),
+    ] {
+        let mut command = sandbox.command(&format!("{NANO} --seed {seed}"));
+        let output = command
+            .env("LD_PRELOAD", sandbox.path("nfs.so"))
+            .output()
+            .unwrap();
+        assert!(output.stderr.starts_with(said.as_bytes()) && !has_log());
+    }
 }
 
 #[cfg(unix)]

@@ -100,7 +100,7 @@ fn ambiguous_forms_are_explained() {
     sandbox.write("dash.war", "j \u{2212}1");
     sandbox.fails("asm dash.red", 1, &["dash.red:1:5", "plain minus"]);
     sandbox.fails("asm dash.war", 1, &["dash.war:1:3", "plain minus"]);
-    sandbox.fails("asm nano/mote.red", 1, &["--rules nano"]);
+    sandbox.fails("asm nano/mote.red --rules 94", 1, &["--rules nano"]);
     sandbox.fails(
         "asm 94/foil.red --rules 88",
         1,

@@ -112,3 +112,21 @@ fn margins_are_zero_only_when_exact() {
     assert_eq!((margin("1"), margin("all")), (None, Some(0.0)));
     assert!(margin("141").unwrap() > 0.0);
 }
+
+#[test]
+fn each_match_of_a_default_run_has_its_own_placements() {
+    let sandbox = Sandbox::new();
+    for run in [
+        "tournament tiny --rounds 30",
+        "score tiny/tack.red --against tiny --rounds 30",
+    ] {
+        assert_eq!(
+            sandbox.ok(run),
+            sandbox.ok(&format!("{run} --placements own"))
+        );
+        assert_ne!(
+            sandbox.ok(run),
+            sandbox.ok(&format!("{run} --placements shared"))
+        );
+    }
+}

@@ -106,17 +106,52 @@ fn values_may_be_lists_and_expressions() {
 }
 
 #[test]
-fn the_file_s_own_values_compete_and_a_worse_result_says_so() {
+fn the_file_s_own_values_compete_and_are_written_if_they_win() {
     let sandbox = sandbox();
     sandbox.write("good.red", STONE.replace("equ 5", "equ 35"));
     let tune = "tune good.red --rules nano --against loop.red --budget 20000 --vary";
     let report = sandbox.json(&format!("{tune} step=0,35,40"));
     assert_eq!(report["best"]["values"]["step"], 35);
     assert_eq!(report["baseline"]["score"], report["best"]["score"]);
-    assert!(
-        sandbox
-            .said(&format!("{tune} step=0,40"))
-            .contains("own values scored better")
+    let report = sandbox.json(&format!("{tune} step=0,40 -o out.red"));
+    assert_eq!(report["best"]["values"]["step"], 35);
+    assert_eq!(sandbox.read("out.red"), sandbox.read("good.red"));
+}
+
+#[test]
+fn what_is_written_scores_as_reported() {
+    let sandbox = Sandbox::with_cases();
+    let source = String::from_utf8(sandbox.read("tune-define.red")).unwrap();
+    sandbox.write(
+        "lacking.red",
+        format!(
+            ";redcode\r\n;assert gap\r\n{}",
+            source.replace("gap equ 0\n", "")
+        ),
+    );
+    for file in ["tune-define.red", "lacking.red"] {
+        let tune = format!("tune {file} --vary step=1..79 -D gap=37 --rules nano --budget 20000");
+        let report = sandbox.json(&format!("{tune} -o out.red"));
+        let scored = sandbox.json("score out.red --rules nano");
+        assert_eq!(scored["warriors"][0]["margin"], 0.0);
+        assert_eq!(report["best"]["score"], scored["warriors"][0]["score"]);
+    }
+}
+
+#[test]
+fn what_cannot_be_written_is_refused_before_the_search() {
+    let sandbox = Sandbox::with_cases();
+    let tune = "--vary step=1..79 --rules nano --budget 10h -o";
+    sandbox.fails(
+        &format!("tune two-names.red {tune} out.red"),
+        1,
+        &["two-names.red", "`step` and `gap` share one EQU"],
+    );
+    assert!(!sandbox.path("out.red").exists());
+    sandbox.fails(
+        &format!("tune tune-define.red {tune} loop.red"),
+        1,
+        &["loop.red is not a version of this warrior"],
     );
 }
 

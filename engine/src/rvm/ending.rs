@@ -11,6 +11,8 @@ pub enum Reason {
     EqualCells,
     /// No player is alive.
     NoSurvivor,
+    /// The programs found no room, so the longest lost without a game. If all are as long, they tie.
+    Forfeit,
 }
 
 impl Reason {
@@ -21,6 +23,7 @@ impl Reason {
             Self::MostCells => "most_cells",
             Self::EqualCells => "equal_cells",
             Self::NoSurvivor => "no_survivor",
+            Self::Forfeit => "forfeit",
         }
     }
 }

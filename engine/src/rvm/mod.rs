@@ -26,13 +26,13 @@ use crate::{Engine, Error, Machine, Match, Observer, Placements, Round, Scorer};
 /// Raise this when a change makes any game come out differently, so that stored results lapse.
 const SEMANTICS_VERSION: u32 = 1;
 
-/// The DCoreWars machine, with its rules and its seed.
+/// The DCoreWars machine, with its rules and its seed. If the programs find no room in a game that
+/// it deals, the longest [forfeits](Reason::Forfeit) that game.
 #[derive(Clone, Debug)]
 pub struct DCoreWars {
     rules: Rules,
     seed: u64,
     engine: Engine,
-    forfeits: bool,
 }
 
 impl DCoreWars {
@@ -46,7 +46,6 @@ impl DCoreWars {
             rules,
             seed,
             engine: Engine::Auto,
-            forfeits: false,
         })
     }
 
@@ -54,16 +53,6 @@ impl DCoreWars {
     #[must_use]
     pub fn with_engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
-    }
-
-    /// Has the longest program lose a game in which the programs find no room. Otherwise such a
-    /// game is an error, which ends its match.
-    #[must_use]
-    pub fn with_forfeits(self) -> Self {
-        Self {
-            forfeits: true,
-            ..self
-        }
     }
 
     pub(crate) fn reseeded(&self, seed: u64) -> Self {

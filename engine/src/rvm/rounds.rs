@@ -4,7 +4,7 @@ use ferromars_asm::rvm::Program;
 use std::ops::ControlFlow;
 
 use super::loading::Setup;
-use super::{DCoreWars, Ending, Game, Rules, fast};
+use super::{DCoreWars, Ending, Game, Reason, Rules, fast};
 use crate::cancel::CancelCheck;
 use crate::simulator::Simulator;
 use crate::{
@@ -101,12 +101,10 @@ impl DCoreWars {
         for index in 0..count {
             let is_drawn = !matches!(game.placements, Placements::Given { .. });
             let setup = match self.setup(programs, &game.placements, index) {
-                Err(Error::Warrior { .. }) if self.forfeits && is_drawn => {
-                    match forfeit(programs, game, observer) {
-                        ControlFlow::Continue(()) => continue,
-                        ControlFlow::Break(()) => break,
-                    }
-                }
+                Err(Error::Warrior { .. }) if is_drawn => match forfeit(programs, game, observer) {
+                    ControlFlow::Continue(()) => continue,
+                    ControlFlow::Break(()) => break,
+                },
                 setup => setup?,
             };
             let (scorers, reason, steps) = if let Some(recording) = game.recording {
@@ -137,14 +135,14 @@ impl DCoreWars {
     }
 }
 
-/// Ends a game that could not be loaded. The longest programs lose it, unless all are as long.
 fn forfeit(programs: &[&Program], game: &Match, observer: &mut dyn Observer) -> ControlFlow<()> {
     let lengths = || programs.iter().map(|program| program.words().len());
     let longest = lengths().max();
     let survivors: Vec<_> = lengths()
         .map(|length| (Some(length) != longest).then_some(0))
         .collect();
-    let Ending { scorers, reason } = Ending::new(&survivors);
+    let scorers = Ending::new(&survivors).scorers;
+    let reason = Reason::Forfeit;
     if game.recording.is_some() {
         let seat = |(&scored, survivor): (&bool, &Option<u32>)| SeatRecord {
             scored,

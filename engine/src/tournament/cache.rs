@@ -7,7 +7,6 @@ use crate::{Error, Outcomes};
 /// All that decides the results of some duels. Two duels with equal settings and digests have
 /// equal outcomes. Short duels come many at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct MatchKeys<'a> {
     /// The machine's [fingerprint](crate::Machine::fingerprint), and which rounds are played.
     pub settings: &'a str,
@@ -54,7 +53,6 @@ pub trait Cache: Sync {
 
 /// All that decides a batch of [sampled](crate::sampling) rounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct BatchKey<'a> {
     /// The machine's [fingerprint](crate::Machine::fingerprint), the version of the batch's bytes,
     /// and how its rounds are dealt.

@@ -18,8 +18,8 @@ fn a_suspended_player_can_be_killed_from_its_shell() {
         let job = shell.job();
         shell.send("\x1a");
         shell.wait_for("Stopped");
-        shell.send(&format!("{first}echo $((40 + 2))\n"));
-        shell.wait_for("42");
+        shell.send(&format!("{first}echo $((4000 + 242))\n"));
+        shell.wait_for("4242");
         assert!(eventually(|| state_of(job) == Some('T')));
         // This is what bash's `kill %1` sends.
         signal(job, Signal::SIGTERM);

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Event, Hill, Submission};
 use crate::report::{Identity, Results, RoundRobin};
-use crate::{Entrant, Result};
+use crate::{Entrant, Error, Result};
 
 /// The report of a challenge.
 #[derive(Clone, Debug, Serialize)]
@@ -29,7 +29,7 @@ pub struct Challenge {
     pub replaced: Vec<Identity>,
     /// Whether all this is only what would happen.
     pub dry_run: bool,
-    /// The names on its `;kill` lines that are not of its player's members.
+    /// The names on its `;kill` lines that are not of a named player's own members.
     #[serde(skip)]
     pub failed_kills: Vec<String>,
     /// The challenger's results against each member, best member first.
@@ -38,11 +38,13 @@ pub struct Challenge {
 }
 
 impl Hill {
-    /// Plays a challenger against the members, on a schedule of [its contest](Self::contest). Gives
-    /// the report, and the hill that follows if that is another. This hill is not changed.
+    /// Plays a challenger against the members, on a schedule that its [folder](super::Folder::play)
+    /// lends. Gives the report, and unless it was a trial the hill that follows. This hill is not
+    /// changed.
     ///
     /// # Errors
-    /// If its code is already on the hill, it cannot play a member, or the run is cancelled.
+    /// If its code is already on the hill, it would replace a member but has no named player, it
+    /// cannot play a member, or the run is cancelled.
     pub fn challenge(
         &self,
         submission: Submission,
@@ -50,10 +52,12 @@ impl Hill {
         time: SystemTime,
     ) -> Result<(Challenge, Option<Self>)> {
         let dry_run = submission.is_dry_run;
+        self.check_is_new(&submission.entrant)?;
+        self.check_may_replace(&submission.entrant)?;
         let mut next = self.clone();
         let (replaced, failed_kills) = next.make_way(&submission.entrant, &submission.kills);
         let newcomer = next.members.len();
-        next.add(submission)?;
+        next.add(submission);
         let mut round_robin = next.standings(schedule)?;
 
         let loser = round_robin.standings.get(self.size).cloned();
@@ -85,15 +89,26 @@ impl Hill {
             next.members.remove(loser.entrant);
         }
         next.entries -= u64::from(!entered);
-        let has_changed = !dry_run && (entered || self.customs.is_some());
-        Ok((report, has_changed.then_some(next)))
+        Ok((report, (!dry_run).then_some(next)))
+    }
+
+    /// Anybody can type an author, so only a named player may replace a member.
+    fn check_may_replace(&self, newcomer: &Entrant) -> Result<()> {
+        if newcomer.player().is_some() || self.oldest_to_replace(newcomer).is_none() {
+            return Ok(());
+        }
+        Err(Error::Input(format!(
+            "{}: its author, {}, has as many warriors as the hill allows, and only a named player \
+             may replace one; say whose it is with `--player`",
+            newcomer.file,
+            Identity::from(newcomer).author
+        )))
     }
 
     /// Takes off those of a newcomer's player's members that it kills, or has no room beside. Gives
     /// them, and the `kills` that named none.
     fn make_way(&mut self, newcomer: &Entrant, kills: &[String]) -> (Vec<Identity>, Vec<String>) {
-        // Warriors that have no author are not all one player's.
-        let may_kill = newcomer.player().is_some() || newcomer.warrior.author() != b"Anonymous";
+        let may_kill = newcomer.player().is_some();
         let mut gone = Vec::new();
         let mut failed = Vec::new();
         for name in kills {

@@ -4,12 +4,15 @@
 //! disk. Whoever changes a hill holds its lock from reading it to replacing it.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ferromars_asm::text;
 use same_file::Handle;
 
 use super::{Hill, WARRIORS, format};
+use crate::entrants::Terms;
 use crate::search::resolved;
 use crate::{Entry, Error, Result, built_in, file};
 
@@ -23,6 +26,17 @@ const SEED: &str = "seed";
 pub struct Folder {
     pub(super) path: PathBuf,
     pub(super) lock: Option<File>,
+    migration: Option<Migration>,
+}
+
+/// What became of a hill of an older format when it was opened. It kept its members and their ages,
+/// and has a new secret seed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Migration {
+    /// Its folder now has the present format.
+    Saved,
+    /// Its folder cannot be changed, so it will be migrated again each time.
+    InMemory,
 }
 
 impl Folder {
@@ -33,10 +47,7 @@ impl Folder {
     /// If the folder cannot be made, or holds anything but what an interrupted founding left.
     pub fn create(path: &Path, on_wait: impl FnOnce()) -> Result<Self> {
         fs::create_dir_all(path).map_err(Error::io("make", path))?;
-        let mut folder = Self {
-            path: path.into(),
-            lock: None,
-        };
+        let mut folder = Self::at(path);
         // The first look keeps a lock file out of somebody else's folder.
         folder.check_unused()?;
         folder.take_lock(on_wait)?;
@@ -48,29 +59,66 @@ impl Folder {
         Ok(folder)
     }
 
+    fn at(path: &Path) -> Self {
+        Self {
+            path: path.into(),
+            lock: None,
+            migration: None,
+        }
+    }
+
+    /// The folder of the hill whose state is in `file`, if it has that name.
+    pub(crate) fn of_state(file: &Path) -> Option<&Path> {
+        file.parent().filter(|_| file.ends_with(STATE))
+    }
+
     /// Whether there is a hill at `path`.
     pub fn is_at(path: &Path) -> bool {
         path.join(STATE).is_file()
     }
 
-    /// Reads a hill that is only to be looked at. The folder need not be writable.
+    /// Reads a hill that is only to be looked at, and [migrates](Self::migration) one of an older
+    /// format. The folder need not be writable.
     ///
     /// # Errors
     /// If the folder has no hill, or one that is damaged or of a newer format.
     pub fn open(path: &Path) -> Result<(Self, Hill)> {
-        let folder = Self {
-            path: path.into(),
-            lock: None,
-        };
-        let hill = folder.read()?;
+        let mut folder = Self::at(path);
+        let (hill, is_old) = folder.read()?;
+        if is_old {
+            let saved = Self::at(path).save_migrated().ok();
+            folder.migration = Some(
+                saved
+                    .as_ref()
+                    .map_or(Migration::InMemory, |_| Migration::Saved),
+            );
+            return Ok((folder, saved.unwrap_or(hill)));
+        }
         // If nobody holds the lock, what looks unfinished was left by a crash.
         if !folder.leftovers(Some(&hill)).is_empty()
             && let Ok(lock) = File::open(path.join(LOCK))
             && lock.try_lock().is_ok()
         {
-            folder.sweep(Some(&folder.read()?));
+            folder.sweep(Some(&folder.read()?.0));
         }
         Ok((folder, hill))
+    }
+
+    /// Gives the hill as it is once the lock is held, since another process may have been first.
+    fn save_migrated(mut self) -> Result<Hill> {
+        let state = self.path.join(STATE);
+        file::check_writable(&state).map_err(Error::io("write", &state))?;
+        self.take_lock(|| ())?;
+        let (hill, is_old) = self.read()?;
+        if is_old {
+            self.save(&hill)?;
+        }
+        Ok(hill)
+    }
+
+    /// What opening it did, if the hill was of an older format.
+    pub fn migration(&self) -> Option<Migration> {
+        self.migration
     }
 
     /// Locks a hill and reads it. `on_wait` is called if another process holds the lock.
@@ -81,7 +129,7 @@ impl Folder {
         // The first look keeps a lock file out of a folder that is no hill.
         let (mut folder, _) = Self::open(path)?;
         folder.take_lock(on_wait)?;
-        let hill = folder.read()?;
+        let (hill, _) = folder.read()?;
         folder.sweep(Some(&hill));
         if !hill.knows_seed {
             folder.read_seed()?;
@@ -113,18 +161,26 @@ impl Folder {
         text::read_from(handle.as_file()).map_err(Error::io("read", path))
     }
 
-    /// The hill's present members, as entries that need no loading.
-    pub fn entries(&self, hill: &Hill) -> Vec<Entry> {
-        let mut entries = Vec::new();
-        for super::Member { entrant, .. } in &hill.members {
+    /// The present members of the hill at `path`, as entries that need no loading.
+    pub(crate) fn members_at(path: &Path) -> Result<Vec<Entry>> {
+        let (_, hill) = Self::open(path)?;
+        let terms = Arc::new(Terms {
+            hill: path.into(),
+            rules: hill.contest().rules(),
+            rounds: hill.contest().rounds(),
+            scoring: hill.customs.scoring,
+        });
+        let entry = |super::Member { entrant, .. }: &super::Member| {
             let warrior = entrant.warrior.clone();
-            entries.push(Entry {
+            Entry {
                 name: entrant.player().map(|name| text::decode(name).into()),
+                is_by_player: entrant.player().is_some(),
                 member: Some(warrior.named(entrant.warrior_name(), entrant.warrior.author())),
-                ..Entry::new(self.path.join(&entrant.path))
-            });
-        }
-        entries
+                terms: Some(terms.clone()),
+                ..Entry::new(path.join(&entrant.path))
+            }
+        };
+        Ok(hill.members.iter().map(entry).collect())
     }
 
     /// Makes `hill` the one in this folder, whole or not at all.
@@ -148,7 +204,7 @@ impl Folder {
             file::sync_folder(&self.path.join(WARRIORS));
         }
         let seed = hill.contest().seed().number();
-        if hill.customs.is_some() && self.read_seed().ok() != Some(seed) {
+        if self.read_seed().ok() != Some(seed) {
             file::write_secret(&self.path.join(SEED), format!("{seed}\n").as_bytes())?;
         }
         file::write(&self.path.join(STATE), format::to_text(hill).as_bytes())
@@ -164,7 +220,8 @@ impl Folder {
         [STATE, STORE, LOCK, SEED].map(|name| self.path.join(name))
     }
 
-    fn read(&self) -> Result<Hill> {
+    /// Also tells whether the hill is of an older format on disk.
+    pub(super) fn read(&self) -> Result<(Hill, bool)> {
         let path = self.path.join(STATE);
         let bytes = fs::read(&path).map_err(|source| Error::Io {
             action: format!(
@@ -203,7 +260,6 @@ impl Folder {
         }
         if let Some(hill) = hill {
             found.push(self.path.join(format!("{WARRIORS}/{}", hill.entries + 1)));
-            found.extend(hill.customs.is_none().then(|| self.path.join(SEED)));
         }
         found.retain(|path| path.exists());
         found
@@ -218,13 +274,36 @@ impl Folder {
 
     pub(super) fn take_lock(&mut self, on_wait: impl FnOnce()) -> Result<()> {
         let failed = || Error::io("change the hill", &self.path);
+        if self
+            .path
+            .metadata()
+            .map_err(failed())?
+            .permissions()
+            .readonly()
+        {
+            return Err(failed()(io::Error::other("it is read-only")));
+        }
         let lock = File::create(self.path.join(LOCK)).map_err(failed())?;
         if lock.try_lock().is_err() {
             on_wait();
             lock.lock().map_err(failed())?;
         }
         self.lock = Some(lock);
+        self.close_to_others();
         Ok(())
+    }
+
+    /// Keeps the members' code from other users. A keeper may still open the folder to a group.
+    fn close_to_others(&self) {
+        #[cfg(unix)]
+        if let Ok(found) = self.path.metadata() {
+            use std::os::unix::fs::PermissionsExt;
+            let mode = found.permissions().mode();
+            if mode & 0o007 != 0 {
+                // Only its owner can, and some file systems have no modes.
+                _ = fs::set_permissions(&self.path, PermissionsExt::from_mode(mode & !0o077));
+            }
+        }
     }
 
     fn check_unused(&self) -> Result<()> {

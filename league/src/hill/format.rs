@@ -1,14 +1,15 @@
 //! `hill.json`, which docs/formats.md describes.
 //!
-//! A version's structs never change once it is released. A hill stays in its version until its
-//! keeper upgrades it, since that changes its scores.
+//! A version's structs never change once it is released. An older version is migrated as it is read.
+
+use std::time::SystemTime;
 
 use ferromars_asm::text;
 use ferromars_engine::Settings;
 use serde::{Deserialize, Serialize};
 
-use super::{Customs, Event, Hill, Member};
-use crate::{Entrant, Scoring, file};
+use super::{Customs, Event, Hill, Member, with_length_limit};
+use crate::{Entrant, Scoring, file, random_seed};
 
 const VERSION: u64 = 2;
 
@@ -18,13 +19,12 @@ struct AnyVersion {
     format_version: Option<u64>,
 }
 
-#[derive(Serialize, Deserialize)]
+/// It also has a seed, which anybody could read, and which is therefore not kept.
+#[derive(Deserialize)]
 struct HillV1 {
-    format_version: u64,
     machine: String,
     rules: Settings,
     rounds: u32,
-    seed: u64,
     size: usize,
     entries: u64,
     members: Vec<MemberV1>,
@@ -71,12 +71,13 @@ struct MemberV2 {
 /// Any cause for which the text is no hill.
 type Fault = Box<dyn std::error::Error>;
 
-/// `seed` is what the seed's own file holds, if it could be read.
-pub(super) fn parse(bytes: &[u8], seed: Option<u64>) -> Result<Hill, Fault> {
+/// `seed` is what the seed's own file holds, if it could be read. Also tells whether the hill was
+/// migrated, and so should be saved.
+pub(super) fn parse(bytes: &[u8], seed: Option<u64>) -> Result<(Hill, bool), Fault> {
     let bytes = text::normalize(bytes);
     match serde_json::from_slice::<AnyVersion>(&bytes)?.format_version {
-        Some(1) => from_v1(serde_json::from_slice(&bytes)?),
-        Some(2) => from_v2(serde_json::from_slice(&bytes)?, seed),
+        Some(1) => Ok((from_v1(serde_json::from_slice(&bytes)?)?, true)),
+        Some(2) => Ok((from_v2(serde_json::from_slice(&bytes)?, seed)?, false)),
         Some(version) => Err(file::other_version(version, VERSION).into()),
         None => Err("it has no format version".into()),
     }
@@ -84,12 +85,32 @@ pub(super) fn parse(bytes: &[u8], seed: Option<u64>) -> Result<Hill, Fault> {
 
 fn from_v1(stored: HillV1) -> Result<Hill, Fault> {
     let rules = stored.rules.to_rules(stored.machine.parse()?, None)?;
-    let mut hill = Hill::empty(rules, stored.rounds, stored.seed, stored.size, None)?;
-    hill.entries = stored.entries;
-    for member in stored.members {
-        hill.members.push(member.to_member(&hill)?);
-    }
-    Ok(hill)
+    let empty = |rules| {
+        Hill::empty(
+            rules,
+            stored.rounds,
+            random_seed()?,
+            stored.size,
+            Customs::default(),
+        )
+    };
+    let unlimited = empty(rules.clone())?;
+    let members = stored
+        .members
+        .iter()
+        .map(|member| member.to_member(&unlimited));
+    let members: Vec<_> = members.collect::<Result<_, _>>()?;
+    let lengths = members
+        .iter()
+        .map(|member| member.entrant.warrior.length() as u32);
+    let longest = lengths.max().unwrap_or(1);
+    Ok(Hill {
+        entries: stored.entries,
+        members,
+        history: vec![Event::new("upgraded", SystemTime::now())],
+        id: random_seed()?,
+        ..empty(with_length_limit(rules, longest))?
+    })
 }
 
 fn from_v2(stored: HillV2, seed: Option<u64>) -> Result<Hill, Fault> {
@@ -112,7 +133,7 @@ fn from_v2(stored: HillV2, seed: Option<u64>) -> Result<Hill, Fault> {
             stored.rounds,
             seed.unwrap_or(0),
             stored.size,
-            Some(customs),
+            customs,
         )?
     };
     for MemberV2 { member, player } in stored.members {
@@ -150,24 +171,12 @@ impl MemberV1 {
 }
 
 pub(super) fn to_text(hill: &Hill) -> String {
-    let rules = hill.contest().rules();
-    let text = match hill.customs.clone() {
-        None => serde_json::to_string_pretty(&HillV1 {
-            format_version: 1,
-            machine: rules.language().to_string(),
-            rules: rules.settings(),
-            rounds: hill.contest().rounds(),
-            seed: hill.contest().seed().number(),
-            size: hill.size,
-            entries: hill.entries,
-            members: hill.members.iter().map(MemberV1::of).collect(),
-        }),
-        Some(customs) => serde_json::to_string_pretty(&to_v2(hill, customs)),
-    };
+    let text = serde_json::to_string_pretty(&to_v2(hill));
     text.expect("these structs have no map, so JSON can hold them") + "\n"
 }
 
-fn to_v2(hill: &Hill, customs: Customs) -> HillV2 {
+fn to_v2(hill: &Hill) -> HillV2 {
+    let customs = hill.customs.clone();
     let rules = hill.contest().rules();
     let member = |member: &Member| MemberV2 {
         member: MemberV1::of(member),

@@ -2,15 +2,16 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ferromars_engine::Outcomes;
+use ferromars_asm::Warrior;
 use ferromars_engine::tournament::{Cache, MatchKeys, Monitor, Schedule};
+use ferromars_engine::{Outcomes, Sharing};
 
-use super::{Folder, Hill};
+use super::{Folder, Hill, Migration};
 use crate::{Result, Store, StoreUse};
 
 impl Folder {
-    /// Lends `play` a schedule of the hill's contest, which finds matches in the hill's store, and
-    /// if it `keeps` them, adds those that it plays.
+    /// Lends `play` a schedule of the hill's contest, which keeps its matches in the hill's store.
+    /// The matches of a warrior that is on `trial` have placements of their own, and none is kept.
     ///
     /// # Errors
     /// `play`'s, or as for [`Store::during`].
@@ -18,47 +19,80 @@ impl Folder {
         &self,
         hill: &Hill,
         monitor: &dyn Monitor,
-        keeps: bool,
+        trial: Option<&Warrior>,
         play: impl FnOnce(&Schedule) -> Result<T>,
     ) -> Result<(T, StoreUse)> {
+        let trial = trial.map(Warrior::digest);
+        let sharing = trial.map_or(Sharing::Secret, Sharing::Trial);
+        let contest = hill.contest().clone().with_sharing(sharing)?;
+        let schedule = contest.schedule().monitored(monitor);
+        if self.migration() == Some(Migration::InMemory) {
+            return Ok((play(&schedule)?, StoreUse::default()));
+        }
         let unkept = AtomicUsize::new(0);
         let (result, mut used) = Store::during(&self.store(), |store| {
             let cache = HillStore {
                 store,
-                // The usual description has the seed in it. A hill's rules never change.
-                settings: hill
-                    .customs
-                    .is_some()
-                    .then(|| format!("hill/2 id={}", hill.id)),
-                unkept: (!keeps).then_some(&unkept),
+                settings: description(
+                    store,
+                    hill.id,
+                    &contest.reseeded(0).machine().fingerprint(),
+                    trial.is_none(),
+                ),
+                trial,
+                unkept: &unkept,
                 can_play: hill.knows_seed,
             };
-            play(&hill.contest().schedule().monitored(monitor).cached(&cache))
+            play(&schedule.cached(&cache))
         })?;
         used.played += unkept.into_inner();
         Ok((result, used))
     }
 }
 
+/// What a hill's matches are stored under: its id in place of its seed, and the `fingerprint` of its
+/// rules and of its machine's semantics.
+///
+/// Version 0.1 used the id alone. Its matches hold while the semantics are the first, so they get
+/// the whole description, if the store `may_change` and can.
+fn description(store: &Store, id: u64, fingerprint: &str, may_change: bool) -> String {
+    let short = format!("hill/2 id={id}");
+    let whole = format!("{short} {fingerprint}");
+    let has_first_semantics = ["mars/1 ", "rvm/1 "]
+        .iter()
+        .any(|first| fingerprint.starts_with(first));
+    let has_old_matches = has_first_semantics && store.has(&short);
+    if has_old_matches && !(may_change && store.rename(&short, &whole)) {
+        return short;
+    }
+    whole
+}
+
 struct HillStore<'a> {
     store: &'a Store,
-    settings: Option<String>,
+    settings: String,
+    /// The digest of the warrior that is on trial.
+    trial: Option<[u8; 32]>,
     /// In a trial, matches are only counted.
-    unkept: Option<&'a AtomicUsize>,
+    unkept: &'a AtomicUsize,
     can_play: bool,
 }
 
 impl HillStore<'_> {
     fn own_keys<'k>(&'k self, keys: &MatchKeys<'k>) -> MatchKeys<'k> {
         let mut keys = *keys;
-        keys.settings = self.settings.as_deref().unwrap_or(keys.settings);
+        keys.settings = &self.settings;
         keys
     }
 }
 
 impl Cache for HillStore<'_> {
     fn recall(&self, keys: &MatchKeys) -> Result<Vec<Option<Outcomes>>, ferromars_engine::Error> {
-        let found = self.store.recall(&self.own_keys(keys))?;
+        let mut found = self.store.recall(&self.own_keys(keys))?;
+        // The same code may once have challenged in earnest.
+        for (outcomes, duel) in found.iter_mut().zip(keys.digests) {
+            outcomes.take_if(|_| self.trial.is_some_and(|digest| duel.contains(&digest)));
+        }
         if !self.can_play && found.iter().any(Option::is_none) {
             let reason = "the hill's store lacks some matches, and they cannot be played without \
                           reading its file `seed`";
@@ -68,10 +102,42 @@ impl Cache for HillStore<'_> {
     }
 
     fn keep(&self, keys: &MatchKeys, outcomes: &[u8]) -> Result<(), ferromars_engine::Error> {
-        if let Some(unkept) = self.unkept {
-            unkept.fetch_add(keys.digests.len(), Ordering::Relaxed);
+        if self.trial.is_some() {
+            self.unkept.fetch_add(keys.digests.len(), Ordering::Relaxed);
             return Ok(());
         }
         self.store.keep(&self.own_keys(keys), outcomes)
     }
+}
+
+#[test]
+fn a_hill_s_matches_lapse_when_the_semantics_change() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("results.db");
+    let keys = MatchKeys {
+        settings: "hill/2 id=7",
+        rounds: 1,
+        digests: &[[[1; 32], [2; 32]]],
+    };
+    Store::during(&path, |store| Ok(store.keep(&keys, &[1])?)).unwrap();
+    let is_found = |fingerprint: &str| {
+        let recall = |store: &Store| {
+            let settings = description(store, 7, fingerprint, true);
+            let mut keys = keys;
+            keys.settings = &settings;
+            Ok(store.recall(&keys)?[0].is_some())
+        };
+        Store::during(&path, recall).unwrap().0
+    };
+    let fingerprints = [
+        "mars/2 core=80",
+        "mars/1 core=80",
+        "mars/1 core=80",
+        "mars/1 core=81",
+        "mars/2 core=80",
+    ];
+    assert_eq!(
+        fingerprints.map(is_found),
+        [false, true, true, false, false]
+    );
 }

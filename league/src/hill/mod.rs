@@ -11,6 +11,7 @@ mod publish;
 mod submission;
 mod upgrade;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -18,14 +19,15 @@ pub use challenge::Challenge;
 use ferromars_asm::text;
 use ferromars_engine::tournament::Schedule;
 use ferromars_engine::{Contest, Rounds, Rules, Seed, Sharing};
-pub use folder::Folder;
+pub use folder::{Folder, Migration};
 pub use history::Event;
 pub use publish::Sources;
 pub use submission::Submission;
 pub use upgrade::Changes;
 
+use crate::players::player_key;
 use crate::report::{Identity, RoundRobin};
-use crate::{Entrant, Error, Field, Result, Scoring, Setup, Skipped, entrants, random_seed};
+use crate::{Entrant, Entry, Error, Field, Result, Scoring, Setup, Skipped, random_seed};
 
 /// Where in a hill's folder its members' sources are kept.
 const WARRIORS: &str = "warriors";
@@ -39,8 +41,7 @@ pub struct Hill {
     entries: u64,
     /// Oldest first, so of equal scores the younger ranks lower.
     members: Vec<Member>,
-    /// A hill of format 1 has none, and keeps no history.
-    customs: Option<Customs>,
+    customs: Customs,
     history: Vec<Event>,
     /// What stands for its seed in its store, which others may read.
     id: u64,
@@ -81,13 +82,17 @@ impl Member {
             .unwrap_or(0)
     }
 
-    /// Whether it has the same player as `other`. An author stands in for a player who has not been
-    /// named, but anybody can type an author, so that gives no say over a named player's warriors.
+    /// Whether it counts as one of the same player's warriors as `other`. An author stands in for a
+    /// player who has not been named, but never for one who has.
     fn belongs_with(&self, other: &Entrant) -> bool {
-        let author = |entrant: &Entrant| entrant.warrior.author().trim_ascii().to_vec();
         (other.player().is_some() || self.entrant.player().is_none())
-            && author(&self.entrant) == author(other)
+            && owner(&self.entrant) == owner(other)
     }
+}
+
+/// A warrior's player or else its author, however that name is spelt.
+fn owner(entrant: &Entrant) -> String {
+    player_key(&text::decode(entrant.warrior.author()))
 }
 
 impl Hill {
@@ -101,27 +106,16 @@ impl Hill {
             return Err(Error::usage("a hill has a seed of its own, not pMARS's"));
         };
         let rules = with_length_limit(contest.rules(), 1);
-        let mut hill = Self::empty(rules, contest.rounds(), seed, size, Some(customs))?;
+        let mut hill = Self::empty(rules, contest.rounds(), seed, size, customs)?;
         hill.id = random_seed()?;
         Ok(hill)
     }
 
-    fn empty(
-        rules: Rules,
-        rounds: u32,
-        seed: u64,
-        size: usize,
-        customs: Option<Customs>,
-    ) -> Result<Self> {
+    fn empty(rules: Rules, rounds: u32, seed: u64, size: usize, customs: Customs) -> Result<Self> {
         // If all matches shared their placements, one challenger could spy them out for the next.
-        let sharing = if customs.is_some() {
-            Sharing::Secret
-        } else {
-            Sharing::Shared
-        };
         let contest = Contest::new(rules, Rounds::Count(rounds), Seed::Native(seed), 2)?;
         Ok(Self {
-            setup: Setup::new(contest.with_sharing(sharing)?.with_forfeits())?,
+            setup: Setup::new(contest.with_sharing(Sharing::Secret)?)?,
             size,
             entries: 0,
             members: Vec::new(),
@@ -142,51 +136,68 @@ impl Hill {
         &self.members
     }
 
-    /// How it is run. A hill of format 1 has the default customs.
-    pub fn customs(&self) -> Customs {
-        self.customs.clone().unwrap_or_default()
+    /// How it is run.
+    pub fn customs(&self) -> &Customs {
+        &self.customs
     }
 
     /// What has happened on it, oldest first.
-    ///
-    /// # Errors
-    /// If it is of format 1.
-    pub fn history(&self) -> Result<&[Event]> {
-        self.customs_for("history")?;
-        Ok(&self.history)
-    }
-
-    fn customs_for(&self, purpose: &str) -> Result<&Customs> {
-        let refusal = || {
-            Error::Input(format!(
-                "a hill of format 1 has no {purpose}; run `hill upgrade` first"
-            ))
-        };
-        self.customs.as_ref().ok_or_else(refusal)
+    pub fn history(&self) -> &[Event] {
+        &self.history
     }
 
     /// Adds founders without a challenge, and gives those that were refused. Follow it with
     /// [`Self::trim`].
     ///
     /// # Errors
-    /// If a founder's file can no longer be read.
+    /// If a player has more founders than the hill allows, since only the keeper can choose.
     pub fn add_founders(&mut self, founders: &[Entrant]) -> Result<Vec<Skipped>> {
+        self.check_none_has_too_many(founders)?;
         let mut skipped = Vec::new();
         for founder in founders {
-            let submission = Submission::plain(founder.clone(), entrants::read(&founder.path)?);
-            let refusal = if let Err(reason) = self.contest().admit_to_duels(&founder.warrior) {
-                Some(reason.to_string())
-            } else if self.oldest_to_replace(&submission.entrant).is_some() {
-                Some("its player has as many warriors as the hill allows".into())
-            } else {
-                self.add(submission).err().map(|reason| reason.to_string())
-            };
-            skipped.extend(refusal.map(|reason| Skipped {
-                player: Identity::from(founder).player,
-                ..Skipped::new(founder.file.clone(), reason)
-            }));
+            // A pipe cannot be read again, and another hill keeps members whose sources are gone.
+            let is_a_pipe = founder.path.exists() && !founder.path.is_file();
+            let source = (!is_a_pipe)
+                .then(|| Entry::new(&founder.path).read().ok())
+                .flatten();
+            let source = source.unwrap_or_else(|| founder.warrior.to_source());
+            let admitted = self.contest().admit_to_duels(&founder.warrior);
+            match admitted
+                .map_err(Error::from)
+                .and_then(|()| self.check_is_new(founder))
+            {
+                Ok(()) => self.add(Submission::plain(founder.clone(), source)),
+                Err(reason) => skipped.push(Skipped {
+                    player: Identity::from(founder).player,
+                    ..Skipped::new(founder.file.clone(), reason)
+                }),
+            }
         }
         Ok(skipped)
+    }
+
+    fn check_none_has_too_many(&self, founders: &[Entrant]) -> Result<()> {
+        let Some(most) = self.customs.per_player else {
+            return Ok(());
+        };
+        let mut by_owner: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for founder in founders {
+            by_owner.entry(owner(founder)).or_default().push(founder);
+        }
+        let mut choices = Vec::new();
+        for own in by_owner.values().filter(|own| own.len() > most) {
+            let files: Vec<_> = own.iter().map(|founder| founder.file.as_str()).collect();
+            let name = Identity::from(own[0]).author;
+            choices.push(format!("{name} has {}", files.join(" and ")));
+        }
+        if choices.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Input(format!(
+            "a player may have {}, but {}; name the files that are to enter",
+            text::counted(most, "warrior"),
+            choices.join("; ")
+        )))
     }
 
     /// Ranks the founders, and takes off those that there is no room for, youngest first.
@@ -288,7 +299,7 @@ impl Hill {
 
     /// The member that must make way for a newcomer, if its player has all that the hill allows.
     fn oldest_to_replace(&self, newcomer: &Entrant) -> Option<usize> {
-        let most = self.customs.as_ref()?.per_player?;
+        let most = self.customs.per_player?;
         let indices = 0..self.members.len();
         let own: Vec<_> = indices
             .filter(|&index| self.members[index].belongs_with(newcomer))
@@ -296,11 +307,8 @@ impl Hill {
         own.first().copied().filter(|_| own.len() >= most)
     }
 
-    /// Makes a submission the youngest member, unless its code is already on the hill.
-    fn add(&mut self, submission: Submission) -> Result<()> {
-        let Submission {
-            entrant, source, ..
-        } = submission;
+    /// Refuses code that is already on the hill.
+    fn check_is_new(&self, entrant: &Entrant) -> Result<()> {
         let digest = entrant.warrior.digest();
         let mut entrants = self.members.iter().map(|member| &member.entrant);
         if let Some(twin) = entrants.find(|entrant| entrant.warrior.digest() == digest) {
@@ -311,6 +319,14 @@ impl Hill {
                 twin.file
             )));
         }
+        Ok(())
+    }
+
+    /// Makes a submission the youngest member.
+    fn add(&mut self, submission: Submission) {
+        let Submission {
+            entrant, source, ..
+        } = submission;
         self.entries += 1;
         let base = Path::new(&entrant.file)
             .file_name()
@@ -324,7 +340,6 @@ impl Hill {
             age: 0,
             new_source: Some(source),
         });
-        Ok(())
     }
 }
 

@@ -9,6 +9,7 @@ use super::challenge::results_of;
 use super::submission::strategy;
 use super::{Folder, Hill, Member};
 use crate::html::site::{self, Profile, Site};
+use crate::html::without_addresses;
 use crate::report::RoundRobin;
 use crate::search::resolved;
 use crate::{Error, Result, file};
@@ -50,9 +51,10 @@ impl Folder {
     /// # Errors
     /// As for [`Self::open`].
     pub fn open_to_publish(path: &Path, on_wait: impl FnOnce()) -> Result<(Self, Hill)> {
-        let (mut folder, _) = Self::open(path)?;
-        _ = folder.take_lock(on_wait);
-        let (_, hill) = Self::open(path)?;
+        let (mut folder, mut hill) = Self::open(path)?;
+        if folder.take_lock(on_wait).is_ok() {
+            (hill, _) = folder.read()?;
+        }
         Ok((folder, hill))
     }
 
@@ -79,8 +81,7 @@ impl Folder {
             profiles.push(Profile {
                 number: member.number(),
                 strategy: strategy(&source, member.entrant.warrior.language()),
-                source: (*sources != Sources::Hidden)
-                    .then(|| text::decode(&text::normalize(&source)).into()),
+                source: (*sources != Sources::Hidden).then(|| hill.code_to_show(member, &source)),
                 match_ups: results_of(standing.entrant, standings),
             });
         }
@@ -138,6 +139,18 @@ impl Folder {
             ));
         }
         Ok(())
+    }
+}
+
+impl Hill {
+    /// A member's `source` without the mail that it may have come in, and without addresses.
+    fn code_to_show(&self, member: &Member, source: &[u8]) -> String {
+        let warrior = &member.entrant.warrior;
+        let text = text::normalize(source);
+        let assembly = self.setup.loader().assemble(source).ok();
+        let own = assembly.filter(|assembly| assembly.warrior.digest() == warrior.digest());
+        let code = own.map_or_else(|| warrior.to_source(), |own| text[own.map.extent].into());
+        without_addresses(&text::decode(&code))
     }
 }
 

@@ -7,6 +7,7 @@ use ferromars_engine::{Rules, mars};
 
 use super::Hill;
 use crate::advice::shape;
+use crate::entrants::NO_INSTRUCTIONS;
 use crate::report::cut_name;
 use crate::{Entrant, Error, Result, file};
 
@@ -18,8 +19,8 @@ pub struct Submission {
     pub entrant: Entrant,
     /// Whether it is only to be ranked, and the hill left as it is.
     pub is_dry_run: bool,
-    /// What its header says, if that is another hill's name.
-    pub other_hill: Option<&'static str>,
+    /// The hill that its header names, if that has other rules and no `;assert` vouches for these.
+    other_hill: Option<&'static str>,
     /// The names on its `;kill` lines.
     pub(super) kills: Vec<String>,
     pub(super) source: Vec<u8>,
@@ -44,13 +45,29 @@ impl Submission {
             source,
         }
     }
+
+    /// Checks that it was not meant for another hill, so that a slip does not push a member off.
+    ///
+    /// # Errors
+    /// If it was.
+    pub fn check_is_addressed_to(&self, hill: &Hill) -> Result<()> {
+        let Some(name) = self.other_hill else {
+            return Ok(());
+        };
+        Err(Error::Input(format!(
+            "{} says `;redcode-{name}`, but this hill has {}; mend that line, assert this hill's \
+             CORESIZE, or enter it anyway with `--force`",
+            self.entrant.file,
+            hill.contest().rules()
+        )))
+    }
 }
 
 impl Hill {
     /// Assembles the `source` that was read from `path`, under the hill's rules.
     ///
     /// # Errors
-    /// If it gives no warrior that could play here, or has a `player` and the hill has none.
+    /// If it gives no warrior that could play here.
     pub fn submission(
         &self,
         path: &Path,
@@ -71,31 +88,38 @@ impl Hill {
         let admitted = self.contest().admit_to_duels(&assembly.warrior);
         admitted.map_err(|reason| Error::Input(format!("{file}: {reason}")))?;
 
-        let header = assembly.map.named_rules;
+        if assembly.warrior.length() == 0 {
+            return Err(Error::Input(format!("{file}: {NO_INSTRUCTIONS}")));
+        }
+
         let mut entrant = Entrant::assembled(path, assembly);
         if let Some(player) = player {
-            self.customs_for("players")?;
             entrant = entrant.played_by(player, true);
         }
         let mut submission = Submission::plain(entrant, source);
-        if self.customs.is_some()
-            && let Rules::Mars(rules) = self.contest().rules()
-        {
+        if let Rules::Mars(rules) = self.contest().rules() {
             let is_other = |name: &&str| {
                 mars::Rules::preset(name).is_ok_and(|named| shape(&named) != shape(&rules))
             };
-            submission.other_hill = header.filter(is_other);
-            submission.is_dry_run = comments(&submission.source, machine, "test")
-                .iter()
-                .any(String::is_empty);
-            submission.kills = comments(&submission.source, machine, "kill");
+            submission.other_hill = submission.entrant.named_rules.filter(is_other);
+            submission.is_dry_run = asks_for_a_trial(&submission.source);
+            submission.kills = comments(&submission.source, machine, |word| word == "kill");
         }
         Ok(submission)
     }
 }
 
-/// What follows `word` on each line of comment that starts with it.
-fn comments(source: &[u8], language: Language, word: &str) -> Vec<String> {
+/// Hills take both a line `;test`, and the word in a header such as `;redcode-94 test`.
+fn asks_for_a_trial(source: &[u8]) -> bool {
+    let is_header = |word: &str| word == "redcode" || word.starts_with("redcode-");
+    let headers = comments(source, Language::Mars, is_header);
+    let mut switches = headers.iter().flat_map(|rest| rest.split_whitespace());
+    let tests = comments(source, Language::Mars, |word| word == "test");
+    switches.any(|word| word.eq_ignore_ascii_case("test")) || tests.iter().any(String::is_empty)
+}
+
+/// The rest of each line of comment whose first word, in lower case, `is_wanted`.
+fn comments(source: &[u8], language: Language, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     const MOST: usize = 100;
     let sign = if language == Language::Mars { ';' } else { '#' };
     let source = text::normalize(source);
@@ -113,7 +137,7 @@ fn comments(source: &[u8], language: Language, word: &str) -> Vec<String> {
         let (first, rest) = comment
             .split_once(char::is_whitespace)
             .unwrap_or((comment, ""));
-        if first.trim_end_matches(':').eq_ignore_ascii_case(word) && found.len() < MOST {
+        if is_wanted(&first.trim_end_matches(':').to_ascii_lowercase()) && found.len() < MOST {
             found.push(cut_name(rest.trim().as_bytes()));
         }
     }
@@ -122,5 +146,5 @@ fn comments(source: &[u8], language: Language, word: &str) -> Vec<String> {
 
 /// The `;strategy` lines of a source.
 pub(super) fn strategy(source: &[u8], language: Language) -> Vec<String> {
-    comments(source, language, "strategy")
+    comments(source, language, |word| word == "strategy")
 }

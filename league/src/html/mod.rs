@@ -8,6 +8,7 @@ pub(crate) mod site;
 use std::path::Path;
 
 use ferromars_asm::text::{self, counted};
+use linkify::{LinkFinder, LinkKind};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::evolution::EvolutionPage;
@@ -47,7 +48,33 @@ fn cell(results: Results) -> Cell {
 }
 
 fn plain(text: &str) -> String {
-    text::printable(text.trim().as_bytes())
+    text::printable(without_addresses(text).trim().as_bytes())
+}
+
+/// Pages go on the web, so they show no e-mail address. One in brackets beside a name is dropped.
+/// Any other may be all that names a player, so its first part stays.
+pub(crate) fn without_addresses(text: &str) -> String {
+    let mut finder = LinkFinder::new();
+    finder.kinds(&[LinkKind::Email]);
+    let mut shown = String::new();
+    let mut rest = 0;
+    for address in finder.links(text) {
+        let before = text.get(rest..address.start()).unwrap_or_default();
+        let after = &text[address.end()..];
+        let named = before.strip_suffix(['<', '(']).map(str::trim_end);
+        rest = address.end();
+        match named.filter(|name| !name.is_empty() && after.starts_with(['>', ')'])) {
+            Some(name) => {
+                shown += name;
+                rest += 1;
+            }
+            None => {
+                let (user, _) = address.as_str().split_once('@').unwrap_or_default();
+                shown += &format!("{before}{user}@…");
+            }
+        }
+    }
+    shown + &text[rest..]
 }
 
 /// A whole page around its `body`.

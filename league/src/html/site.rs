@@ -70,7 +70,6 @@ impl Site<'_> {
             (navigation(""))
             h1 { (plain(self.title)) }
             h2 { "History" }
-            @if self.history.is_empty() { p { "This hill keeps no history." } }
             ol.history reversed { @for event in self.history.iter().rev() {
                 li {
                     time datetime=(event.date) { (day_and_minute(&event.date)) }
@@ -140,7 +139,7 @@ impl Site<'_> {
                 members.find(|(standing, _)| standing.identity.file == identity.file)?;
             let extension = self.contest.rules().language().source_extension();
             let file = Path::new(&identity.file).with_extension(extension);
-            let name = text::printable_path(file.file_name()?.as_ref());
+            let name = plain(&text::printable_path(file.file_name()?.as_ref()));
             Some(SourceFile::new(name, profile.source.clone()?))
         };
         let warriors = vec![

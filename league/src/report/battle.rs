@@ -54,6 +54,8 @@ pub struct WinsBy {
     pub last_alive: u64,
     /// Those in which it had the most cells when time ran out.
     pub most_cells: u64,
+    /// Those that longer programs forfeited, for want of room.
+    pub forfeit: u64,
 }
 
 /// How many processes halted, by the [name](Halt::name) of the cause.
@@ -228,13 +230,14 @@ impl ReasonCounter {
         }
     }
 
-    fn count(&self, first_scorer: Option<usize>, reason: Option<Reason>) {
+    fn count(&self, winner: Option<usize>, reason: Option<Reason>) {
         let Some(reason) = reason else { return };
         let mut wins_by = self.wins_by.lock().unwrap_or_else(PoisonError::into_inner);
         wins_by.resize(self.seats, WinsBy::default());
-        match (first_scorer, reason) {
+        match (winner, reason) {
             (Some(winner), Reason::LastAlive) => wins_by[winner].last_alive += 1,
             (Some(winner), Reason::MostCells) => wins_by[winner].most_cells += 1,
+            (Some(winner), Reason::Forfeit) => wins_by[winner].forfeit += 1,
             _ => {}
         }
     }
@@ -242,9 +245,8 @@ impl ReasonCounter {
 
 impl Monitor for ReasonCounter {
     fn played(&self, round: &Round) {
-        self.count(
-            round.scorers.iter().position(|&scored| scored),
-            round.reason,
-        );
+        let mut scorers = (0..self.seats).filter(|&seat| round.scorers[seat]);
+        let winner = scorers.next().filter(|_| scorers.next().is_none());
+        self.count(winner, round.reason);
     }
 }

@@ -6,13 +6,18 @@ use std::time::Duration;
 
 use ferromars_engine::tournament::BatchKey;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
+use rusqlite::functions::FunctionFlags;
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, OptionalExtension, Row, TransactionBehavior, params,
+};
 
+use super::volume;
 use crate::file;
+use crate::search::resolved;
 
 /// `FMRS`
 const APPLICATION_ID: i32 = 0x464d_5253;
-const FORMAT_VERSION: i32 = 1;
+const FORMAT_VERSION: i32 = 2;
 const SCHEMA: &str = "
     CREATE TABLE settings (id INTEGER PRIMARY KEY, description TEXT NOT NULL UNIQUE);
     CREATE TABLE matches (
@@ -20,12 +25,22 @@ const SCHEMA: &str = "
         first BLOB NOT NULL,
         second BLOB NOT NULL,
         outcomes BLOB NOT NULL,
+        checksum INTEGER,
         PRIMARY KEY (settings, first, second)
+    ) WITHOUT ROWID;
+    CREATE TABLE samples (
+        settings INTEGER NOT NULL REFERENCES settings,
+        first BLOB NOT NULL,
+        second BLOB NOT NULL,
+        batch INTEGER NOT NULL,
+        traces BLOB NOT NULL,
+        checksum INTEGER,
+        PRIMARY KEY (settings, first, second, batch)
     ) WITHOUT ROWID;";
 
-/// This table is added by the first run that samples. Earlier releases pass it over, so they can
-/// still share the store. Each description has the version of its rows' bytes.
-const SAMPLES: &str = "
+/// Version 1 had no checksums, so its rows are taken on trust this once. It had samples only if a
+/// run had sampled.
+const FROM_VERSION_1: &str = "
     CREATE TABLE IF NOT EXISTS samples (
         settings INTEGER NOT NULL REFERENCES settings,
         first BLOB NOT NULL,
@@ -33,7 +48,13 @@ const SAMPLES: &str = "
         batch INTEGER NOT NULL,
         traces BLOB NOT NULL,
         PRIMARY KEY (settings, first, second, batch)
-    ) WITHOUT ROWID;";
+    ) WITHOUT ROWID;
+    ALTER TABLE matches ADD COLUMN checksum INTEGER;
+    ALTER TABLE samples ADD COLUMN checksum INTEGER;
+    UPDATE matches SET checksum = checksum(description, first, second, 0, outcomes)
+        FROM settings WHERE id = matches.settings;
+    UPDATE samples SET checksum = checksum(description, first, second, batch, traces)
+        FROM settings WHERE id = samples.settings;";
 
 /// How long another program may hold a lock before we do without it.
 pub(super) const PATIENCE: Duration = Duration::from_secs(2);
@@ -63,12 +84,18 @@ impl From<rusqlite::Error> for Refusal {
 
 pub(super) struct Database {
     connection: Connection,
+    /// A store of version 1 that cannot be changed has no checksums, and perhaps no samples.
+    has_checksums: bool,
     has_samples_table: bool,
-    has_log: bool,
+    /// The kind of journal that the first commit is to choose.
+    journal: Option<&'static str>,
 }
 
+/// The bytes of a row, unless they fail its checksum.
+pub(super) type Checked = Option<Vec<u8>>;
+
 impl Database {
-    /// Opens a store, or makes one. That changes no store that was already there.
+    /// Opens a store, or makes one. One of version 1 is migrated if it can be changed.
     pub fn open(path: &Path) -> Result<Self, Refusal> {
         let foreign =
             || Refusal::Foreign("it is not a ferromars store, so it is left as it is".into());
@@ -95,17 +122,82 @@ impl Database {
         if identity.application_id != APPLICATION_ID {
             return Err(foreign());
         }
-        if identity.version != FORMAT_VERSION {
+        if !(1..=FORMAT_VERSION).contains(&identity.version) {
             return Err(Refusal::Foreign(file::other_version(
                 identity.version,
                 FORMAT_VERSION,
             )));
         }
-        Ok(Self {
+        let is_remote = volume::is_remote(file::folder_of(&resolved(path)));
+        let mut database = Self {
+            has_checksums: has_checksums(&connection)?,
             has_samples_table: connection.table_exists(None, "samples")?,
-            has_log: false,
+            // With a write-ahead log, no reader holds up a writer. But it needs memory that all its
+            // users share, which those on other computers cannot, and SQLite does not check.
+            journal: Some(if is_remote { "delete" } else { "wal" }),
             connection,
-        })
+        };
+        // If these fail, so will the first commit, which says why. Until then it can be read.
+        if is_remote {
+            _ = database.choose_journal();
+        }
+        if !database.has_checksums {
+            _ = database.migrate();
+        }
+        Ok(database)
+    }
+
+    fn migrate(&mut self) -> rusqlite::Result<()> {
+        let transaction = self
+            .connection
+            .transaction_with_behavior(TransactionBehavior::Immediate)?;
+        // Another run may have been first.
+        if !has_checksums(&transaction)? {
+            transaction.execute_batch(FROM_VERSION_1)?;
+            transaction.pragma_update(None, "user_version", FORMAT_VERSION)?;
+        }
+        transaction.commit()?;
+        self.has_checksums = true;
+        self.has_samples_table = true;
+        Ok(())
+    }
+
+    pub fn has(&self, settings: &str) -> rusqlite::Result<bool> {
+        let mut query = self
+            .connection
+            .prepare("SELECT 1 FROM settings WHERE description = ?")?;
+        query.exists([settings])
+    }
+
+    pub fn rename(&mut self, old: &str, new: &str) -> rusqlite::Result<()> {
+        // A row that failed its old checksum fails the new one too.
+        const SUM_AGAIN: &str =
+            "UPDATE matches SET checksum = checksum(?2, first, second, 0, outcomes)
+            WHERE settings = (SELECT id FROM settings WHERE description = ?1)
+            AND checksum = checksum(?1, first, second, 0, outcomes)";
+        const RENAME: &str = "UPDATE settings SET description = ?2 WHERE description = ?1";
+        let transaction = self
+            .connection
+            .transaction_with_behavior(TransactionBehavior::Immediate)?;
+        transaction.execute(SUM_AGAIN, [old, new])?;
+        transaction.execute(RENAME, [old, new])?;
+        transaction.commit()
+    }
+
+    /// The bytes in the first column of a row that was found under this key.
+    fn checked(&self, row: &Row, settings: &str, digests: [&[u8]; 2], batch: u32) -> Checked {
+        let bytes = row.get_ref(0).ok()?.as_blob().ok()?;
+        let expected = checksum(settings.as_bytes(), digests, batch, bytes);
+        let is_sound = !self.has_checksums || row.get(1) == Ok(expected);
+        is_sound.then(|| bytes.into())
+    }
+
+    fn checksum_column(&self) -> &'static str {
+        if self.has_checksums {
+            "checksum"
+        } else {
+            "NULL"
+        }
     }
 
     /// For `duels` that all have the same first warrior: each second one and its outcomes, in order,
@@ -114,45 +206,57 @@ impl Database {
         &self,
         settings: &str,
         duels: &[[[u8; 32]; 2]],
-    ) -> rusqlite::Result<Vec<([u8; 32], Vec<u8>)>> {
-        const QUERY: &str = "SELECT second, outcomes FROM matches JOIN settings ON settings = id
-            WHERE description = ? AND first = ? AND second BETWEEN ? AND ? AND length(second) = 32
-            ORDER BY second";
+    ) -> rusqlite::Result<Vec<([u8; 32], Checked)>> {
+        let text = format!(
+            "SELECT outcomes, {}, second FROM matches JOIN settings ON settings = id
+            WHERE description = ? AND first = ? AND second BETWEEN ? AND ?
+            AND typeof(second) = 'blob' AND length(second) = 32 ORDER BY second",
+            self.checksum_column()
+        );
         let seconds = || duels.iter().map(|[_, second]| second);
         let values = params![settings, duels[0][0], seconds().min(), seconds().max()];
-        let mut query = self.connection.prepare_cached(QUERY)?;
-        let rows = query.query_map(values, |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let mut query = self.connection.prepare_cached(&text)?;
+        let rows = query.query_map(values, |row| {
+            let second: [u8; 32] = row.get(2)?;
+            Ok((
+                second,
+                self.checked(row, settings, [&duels[0][0], &second], 0),
+            ))
+        })?;
         rows.collect()
     }
 
-    pub fn batch(&self, key: &BatchKey) -> rusqlite::Result<Option<Vec<u8>>> {
-        const QUERY: &str = "SELECT traces FROM samples JOIN settings ON settings = id
-            WHERE description = ? AND first = ? AND second = ? AND batch = ?";
+    pub fn batch(&self, key: &BatchKey) -> rusqlite::Result<Option<Checked>> {
+        let text = format!(
+            "SELECT traces, {} FROM samples JOIN settings ON settings = id
+            WHERE description = ? AND first = ? AND second = ? AND batch = ?",
+            self.checksum_column()
+        );
         if !self.has_samples_table {
             return Ok(None);
         }
         let [first, second] = key.digests;
-        let mut query = self.connection.prepare_cached(QUERY)?;
+        let mut query = self.connection.prepare_cached(&text)?;
         let values = params![key.settings, first, second, key.first];
-        query.query_row(values, |row| row.get(0)).optional()
+        let checked = |row: &Row| Ok(self.checked(row, key.settings, [&first, &second], key.first));
+        query.query_row(values, checked).optional()
     }
 
     /// Saves all the rows or none, waiting at most this `patience` for a lock.
     pub fn save(&mut self, unsaved: &[Unsaved], patience: Duration) -> rusqlite::Result<()> {
         self.connection.busy_timeout(patience)?;
-        let saved = self.start_log().and_then(|()| self.insert(unsaved));
+        let saved = self.choose_journal().and_then(|()| self.insert(unsaved));
         self.connection.busy_timeout(PATIENCE)?;
         saved
     }
 
-    /// With a write-ahead log, no reader holds up a writer. Where a file system cannot have one,
-    /// SQLite keeps to its journal.
-    fn start_log(&mut self) -> rusqlite::Result<()> {
-        if !self.has_log {
-            self.connection.pragma_update(None, "journal_mode", "wal")?;
+    fn choose_journal(&mut self) -> rusqlite::Result<()> {
+        if let Some(journal) = self.journal {
+            self.connection
+                .pragma_update(None, "journal_mode", journal)?;
             self.connection
                 .pragma_update(None, "synchronous", "normal")?;
-            self.has_log = true;
+            self.journal = None;
         }
         Ok(())
     }
@@ -160,14 +264,13 @@ impl Database {
     fn insert(&mut self, unsaved: &[Unsaved]) -> rusqlite::Result<()> {
         const DESCRIBE: &str = "INSERT OR IGNORE INTO settings (description) VALUES (?)";
         const FIND: &str = "SELECT id FROM settings WHERE description = ?";
-        const ADD_BATCH: &str = "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?)";
+        const ADD_BATCH: &str = "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?)";
+        if !self.has_checksums {
+            self.migrate()?;
+        }
         let transaction = self
             .connection
             .transaction_with_behavior(TransactionBehavior::Exclusive)?;
-        let has_samples = unsaved.iter().any(|rows| rows.batch.is_some());
-        if has_samples {
-            transaction.execute_batch(SAMPLES)?;
-        }
         for alike in unsaved.chunk_by(|a, b| a.settings == b.settings) {
             let description = [&alike[0].settings];
             transaction.prepare_cached(DESCRIBE)?.execute(description)?;
@@ -180,14 +283,33 @@ impl Database {
                     continue;
                 };
                 let [first, second] = rows.digests[0];
-                let values = params![id, first, second, batch, rows.bytes];
+                let sum = checksum(
+                    rows.settings.as_bytes(),
+                    [&first, &second],
+                    batch,
+                    &rows.bytes,
+                );
+                let values = params![id, first, second, batch, rows.bytes, sum];
                 transaction.prepare_cached(ADD_BATCH)?.execute(values)?;
             }
         }
-        transaction.commit()?;
-        self.has_samples_table |= has_samples;
-        Ok(())
+        transaction.commit()
     }
+}
+
+/// SQLite checks none of a row's bytes. This covers its key too, so that no row passes for another.
+fn checksum(settings: &[u8], [first, second]: [&[u8]; 2], batch: u32, bytes: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    for part in [settings, first, second, &batch.to_le_bytes(), bytes] {
+        hasher.update(part);
+    }
+    hasher.finalize()
+}
+
+/// Damage could alter the version or the name of the column, but hardly both.
+fn has_checksums(connection: &Connection) -> rusqlite::Result<bool> {
+    Ok(identify(connection)?.version > 1
+        || connection.column_exists(None, "matches", "checksum")?)
 }
 
 /// Inserts matches, as many to a statement as there is one for.
@@ -199,14 +321,18 @@ fn add_matches(connection: &Connection, settings: i64, rows: &Unsaved) -> rusqli
         while !duels.is_empty() {
             // With only powers of two, a few prepared statements serve.
             let count = 1 << duels.len().min(MOST_ROWS).ilog2();
-            let more_rows = ", (?1, ?2, ?, ?)".repeat(count - 1);
-            let text = format!("INSERT OR REPLACE INTO matches VALUES (?1, ?2, ?, ?){more_rows}");
+            let more_rows = ", (?1, ?2, ?, ?, ?)".repeat(count - 1);
+            let text =
+                format!("INSERT OR REPLACE INTO matches VALUES (?1, ?2, ?, ?, ?){more_rows}");
             let mut statement = connection.prepare_cached(&text)?;
             statement.raw_bind_parameter(1, settings)?;
             statement.raw_bind_parameter(2, duels[0][0])?;
-            for (row, [_, second]) in duels[..count].iter().enumerate() {
-                statement.raw_bind_parameter(3 + 2 * row, second)?;
-                statement.raw_bind_parameter(4 + 2 * row, &bytes[row * length..][..length])?;
+            for (row, [first, second]) in duels[..count].iter().enumerate() {
+                let outcomes = &bytes[row * length..][..length];
+                let sum = checksum(rows.settings.as_bytes(), [first, second], 0, outcomes);
+                statement.raw_bind_parameter(3 + 3 * row, second)?;
+                statement.raw_bind_parameter(4 + 3 * row, outcomes)?;
+                statement.raw_bind_parameter(5 + 3 * row, sum)?;
             }
             statement.raw_execute()?;
             duels = &duels[count..];
@@ -249,6 +375,12 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     connection.busy_timeout(PATIENCE)?;
     // Each row's settings are looked up in the transaction that adds it, so this would only cost.
     connection.pragma_update(None, "foreign_keys", false)?;
+    let flags = FunctionFlags::SQLITE_DETERMINISTIC;
+    connection.create_scalar_function("checksum", 5, flags, |row| {
+        let bytes = |column| row.get_raw(column).as_bytes().unwrap_or_default();
+        let batch = row.get(3).unwrap_or_default();
+        Ok(checksum(bytes(0), [bytes(1), bytes(2)], batch, bytes(4)))
+    })?;
     Ok(connection)
 }
 

@@ -2,6 +2,7 @@
 //! when it fails, the run goes on without it.
 
 mod database;
+mod volume;
 
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -11,7 +12,7 @@ use std::time::Duration;
 
 use ferromars_engine::Outcomes;
 use ferromars_engine::tournament::{BatchKey, Cache, MatchKeys};
-use rusqlite::ErrorCode;
+use rusqlite::{ErrorCode, ffi};
 
 use self::database::{Database, PATIENCE, Refusal, Unsaved};
 use crate::{Error, Result, file};
@@ -30,6 +31,8 @@ pub struct StoreUse {
     pub played: usize,
     /// Those that were found there.
     pub recalled: usize,
+    /// Those that were found damaged, and so were played again.
+    pub damaged: usize,
     /// If it could not be read or written, a warning that says why and what to do.
     pub trouble: Option<String>,
 }
@@ -84,6 +87,19 @@ impl Store {
         Ok((outcome?, used))
     }
 
+    /// Whether it has results under this description of their settings.
+    pub(crate) fn has(&self, settings: &str) -> bool {
+        self.lock().read(|database| database.has(settings))
+    }
+
+    /// Gives some matches another description of their settings, and tells whether it could.
+    pub(crate) fn rename(&self, old: &str, new: &str) -> bool {
+        let database = &mut self.lock().database;
+        database
+            .as_mut()
+            .is_some_and(|database| database.rename(old, new).is_ok())
+    }
+
     fn lock(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -91,7 +107,21 @@ impl Store {
 
 fn advice(name: &str, error: &rusqlite::Error) -> String {
     use ErrorCode::*;
+    const FAILED_LOCKS: [i32; 8] = [
+        ffi::SQLITE_PROTOCOL,
+        ffi::SQLITE_IOERR_LOCK,
+        ffi::SQLITE_IOERR_RDLOCK,
+        ffi::SQLITE_IOERR_UNLOCK,
+        ffi::SQLITE_IOERR_CHECKRESERVEDLOCK,
+        ffi::SQLITE_IOERR_SHMOPEN,
+        ffi::SQLITE_IOERR_SHMLOCK,
+        ffi::SQLITE_IOERR_SHMMAP,
+    ];
+    let extended_code = error.sqlite_error().map(|error| error.extended_code.get());
     let (trouble, remedy) = match error.sqlite_error_code() {
+        _ if extended_code.is_some_and(|code| FAILED_LOCKS.contains(&code)) => {
+            ("cannot be locked", "try again, or keep it on a local disk")
+        }
         Some(DatabaseBusy | DatabaseLocked) => (
             "is locked by another program",
             "end that program's transaction, or close it",
@@ -100,10 +130,12 @@ fn advice(name: &str, error: &rusqlite::Error) -> String {
             ("is read-only", "make it and its folder writable")
         }
         Some(DiskFull | SystemIoFailure) => ("cannot be written", "make room if the disk is full"),
-        _ => (
+        // Our statements are sound, so one that is refused has met a table that is not ours.
+        Some(DatabaseCorrupt | NotADatabase | Unknown | ConstraintViolation) | None => (
             "is damaged",
             "delete it or move it away, and a new one will be made",
         ),
+        _ => ("cannot be used", "try again"),
     };
     format!("the store {name} {trouble} ({error}), so not all of this run is saved there; {remedy}")
 }
@@ -116,9 +148,11 @@ impl Cache for Store {
             let stored = state.read(|database| database.matches_around(keys.settings, duels));
             for [_, second] in duels {
                 let found = stored.binary_search_by_key(&second, |(digest, _)| digest);
-                // A row that makes no sense is played again, and replaced.
-                let bytes = found.ok().map(|index| &stored[index].1);
-                results.push(bytes.and_then(|bytes| Outcomes::from_bytes(2, keys.rounds, bytes)));
+                // A damaged row is played again, and replaced.
+                let bytes = found.ok().and_then(|index| stored[index].1.as_ref());
+                let outcomes = bytes.and_then(|bytes| Outcomes::from_bytes(2, keys.rounds, bytes));
+                state.used.damaged += usize::from(found.is_ok() && outcomes.is_none());
+                results.push(outcomes);
             }
         }
         state.used.recalled += results.iter().flatten().count();
@@ -137,7 +171,9 @@ impl Cache for Store {
 
     fn recall_batch(&self, key: &BatchKey) -> Result<Option<Vec<u8>>, ferromars_engine::Error> {
         let mut state = self.lock();
-        let bytes = state.read(|database| database.batch(key));
+        let row = state.read(|database| database.batch(key));
+        state.used.damaged += usize::from(row == Some(None));
+        let bytes = row.flatten();
         state.used.recalled += usize::from(bytes.is_some());
         Ok(bytes)
     }
@@ -188,5 +224,27 @@ impl State {
             Err(error) => self.failure = Some(error),
         }
         self.unsaved.clear();
+    }
+}
+
+#[test]
+fn only_damage_is_called_damage() {
+    for (code, words) in [
+        (ffi::SQLITE_PROTOCOL, "cannot be locked"),
+        (ffi::SQLITE_IOERR_LOCK, "cannot be locked"),
+        (ffi::SQLITE_IOERR_SHMMAP, "cannot be locked"),
+        (ffi::SQLITE_BUSY_RECOVERY, "is locked by another program"),
+        (ffi::SQLITE_NOMEM, "cannot be used"),
+        (ffi::SQLITE_CORRUPT, "is damaged"),
+    ] {
+        let said = advice(
+            "x.db",
+            &rusqlite::Error::SqliteFailure(ffi::Error::new(code), None),
+        );
+        assert!(
+            said.starts_with(&format!("the store x.db {words} (")),
+            "{said}"
+        );
+        assert_eq!(said.contains("delete"), code == ffi::SQLITE_CORRUPT);
     }
 }

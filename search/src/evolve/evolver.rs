@@ -5,7 +5,7 @@ use ferromars_asm::{Assembly, Loader, Warrior, text};
 use ferromars_engine::Contest;
 use rand::RngExt;
 
-use super::genome::{Genome, Line, Operand};
+use super::genome::{Genome, GenomeV1, Line, Operand};
 use super::lift::constants_of;
 use super::mutate::{mutate, random_genome};
 use super::skeletons::Skeleton;
@@ -112,14 +112,19 @@ impl Evolver {
         let hill = presets.find(|(_, rules)| *rules == self.rules);
         let hill = hill.map_or(String::new(), |(name, _)| format!("-{name}"));
         let code = self.code(genome);
-        // Hills tell warriors apart by their names.
-        let tag = crc32fast::hash(code.as_bytes()) >> 8;
-        let mut source = format!(";redcode{hill}\n;name Evolved {tag:06x}\n;author ferromars\n");
+        let mut source = format!(";redcode{hill}\n{}", signature(&code));
         for note in notes {
             source += &format!(";strategy {}\n", text::printable(note.as_bytes()));
         }
         let core_size = self.rules.core_size;
         source + &format!(";assert CORESIZE == {core_size}\n\n{code}")
+    }
+
+    /// Whether a file is one that [`Self::source`] gave, with the name and the code that it had.
+    pub fn has_written(file: &[u8]) -> bool {
+        let source = text::decode(&text::normalize(file)).replace("\r\n", "\n");
+        let parts = source.split_once("\n\n");
+        parts.is_some_and(|(heading, code)| heading.contains(&signature(code)))
     }
 
     /// A winner as a whole file, which says how it was made and how it scored.
@@ -160,9 +165,19 @@ impl Evolver {
     }
 }
 
+/// The name and the author of some evolved `code`. Hills tell warriors apart by their names.
+fn signature(code: &str) -> String {
+    let tag = crc32fast::hash(code.as_bytes()) >> 8;
+    format!(";name Evolved {tag:06x}\n;author ferromars\n")
+}
+
+/// The contest's rules, with the length that a warrior can really have in a duel.
 fn redcode_rules(contest: &Contest) -> Result<Rules, Error> {
     match contest.rules() {
-        ferromars_engine::Rules::Mars(rules) => Ok(rules),
+        ferromars_engine::Rules::Mars(mut rules) => {
+            rules.length = rules.room(2);
+            Ok(rules)
+        }
         _ => Err(Error::Usage(
             "only Redcode can be evolved; for DCoreWars there is `tune`".into(),
         )),
@@ -171,6 +186,7 @@ fn redcode_rules(contest: &Contest) -> Result<Rules, Error> {
 
 impl Breed for Evolver {
     type Genome = Genome;
+    type GenomeV1 = GenomeV1;
 
     const TEST_SHARE: f64 = 0.03;
     const COST: u64 = 1000;
@@ -179,7 +195,7 @@ impl Breed for Evolver {
         let describe = |stock: &'_ Stock| match stock {
             Stock::Skeleton(_) => pack(&"skeleton"),
             Stock::Scratch => pack(&"scratch"),
-            Stock::Given(_, genome) => pack(genome),
+            Stock::Given(_, genome) => pack(&GenomeV1::from(genome.clone())),
         };
         let mut stocks: Vec<_> = self.stocks.iter().map(describe).collect();
         // A later version with more skeletons can go on with the same search.
@@ -234,6 +250,10 @@ impl Breed for Evolver {
         Some(Warrior::Mars(program))
     }
 
+    fn is_sound(&self, genome: &Genome) -> bool {
+        genome.is_sound(self.rules.core_size)
+    }
+
     fn spars(&self) -> bool {
         true
     }
@@ -285,8 +305,12 @@ impl Breed for Evolver {
     }
 
     fn baseline(&self) -> Option<Warrior> {
+        self.warrior(&self.baseline_genome()?)
+    }
+
+    fn baseline_genome(&self) -> Option<Genome> {
         match &self.stocks[..] {
-            [Stock::Given(_, genome)] => self.warrior(genome),
+            [Stock::Given(_, genome)] => Some(genome.clone()),
             _ => None,
         }
     }
@@ -324,6 +348,11 @@ fn a_genome_s_source_assembles_to_its_warrior() {
                 let assembly = contest.loader().assemble(source.as_bytes()).expect(&source);
                 let warrior = evolver.warrior(&genome).expect(&source);
                 assert_eq!(assembly.warrior.digest(), warrior.digest(), "{source}");
+                assert!(
+                    evolver.is_sound(&genome) && Evolver::has_written(source.as_bytes()),
+                    "{source}"
+                );
+                assert_eq!(assembly.departures, [], "{source}");
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Redcode in a form that survives edits: an operand knows which line it points at, and which
 //! constants it is made of.
 
-use ferromars_asm::mars::{Instruction, Mode, Modifier, Opcode, Program};
+use ferromars_asm::mars::{Instruction, Mode, Modifier, Opcode, Program, Rules};
 use serde::{Deserialize, Serialize};
 
 /// A Redcode warrior as an [`Evolver`](super::Evolver) holds it.
@@ -14,6 +14,37 @@ pub struct Genome {
     pub(super) constants: Vec<Constant>,
     /// The names that its founder's source gave to lines, each with that line's present number.
     pub(super) labels: Vec<(usize, String)>,
+    /// Its founder's PIN.
+    pub(super) pin: Option<i64>,
+}
+
+/// A genome as version 1 of a saved search has it: all but the PIN.
+#[derive(Serialize, Deserialize)]
+pub struct GenomeV1(u32, Vec<Line>, usize, Vec<Constant>, Vec<(usize, String)>);
+
+impl From<GenomeV1> for Genome {
+    fn from(GenomeV1(core_size, lines, start, constants, labels): GenomeV1) -> Self {
+        Self {
+            core_size,
+            lines,
+            start,
+            constants,
+            labels,
+            pin: None,
+        }
+    }
+}
+
+impl From<Genome> for GenomeV1 {
+    fn from(genome: Genome) -> Self {
+        Self(
+            genome.core_size,
+            genome.lines,
+            genome.start,
+            genome.constants,
+            genome.labels,
+        )
+    }
 }
 
 /// A number that several operands may share, and that changes in all of them at once.
@@ -105,7 +136,43 @@ impl Line {
 impl Genome {
     pub(super) fn to_program(&self) -> Option<Program> {
         let code = (0..self.lines.len()).map(|line| self.instruction(line));
-        Program::new(self.core_size, code.collect(), self.start as u32).ok()
+        let program = Program::new(self.core_size, code.collect(), self.start as u32).ok()?;
+        Some(program.with_pin(self.pin))
+    }
+
+    /// Whether it is for this core, every index in it is in range, and every name is one.
+    pub(super) fn is_sound(&self, core_size: u32) -> bool {
+        let is_a_line = |line: usize| line < self.lines.len();
+        let is_a_name = |name: &str| {
+            let is_word = name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            is_word && name.starts_with(|first: char| !first.is_ascii_digit())
+        };
+        let is_a_term =
+            |term: &Term| term.constant < self.constants.len() && term.factor < core_size;
+        let is_an_operand = |operand: &Operand| {
+            operand.anchor.is_none_or(is_a_line)
+                && operand.offset < core_size
+                && operand.terms.len() <= self.constants.len()
+                && operand.terms.iter().all(is_a_term)
+        };
+        let is_a_constant = |constant: &Constant| {
+            constant.lowest <= constant.highest
+                && constant.value.max(constant.highest) <= Rules::MAX_CORE_SIZE
+                && is_a_name(&constant.name)
+        };
+        // So few that no sum of terms overflows.
+        const MOST_CONSTANTS: usize = 1000;
+        self.core_size == core_size
+            && self.constants.len() <= MOST_CONSTANTS
+            && is_a_line(self.start)
+            && self.operands().all(is_an_operand)
+            && self.constants.iter().all(is_a_constant)
+            && self
+                .labels
+                .iter()
+                .all(|(line, name)| is_a_line(*line) && is_a_name(name))
     }
 
     pub(super) fn instruction(&self, line: usize) -> Instruction {
@@ -245,7 +312,7 @@ mod by_number {
 
 #[test]
 fn operands_follow_their_lines_through_edits() {
-    use ferromars_asm::mars::{Assembler, Rules};
+    use ferromars_asm::mars::Assembler;
 
     let loader = ferromars_asm::Loader::Mars(Assembler::new(Rules::default()));
     let assemble = |source: &str| loader.assemble(source.as_bytes()).unwrap();

@@ -7,6 +7,9 @@ use super::genome::{Constant, Genome, Line, Operand, Term};
 use crate::Values;
 use crate::tune::with_values;
 
+/// With longer names than this, a line might be too long for pMARS however it was written.
+const LONGEST_NAME: usize = 100;
+
 /// The EQUs of a `source` that are plain numbers.
 pub(super) fn constants_of(
     loader: &Loader,
@@ -25,7 +28,11 @@ pub(super) fn constants_of(
             highest: core_size - 1,
         })
     };
-    let names = map.constants.keys().take(MOST);
+    let names = map
+        .constants
+        .keys()
+        .filter(|name| name.len() <= LONGEST_NAME)
+        .take(MOST);
     names.filter_map(constant).collect()
 }
 
@@ -49,7 +56,8 @@ impl Genome {
         };
         let mut genome = Self::of_numbers(assembly.warrior.as_redcode()?)?;
         let labels = assembly.map.labels.iter();
-        let labels = labels.filter(|&(_, &line)| line < genome.lines.len());
+        let labels =
+            labels.filter(|&(name, &line)| line < genome.lines.len() && name.len() <= LONGEST_NAME);
         genome.labels = labels.map(|(name, &line)| (line, name.clone())).collect();
         for constant in constants {
             let mut wider = genome.clone();
@@ -88,6 +96,7 @@ impl Genome {
             start,
             constants: Vec::new(),
             labels: Vec::new(),
+            pin: program.pin(),
         })
     }
 

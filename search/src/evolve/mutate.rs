@@ -73,6 +73,7 @@ pub(super) fn random_genome(rules: &Rules, random: &mut Random) -> Genome {
         start: 0,
         constants: Vec::new(),
         labels: Vec::new(),
+        pin: None,
     };
     let mut mutation = Mutation::new(&blank, &blank, rules, random);
     let mut place = 0;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use ferromars_asm::mars::{Dialect, Mode, Opcode};
+use ferromars_asm::mars::{Dialect, LONGEST_LINE, Mode, Opcode};
 
 use super::genome::{Genome, Line, Operand};
 
@@ -18,6 +18,12 @@ impl Genome {
         for index in self.constants_in_use() {
             let constant = &self.constants[index];
             _ = writeln!(code, "{:7} equ     {}", constant.name, constant.value);
+        }
+        match self.pin {
+            // No literal reaches this one.
+            Some(i64::MIN) => _ = writeln!(code, "        pin     -{}-1", i64::MAX),
+            Some(pin) => _ = writeln!(code, "        pin     {pin}"),
+            None => {}
         }
         if !code.is_empty() {
             code.push('\n');
@@ -46,11 +52,19 @@ impl Genome {
             _ => format!("{}.{}", line.opcode, line.modifier),
         };
         let label = labels[index].as_deref().unwrap_or_default();
-        let [a, b] = line
-            .operands
-            .each_ref()
-            .map(|it| self.operand(index, it, labels));
-        format!("{label:7} {:7} {a}, {b}\n", operation.to_lowercase())
+        let text_with = |operands: &[Operand; 2]| {
+            let [a, b] = operands
+                .each_ref()
+                .map(|it| self.operand(index, it, labels));
+            format!("{label:7} {:7} {a}, {b}\n", operation.to_lowercase())
+        };
+        let text = text_with(&line.operands);
+        if text.len() <= LONGEST_LINE {
+            return text;
+        }
+        // pMARS would hang on that, so the sums are worked out.
+        let number = |operand: &Operand| Operand::number(operand.mode, self.field(index, operand));
+        text_with(&line.operands.each_ref().map(number))
     }
 
     fn operand(&self, line: usize, operand: &Operand, labels: &Labels) -> String {

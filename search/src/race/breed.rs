@@ -23,6 +23,9 @@ pub trait Breed: Sync {
     /// What is varied, from which a warrior can be made.
     type Genome: Clone + PartialEq + Send + Sync + Serialize + DeserializeOwned;
 
+    /// The same, as version 1 of a saved search has it.
+    type GenomeV1: DeserializeOwned + Into<Self::Genome>;
+
     /// The share of the budget that the winners' test may take.
     const TEST_SHARE: f64;
 
@@ -59,6 +62,10 @@ pub trait Breed: Sync {
     /// Its warrior, unless the rules or the source's assertions refuse it.
     fn warrior(&self, genome: &Self::Genome) -> Option<Warrior>;
 
+    /// Whether it could have made this candidate, which comes from a saved search. No other method is
+    /// given one that fails this.
+    fn is_sound(&self, genome: &Self::Genome) -> bool;
+
     /// How many candidates in a row may be refused, or be members already, before the search ends.
     fn patience(&self) -> u64 {
         50_000
@@ -94,6 +101,11 @@ pub trait Breed: Sync {
 
     /// The warrior that the winners are to be compared with.
     fn baseline(&self) -> Option<Warrior> {
+        None
+    }
+
+    /// That warrior as a candidate, if it is one. It then wins unless the test finds a better.
+    fn baseline_genome(&self) -> Option<Self::Genome> {
         None
     }
 }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::breed::random_for;
+use super::state::is_a_count;
 
 /// The sparring partners together count for as much as this many opponents, at most.
 const WEIGHT_OF_PARTNERS: usize = 8;
@@ -20,12 +21,21 @@ const USUAL_VARIANCE: f64 = 3.0;
 /// Up to this many bouts of a race are played on one thread. Few races last longer.
 const SERIAL_BOUTS: usize = 64;
 
+/// The most rounds in a bout.
+pub(super) const LONGEST_BOUT: u32 = 40;
+
 /// What some play has cost.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Cost {
     pub rounds: u64,
     /// A measure of time that is the same on every engine and every computer: about an instruction.
     pub work: u64,
+}
+
+impl Cost {
+    pub fn is_sound(self) -> bool {
+        is_a_count(self.rounds) && is_a_count(self.work)
+    }
 }
 
 impl AddAssign for Cost {

@@ -7,7 +7,8 @@ use rand::{Rng, RngExt};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::course::{Card, Cost, Course, Layout, Venue};
+use super::course::{Card, Cost, Course, LONGEST_BOUT, Layout, Venue};
+use super::state::{can_play, is_a_count};
 use super::{Ancestor, Breed, Random};
 
 /// The children that are raced at once.
@@ -84,6 +85,63 @@ struct Child<G> {
 /// Hears of each candidate that is made, and whether it was a warrior.
 pub(super) type Register<'a, G> = &'a mut dyn FnMut(&G, bool);
 
+/// The most bouts in an island's course.
+const MOST_BOUTS: u64 = 8192;
+
+impl<G> Island<G> {
+    /// Whether an island from a saved search is one that could have lived.
+    pub fn is_sound<B: Breed<Genome = G>>(&self, breed: &B) -> bool {
+        let Layout {
+            bouts,
+            rounds_per_bout,
+            ..
+        } = self.layout;
+        let has_a_course = bouts > 0;
+        let has_someone_to_meet = !breed.spars() || !self.partners.is_empty();
+        let is_a_member = |member: &Member<G>| {
+            let mut ancestry = member.ancestry.iter();
+            member.card.len() == bouts
+                && member.merit.is_finite()
+                && ancestry.all(|ancestor| is_a_count(ancestor.generation))
+                && can_play(breed, &member.genome)
+        };
+        bouts as u64 <= MOST_BOUTS
+            && (!has_a_course
+                || has_someone_to_meet && (1..=LONGEST_BOUT).contains(&rounds_per_bout))
+            && (has_a_course || self.members.is_empty())
+            && self.spent.is_sound()
+            && [self.births, self.work_per_round]
+                .into_iter()
+                .all(is_a_count)
+            && self.members.iter().all(is_a_member)
+            && self.partners.iter().all(|genome| can_play(breed, genome))
+    }
+
+    /// The same island, with its candidates in their present form.
+    pub fn migrated<New>(self) -> Island<New>
+    where
+        G: Into<New>,
+    {
+        let member = |old: Member<G>| Member {
+            genome: old.genome.into(),
+            card: old.card,
+            merit: old.merit,
+            ancestry: old.ancestry,
+        };
+        Island {
+            number: self.number,
+            members: self.members.into_iter().map(member).collect(),
+            score: self.score,
+            work_per_round: self.work_per_round,
+            spent: self.spent,
+            births: self.births,
+            layout: self.layout,
+            partners: self.partners.into_iter().map(G::into).collect(),
+            renewal: self.renewal,
+        }
+    }
+}
+
 impl<G: Clone + PartialEq + Send + Sync> Island<G> {
     pub fn new(number: usize) -> Self {
         Self {
@@ -147,7 +205,6 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         random: &mut Random,
     ) -> Result<(), Error> {
         const FEWEST_BOUTS: u64 = 16;
-        const MOST_BOUTS: u64 = 8192;
         // How long a course lasts, as a multiple of what the members' runs of it cost.
         const LIFETIME: u64 = 5;
 

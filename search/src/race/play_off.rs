@@ -24,6 +24,18 @@ pub(super) struct Contender<G> {
     points: f64,
 }
 
+impl<G> Contender<G> {
+    /// A candidate that is of no island's line.
+    pub fn unraced(genome: G, warrior: Warrior) -> Self {
+        Self {
+            member: Member::unraced(genome),
+            island: 0,
+            warrior,
+            points: 0.0,
+        }
+    }
+}
+
 impl<B: Breed> Finals<'_, B> {
     /// The winners, best first. It plays until `share` of the budget is spent.
     pub fn play_off(&mut self, share: f64) -> Result<Vec<Contender<B::Genome>>, Error> {

@@ -8,7 +8,7 @@ use ferromars_engine::tournament::Budget;
 use rand::seq::SliceRandom;
 
 use super::breed::random_for;
-use super::course::Cost;
+use super::course::{Cost, LONGEST_BOUT};
 use super::island::Island;
 use super::purse::Purse;
 use super::season::{Harvest, Season, Task};
@@ -196,7 +196,7 @@ impl<B: Breed> Search<B> {
     /// # Errors
     /// If the bytes are damaged, are of another search, or of one that has spent the whole budget.
     pub fn resume(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let state = State::from_bytes(bytes, &self.identity)?;
+        let state = State::from_bytes(bytes, &self.identity, &self.breed)?;
         let purse = Purse::new(self.purse.budget, state.spent, state.elapsed);
         if purse.share_spent() >= 1.0 {
             return Err(Error::State(format!(
@@ -371,13 +371,12 @@ impl<B: Breed> Search<B> {
 
 /// Short bouts meet the most opponents, but p-space needs long ones.
 fn rounds_per_bout(breed: &impl Breed, contest: &Contest, opponents: &[Warrior]) -> u32 {
-    const LONGEST: u32 = 40;
     // With fewer cycles than this, starting a bout costs as much as a round.
     const BRIEF: u64 = 2000;
     let remembers = |warrior: &&Warrior| contest.machine().remembers(warrior);
     let many_remember = 4 * opponents.iter().filter(remembers).count() > opponents.len();
     if breed.remembers() || many_remember {
-        contest.rounds().min(LONGEST)
+        contest.rounds().min(LONGEST_BOUT)
     } else if contest.rules().cycles() < BRIEF {
         4
     } else {

@@ -7,14 +7,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Point;
 use super::course::Cost;
 use super::island::Island;
+use super::{Breed, Plan, Point};
 use crate::Error;
 
 const MAGIC: &[u8] = b"ferromars search\n";
 /// Raise this, and migrate the old one, whenever any type in a [`State`] changes.
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 
 /// All that a search has found.
 #[derive(Serialize, Deserialize)]
@@ -64,14 +64,18 @@ impl<G: Serialize + DeserializeOwned> State<G> {
         [MAGIC, &[VERSION], &checksum, &body].concat()
     }
 
-    pub fn from_bytes(bytes: &[u8], identity: &Identity) -> Result<Self, Error> {
+    pub fn from_bytes<B: Breed<Genome = G>>(
+        bytes: &[u8],
+        identity: &Identity,
+        breed: &B,
+    ) -> Result<Self, Error> {
         let refuse = |reason: &str| Error::State(reason.into());
         let Some([version, rest @ ..]) = bytes.strip_prefix(MAGIC) else {
             return Err(refuse("is not a saved search"));
         };
-        if *version != VERSION {
+        if !(1..=VERSION).contains(version) {
             return Err(Error::State(format!(
-                "has format {version}, but this ferromars reads only format {VERSION}"
+                "has format {version}, but this ferromars reads {VERSION}; use a newer one"
             )));
         }
         let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
@@ -85,8 +89,61 @@ impl<G: Serialize + DeserializeOwned> State<G> {
                 return Err(Error::State(format!("is of a search with {name}")));
             }
         }
-        unpack(state)
+        let state = match version {
+            1 => unpack::<State<B::GenomeV1>>(state)?.migrated(),
+            _ => unpack(state)?,
+        };
+        state.is_sound(breed).then_some(state).ok_or_else(damaged)
     }
+
+    /// A checksum shows only that the bytes are those that were written.
+    fn is_sound<B: Breed<Genome = G>>(&self, breed: &B) -> bool {
+        let counts = [
+            self.seasons,
+            self.fruitless,
+            self.census.played,
+            self.census.refused,
+        ];
+        let mut islands = self.islands.iter().enumerate();
+        (1..=Plan::MOST).contains(&self.islands.len())
+            && counts.into_iter().all(is_a_count)
+            && self.spent.is_sound()
+            && self.curve.is_sorted_by_key(|point| point.rounds)
+            && self
+                .curve
+                .iter()
+                .all(|point| point.rounds <= self.spent.rounds)
+            && islands.all(|(number, island)| island.number == number && island.is_sound(breed))
+            && self.champions.iter().all(|genome| can_play(breed, genome))
+    }
+}
+
+impl<G> State<G> {
+    fn migrated<New>(self) -> State<New>
+    where
+        G: Into<New>,
+    {
+        State {
+            seasons: self.seasons,
+            spent: self.spent,
+            elapsed: self.elapsed,
+            islands: self.islands.into_iter().map(Island::migrated).collect(),
+            champions: self.champions.into_iter().map(G::into).collect(),
+            curve: self.curve,
+            census: self.census,
+            fruitless: self.fruitless,
+        }
+    }
+}
+
+/// Whether a search could have counted so far, and can go on without overflowing.
+pub(super) fn is_a_count(number: u64) -> bool {
+    number < 1 << 56
+}
+
+/// Whether a saved candidate is one that could have played.
+pub(super) fn can_play<B: Breed>(breed: &B, genome: &B::Genome) -> bool {
+    breed.is_sound(genome) && breed.warrior(genome).is_some()
 }
 
 fn damaged() -> Error {

@@ -1,5 +1,5 @@
-//! The winners' test, and what a search gives in the end. Nothing is chosen by this test, so its
-//! scores flatter nobody.
+//! The winners' test, and what a search gives in the end. It only chooses between the first winner
+//! and the warrior that was given, so its scores hardly flatter anybody.
 
 use std::ops::Range;
 
@@ -75,7 +75,8 @@ pub struct Baseline {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome<G> {
-    /// One winner or more, in the order of the play-off.
+    /// One winner or more, in the order of the play-off. If the baseline beat the first of them in
+    /// the test, and is a candidate, it comes before them.
     pub finalists: Vec<Finalist<G>>,
     /// The breed's baseline, if it has one.
     pub baseline: Option<Baseline>,
@@ -182,7 +183,19 @@ impl<B: Breed> Finals<'_, B> {
             training: tested.len()..tested.len() + training,
             set_aside: tested.len() + training..tested.len() + training + set_aside,
         };
-        let baseline = baseline.as_ref().map(|_| groups.baseline(winners.len()));
+        let mut comparison = baseline.as_ref().map(|_| groups.baseline(0, winners.len()));
+        let mut places: Vec<_> = (0..winners.len()).collect();
+        // Nobody wants a result that is worse than what the search began with.
+        if comparison.is_some_and(|it| it.gain.score < 0.0)
+            && let Some((genome, warrior)) = search.breed.baseline_genome().zip(baseline.clone())
+        {
+            let own = winners.len();
+            places.retain(|&index| winners[index].member.genome != genome);
+            places.insert(0, own);
+            places.truncate(search.keep);
+            comparison = Some(groups.baseline(own, own));
+            winners.push(Contender::unraced(genome, warrior));
+        }
         let finalist = |(index, winner): (usize, &Contender<B::Genome>)| Finalist {
             genome: winner.member.genome.clone(),
             warrior: winner.warrior.clone(),
@@ -194,8 +207,11 @@ impl<B: Breed> Finals<'_, B> {
             gap: groups.gap(index),
         };
         Ok(Outcome {
-            finalists: winners.iter().enumerate().map(finalist).collect(),
-            baseline,
+            finalists: places
+                .into_iter()
+                .map(|index| finalist((index, &winners[index])))
+                .collect(),
+            baseline: comparison,
             curve: search.state.curve.clone(),
             effort: Effort {
                 opponents_trained_on: training,
@@ -262,11 +278,14 @@ impl Groups<'_> {
         (!group.is_empty()).then(|| self.standings.score_against(warrior, is_in_group).into())
     }
 
-    fn baseline(&self, index: usize) -> Baseline {
+    fn baseline(&self, winner: usize, index: usize) -> Baseline {
         let all = Estimate::from(self.standings.score(index));
         let gain = Estimate {
-            score: self.standings.score(0).value() - all.score,
-            margin: self.standings.margin_between(0, index),
+            score: self.standings.score(winner).value() - all.score,
+            margin: match winner == index {
+                true => Some(0.0),
+                false => self.standings.margin_between(winner, index),
+            },
         };
         Baseline { all, gain }
     }

@@ -2,6 +2,7 @@
 
 mod space;
 mod tuner;
+mod written;
 
 pub(crate) use space::{Range, Space, with_values};
 pub use space::{Values, Vary};

@@ -35,7 +35,7 @@ impl FromStr for Vary {
 }
 
 /// One value for each constant that is varied. It displays as `step=3044 gap=12`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Values(pub Vec<(String, i64)>);
 
@@ -171,7 +171,10 @@ impl Space {
 
     pub fn contains(&self, values: &Values) -> bool {
         let mut pairs = self.0.iter().zip(&values.0);
-        pairs.all(|(range, (_, value))| range.number_of(*value).is_some())
+        self.0.len() == values.0.len()
+            && pairs.all(|(range, (name, value))| {
+                range.name == *name && range.number_of(*value).is_some()
+            })
     }
 
     fn values_by(&self, mut choose: impl FnMut(&Range) -> i64) -> Values {

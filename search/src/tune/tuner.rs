@@ -1,10 +1,11 @@
 //! A source's constants, as a breed.
 
-use ferromars_asm::{Assembly, LoadError, Loader, SourceMap, Warrior, text};
+use ferromars_asm::{Assembly, LoadError, Loader, SourceMap, Warrior};
 use ferromars_engine::Contest;
 use ferromars_engine::tournament::Budget;
 use rand::{RngExt, SeedableRng};
 
+use super::written::standing_alone;
 use super::{Range, Space, Values, Vary, with_values};
 use crate::race::pack;
 use crate::{Breed, Error, Random};
@@ -96,25 +97,30 @@ impl Tuner {
         Ok(values)
     }
 
-    /// The source with these values in place, and all else as it was saved.
+    /// The source with these values in place, and with the constants that the loader defines, so that
+    /// it stands alone. All else is as it was saved.
     ///
     /// # Errors
     /// If that would not assemble to the same warrior, as when two names share one EQU.
     pub fn source_with(&self, values: &Values) -> Result<Vec<u8>, Error> {
-        let wanted = self.assemble(values).map_err(|_| Error::Unwritable)?;
-        let mut changes = Vec::new();
-        for (name, value) in &values.0 {
-            let range = wanted.map.constants.get(name).ok_or(Error::Unwritable)?;
-            changes.push((range.clone(), value.to_string()));
-        }
-        changes.sort_by_key(|(range, _)| range.start);
-        changes.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
+        let loader = with_values(&self.loader, values).ok();
+        let source = loader.and_then(|loader| standing_alone(&loader, &self.source).transpose());
+        source.unwrap_or(Err(Error::Unwritable("they do not assemble".into())))
+    }
 
-        let edited = text::edit(&self.source, changes);
-        match self.loader.assemble(&edited) {
-            Ok(again) if again.warrior == wanted.warrior => Ok(edited),
-            _ => Err(Error::Unwritable),
+    /// Checks, before a search, that whatever it finds can be [written](Self::source_with).
+    ///
+    /// # Errors
+    /// If not.
+    pub fn check_writable(&self) -> Result<(), Error> {
+        const TRIES: usize = 20;
+        let random = &mut Random::seed_from_u64(0);
+        for _ in 0..TRIES {
+            if let Ok(loader) = with_values(&self.loader, &self.space.draw(random)) {
+                standing_alone(&loader, &self.source)?;
+            }
         }
+        Ok(())
     }
 
     fn assemble(&self, values: &Values) -> Result<Assembly, LoadError> {
@@ -152,6 +158,7 @@ impl Tuner {
 
 impl Breed for Tuner {
     type Genome = Values;
+    type GenomeV1 = Values;
 
     const TEST_SHARE: f64 = 0.1;
     const OPEN_ROUNDS: u64 = 60_000;
@@ -225,6 +232,10 @@ impl Breed for Tuner {
         Some(self.assemble(values).ok()?.warrior)
     }
 
+    fn is_sound(&self, values: &Values) -> bool {
+        self.space.contains(values)
+    }
+
     fn patience(&self) -> u64 {
         match self.space.size() {
             size @ ..=FEW_CHOICES => size + 1,
@@ -242,6 +253,10 @@ impl Breed for Tuner {
 
     fn baseline(&self) -> Option<Warrior> {
         self.original.clone()
+    }
+
+    fn baseline_genome(&self) -> Option<Values> {
+        self.own_values.clone()
     }
 }
 

@@ -69,7 +69,11 @@ export class Scoring {
 
   private async start(isRoundRobin: boolean): Promise<void> {
     if (this.running) return;
-    const scene = { ...this.workbench.scene, warriors: this.field(isRoundRobin) };
+    const scene = {
+      ...this.workbench.scene,
+      warriors: this.field(isRoundRobin),
+      own_placements: !byId<HTMLInputElement>("share-placements").checked,
+    };
     const { signal } = (this.running = new AbortController());
     let trial: Trial | undefined;
     byId("results").replaceChildren();

@@ -64,7 +64,7 @@ function buildForm(machine: Machine): void {
     ...Object.entries(LABELS[machine]).map(text),
     text(["rounds", "Rounds in a match"]),
     text(["seed", "Seed"]),
-    field("Own placements for each opponent", element("input", { name: "own", type: "checkbox" })),
+    field("Deal this battle as a score does", element("input", { name: "own", type: "checkbox" })),
   );
 }
 

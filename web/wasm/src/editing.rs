@@ -2,8 +2,7 @@
 
 use ferromars_asm::vocabulary::{self, Role};
 use ferromars_asm::{
-    Assembly, Diagnostic, Extent, Language, LoadError, Loader, Severity, SourceMap,
-    Warrior, text,
+    Assembly, Diagnostic, Extent, Language, LoadError, Loader, Severity, SourceMap, Warrior, text,
 };
 use ferromars_debugger::SourceFile;
 use serde::Serialize;

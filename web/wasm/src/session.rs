@@ -39,7 +39,7 @@ fn start(scene: &Scene) -> Result<Debugger> {
     // With p-space every earlier round must be played first. This many steps take a few seconds.
     const MOST_STEPS_REPLAYED: u64 = 320_000_000;
     let seats = scene.warriors.len();
-    let contest = scenes::contest(scene, seats)?.with_forfeits();
+    let contest = scenes::contest(scene, seats)?;
     let mut players = Vec::new();
     for (seat, file) in scene.warriors.iter().enumerate() {
         match scenes::assemble(&contest.loader().seated(seat, seats), file) {

@@ -50,7 +50,7 @@ impl Trial {
     pub fn new(scene: &str, is_round_robin: bool) -> Result<Self> {
         const MOST_WARRIORS: usize = 1000;
         let scene = scenes::read(scene)?;
-        let mut contest = scenes::contest(&scene, 2)?.with_forfeits();
+        let mut contest = scenes::contest(&scene, 2)?;
         if is_round_robin && contest.sharing() != Sharing::Shared {
             contest = contest.with_sharing(Sharing::PerMatch)?;
         }

@@ -4,7 +4,6 @@ mod report;
 mod trace;
 
 use anyhow::Result;
-use ferromars_engine::Sharing;
 use ferromars_league::entrants::warriors;
 use ferromars_league::report::Battle;
 use ferromars_league::{Entrant, Setup};
@@ -41,10 +40,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return Err(usage("a battle needs at least one file"));
     }
     let mut options = arguments.matches.to_options()?;
-    arguments
-        .placements
-        .apply(&mut options, Sharing::PerOpponent);
-    let setup = Setup::from_options(&options, seats, seats.len())?;
+    options.sharing = arguments.placements.sharing();
+    arguments.run.start_threads()?;
+    let setup = loading::setup(&options, seats, seats.len())?;
     let entrants = loading::load_seats(&setup, seats)?;
     warn_of_missed_networks(&setup, &entrants);
     if arguments.trace {
@@ -55,7 +53,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             arguments.values,
         );
     }
-    arguments.run.start_threads()?;
 
     let play = if arguments.detail {
         Battle::play_in_detail

@@ -102,6 +102,7 @@ fn warriors_table(rows: &[BattleRow], names: &[String]) -> Table {
         let won_by = breakdown([
             (Reason::LastAlive.name(), wins_by.last_alive),
             (Reason::MostCells.name(), wins_by.most_cells),
+            (Reason::Forfeit.name(), wins_by.forfeit),
         ]);
         let halts = row.halts.iter().flat_map(|halts| &halts.0);
         let halted_by = breakdown(halts.map(|(cause, &count)| (cause.name(), count)));

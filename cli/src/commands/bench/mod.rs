@@ -8,7 +8,6 @@ use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, value_parser};
 use ferromars_engine::Engine;
-use ferromars_league::Setup;
 use ferromars_league::bench::{Bench, Draw, Race, Rival, Track, Workload};
 
 use crate::failure::usage;
@@ -170,10 +169,10 @@ impl Arguments {
         let is_drawn = self.drawn_matches.is_some() || self.seats.is_some();
         if entries.is_empty() {
             if is_drawn || self.matches != MatchOptions::default() {
-                messages::warning(
+                return Err(usage(
                     "without a PATH the workloads are fixed, so --rounds, --rules and the other \
-                     options of matches are ignored",
-                );
+                     options of matches cannot be given",
+                ));
             }
             return Ok(Workload::fixed(&self.workload, is_for_a_race)?);
         }
@@ -181,7 +180,7 @@ impl Arguments {
             matches: self.drawn_matches.map_or(Rival::PEER_MATCHES, usize::from),
             seats: self.seats.map_or(2, usize::from),
         };
-        let setup = Setup::from_options(&options, &entries, draw.seats)?;
+        let setup = loading::setup(&options, &entries, draw.seats)?;
         let field = loading::load_field(&setup, &entries);
         let draw = is_drawn.then_some(draw);
         Ok(vec![Workload::given(setup.contest(), field, draw)?])

@@ -13,7 +13,7 @@ use ferromars_asm::Warrior;
 use ferromars_asm::text::counted;
 use ferromars_engine::tournament::Budget;
 use ferromars_league::report::Header;
-use ferromars_league::{Entrant, Entry, Field, Setup, entrants, file};
+use ferromars_league::{Entrant, Entry, Field, Setup, file};
 use ferromars_search::{Evolver, Genome, Opponents, Search, Start};
 
 use self::live::Live;
@@ -58,18 +58,15 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let start = Instant::now();
-    let mut options = arguments.matches.to_league_options()?;
-    let mut find = |paths: &[PathBuf]| {
-        let (entries, _) = loading::open_hills(paths, &mut options)?;
-        loading::search(&entries, options.machine)
-    };
+    let options = arguments.matches.to_options()?;
+    let find = |paths: &[PathBuf]| loading::search(&Entry::all(paths), options.machine);
     let against = find(&arguments.search.against)?;
     let test = find(&arguments.test)?;
     let from = find(&arguments.from)?;
     let inputs = [&against[..], &test, &from].concat();
-    let setup = Setup::from_options(&options, &inputs, 2)?;
-    let outputs = arguments.outputs(&inputs)?;
     arguments.run.start_threads()?;
+    let setup = loading::setup(&options, &inputs, 2)?;
+    let outputs = arguments.outputs(&inputs)?;
 
     let contest = setup.contest();
     let evolver = Evolver::new(contest, arguments.start(&setup, &from)?);
@@ -106,6 +103,11 @@ impl Arguments {
         let mut taken: Vec<&Path> = inputs.iter().map(Entry::as_ref).collect();
         for output in &outputs {
             file::check_destination(output, &taken)?;
+            file::check_is_replaceable(
+                output,
+                Evolver::has_written,
+                "is not as `evolve` wrote it",
+            )?;
         }
         if let Some(page) = &self.html {
             taken.extend(outputs.iter().map(PathBuf::as_path));
@@ -128,7 +130,7 @@ impl Arguments {
         if entrants.is_empty() {
             bail!("no warrior that suits the rules is there to start from");
         }
-        let adopted = entrants.iter().map(|entrant| adopt(setup, entrant));
+        let adopted = entrants.iter().map(|entrant| adopt(setup, entrant, from));
         Ok(Start::Given(adopted.collect::<Result<_>>()?))
     }
 
@@ -156,9 +158,12 @@ impl Arguments {
 }
 
 /// A founder, and the name that its island is shown under.
-fn adopt(setup: &Setup, entrant: &Entrant) -> Result<(String, Genome)> {
+fn adopt(setup: &Setup, entrant: &Entrant, from: &[Entry]) -> Result<(String, Genome)> {
     // A hill keeps its members even if their sources are gone.
-    let source = entrants::read(&entrant.path).unwrap_or_default();
+    let entry = from.iter().find(|entry| entry.path == entrant.path);
+    let source = entry
+        .and_then(|entry| entry.read().ok())
+        .unwrap_or_default();
     let genome = Evolver::adopt(setup.contest(), setup.loader(), &entrant.warrior, &source);
     let genome = genome.map_err(|error| anyhow!("{}: {error}", entrant.file))?;
     let name = entrant.path.file_name().unwrap_or_default();

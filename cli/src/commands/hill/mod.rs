@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail};
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Subcommand};
-use ferromars_league::hill::{Customs, Folder, Hill, Sources, Submission};
+use ferromars_league::hill::{Customs, Folder, Hill, Migration, Sources, Submission};
 use ferromars_league::html::Page;
 use ferromars_league::report::{Identity, RoundRobin};
 use ferromars_league::{Entry, Error, Field, Setup, file};
@@ -59,7 +59,7 @@ pub enum Command {
         #[arg(long, value_name = "URL", requires = "sources")]
         page: Option<String>,
     },
-    /// Move a hill of format 1 to the new ways, or change any hill's customs
+    /// Change a hill's title, its scoring, or its limit for each player
     Upgrade {
         #[command(flatten)]
         common: Common,
@@ -81,7 +81,7 @@ impl Common {
     /// The options of a report, which has the hill's title unless it is given another.
     fn for_hill(&self, hill: &Hill) -> RunOptions {
         let mut run = self.run.clone();
-        run.title = run.title.or(hill.customs().title);
+        run.title = run.title.or(hill.customs().title.clone());
         run
     }
 }
@@ -134,6 +134,9 @@ pub struct Submit {
     /// Say where it would rank, and leave the hill as it is
     #[arg(long)]
     dry_run: bool,
+    /// Enter it even if its `;redcode` line names another hill
+    #[arg(long)]
+    force: bool,
     /// Whose it is, whatever the file says
     #[arg(long, value_name = "NAME", conflicts_with_all = ["players_by", "roster"])]
     #[arg(value_parser = NonEmptyStringValueParser::new(), help_heading = "Players")]
@@ -170,8 +173,22 @@ fn say_waiting() {
     messages::note("waiting for another change to this hill");
 }
 
+/// Says if opening a hill has migrated it.
+fn noted((folder, hill): (Folder, Hill)) -> (Folder, Hill) {
+    if let Some(migration) = folder.migration() {
+        let until = match migration {
+            Migration::Saved => "from now on",
+            Migration::InMemory => "for this run alone, since its folder is read-only",
+        };
+        messages::note(format_args!(
+            "this hill of format 1 has format 2 and a new seed {until}"
+        ));
+    }
+    (folder, hill)
+}
+
 fn standings(folder: &Folder, hill: &Hill) -> Result<RoundRobin> {
-    running::follow_hill(folder, hill, true, |schedule| hill.standings(schedule))
+    running::follow_hill(folder, hill, None, |schedule| hill.standings(schedule))
 }
 
 fn create(arguments: &Create) -> Result<()> {
@@ -184,15 +201,18 @@ fn create(arguments: &Create) -> Result<()> {
         return Err(usage("a hill takes neither --pmars-seed nor -D"));
     }
     let players = arguments.players.to_players()?;
-    let entries = loading::search_players(
+    let mut entries = loading::search_players(
         &Entry::all(&arguments.founders),
         players.as_ref(),
         options.machine,
     )?;
-    let setup = Setup::from_options(&options, &entries, 2)?;
-    let customs = arguments
-        .customs
-        .applied_to(Customs::default(), &common.run);
+    if let Some(players) = &players {
+        players.keep_chosen(&mut entries, &arguments.founders);
+    }
+    let setup = loading::setup(&options, &entries, 2)?;
+    let mut customs = Customs::default();
+    customs.scoring = setup.scoring();
+    let customs = arguments.customs.applied_to(customs, &common.run);
     let mut hill = Hill::new(setup.contest(), arguments.size.into(), customs)?;
     let field = if entries.is_empty() {
         Field::default()
@@ -200,8 +220,8 @@ fn create(arguments: &Create) -> Result<()> {
         loading::load_field(&Setup::new(hill.contest().clone())?, &entries)
     };
 
-    let folder = Folder::create(&common.folder, say_waiting)?;
     let refused = hill.add_founders(&field.entrants)?;
+    let folder = Folder::create(&common.folder, say_waiting)?;
     for founder in &refused {
         messages::warning(format_args!(
             "skipping {}: {}",
@@ -209,7 +229,7 @@ fn create(arguments: &Create) -> Result<()> {
         ));
     }
     let founded = hill.clone();
-    let surplus = running::follow_hill(&folder, &founded, true, |schedule| {
+    let surplus = running::follow_hill(&folder, &founded, None, |schedule| {
         hill.trim(schedule, SystemTime::now())
     })?;
     for member in surplus {
@@ -219,7 +239,7 @@ fn create(arguments: &Create) -> Result<()> {
     folder.save(&hill)?;
 
     // These matches have just been played, so there is no progress to show.
-    let (mut report, _) = folder.play(&hill, &(), true, |schedule| hill.standings(schedule))?;
+    let (mut report, _) = folder.play(&hill, &(), None, |schedule| hill.standings(schedule))?;
     report.skipped = [field.skipped, refused].concat();
     report.print(&common.run)
 }
@@ -227,18 +247,17 @@ fn create(arguments: &Create) -> Result<()> {
 fn submit(arguments: &Submit) -> Result<()> {
     let common = &arguments.common;
     common.run.start_threads()?;
-    let (mut folder, mut hill) = Folder::open(&common.folder)?;
-    let source = folder.read_submission(&arguments.file)?;
-    let mut submission = arguments.assemble(&hill, source.clone())?;
+    let (mut folder, mut hill) = noted(Folder::open(&common.folder)?);
+    let submission = arguments.assemble(&hill, folder.read_submission(&arguments.file)?)?;
     if !submission.is_dry_run {
         (folder, hill) = Folder::open_to_change(&common.folder, say_waiting)?;
-        // The hill may have been upgraded meanwhile.
-        submission = arguments.assemble(&hill, source)?;
     }
     warn_of(&submission, &hill);
 
-    let keeps = !submission.is_dry_run;
-    let (report, next) = running::follow_hill(&folder, &hill, keeps, |schedule| {
+    let trial = submission
+        .is_dry_run
+        .then(|| submission.entrant.warrior.clone());
+    let (report, next) = running::follow_hill(&folder, &hill, trial.as_ref(), |schedule| {
         hill.challenge(submission, schedule, SystemTime::now())
     })?;
     if let Some(next) = next {
@@ -247,9 +266,11 @@ fn submit(arguments: &Submit) -> Result<()> {
     // A slow reader of the report must not keep other challengers waiting.
     drop(folder);
     for name in &report.failed_kills {
-        messages::warning(format_args!(
-            "`;kill {name}` is ignored: this player has no warrior of that name on the hill"
-        ));
+        let cause = match report.challenger.player {
+            Some(_) => "this player has no warrior of that name on the hill",
+            None => "anybody can type an author, so it needs `--player`",
+        };
+        messages::warning(format_args!("`;kill {name}` is ignored: {cause}"));
     }
     let printed = report.print(&common.for_hill(&hill));
     let standing = if report.entered && !report.dry_run {
@@ -280,6 +301,9 @@ impl Submit {
         }
         let mut submission = assembled?;
         submission.is_dry_run |= self.dry_run;
+        if !self.force {
+            submission.check_is_addressed_to(hill)?;
+        }
         Ok(submission)
     }
 }
@@ -287,20 +311,13 @@ impl Submit {
 fn warn_of(submission: &Submission, hill: &Hill) {
     let entrant = &submission.entrant;
     messages::diagnostics(&entrant.file, &entrant.warnings);
-    if let Some(name) = submission.other_hill {
-        let rules = hill.contest().rules();
-        messages::warning(format_args!(
-            "{} says `;redcode-{name}`, but this hill has {rules}",
-            entrant.file
-        ));
-    }
     let members = hill.members().iter().map(|member| &member.entrant);
     loading::warn_of_forfeits(hill.contest(), members.chain([entrant]));
 }
 
 fn remove(common: &Common, warrior: &str) -> Result<()> {
     common.run.start_threads()?;
-    let (folder, mut hill) = Folder::open_to_change(&common.folder, say_waiting)?;
+    let (folder, mut hill) = noted(Folder::open_to_change(&common.folder, say_waiting)?);
     let member = hill.remove(warrior, SystemTime::now())?;
     folder.save(&hill)?;
     let report = standings(&folder, &hill)?;
@@ -316,7 +333,7 @@ fn remove(common: &Common, warrior: &str) -> Result<()> {
 
 fn show(common: &Common, page: Option<&Path>) -> Result<()> {
     common.run.start_threads()?;
-    let (folder, hill) = Folder::open(&common.folder)?;
+    let (folder, hill) = noted(Folder::open(&common.folder)?);
     if let Some(page) = page {
         file::check_destination_spares_sources(page, &folder.files())?;
     }
@@ -327,14 +344,14 @@ fn show(common: &Common, page: Option<&Path>) -> Result<()> {
 }
 
 fn history(common: &Common) -> Result<()> {
-    let (_, hill) = Folder::open(&common.folder)?;
-    let history = hill.history()?;
+    let (_, hill) = noted(Folder::open(&common.folder)?);
+    let history = hill.history();
     History { history }.print(&common.for_hill(&hill))
 }
 
 fn publish(common: &Common, site: &Path, sources: &Sources) -> Result<()> {
     common.run.start_threads()?;
-    let (folder, hill) = Folder::open_to_publish(&common.folder, say_waiting)?;
+    let (folder, hill) = noted(Folder::open_to_publish(&common.folder, say_waiting)?);
     let run = common.for_hill(&hill);
     let report = standings(&folder, &hill)?;
     folder.publish(
@@ -354,8 +371,9 @@ fn publish(common: &Common, site: &Path, sources: &Sources) -> Result<()> {
 
 fn upgrade(common: &Common, customs: &CustomOptions) -> Result<()> {
     common.run.start_threads()?;
-    let (folder, old) = Folder::open_to_change(&common.folder, say_waiting)?;
-    let (mut hill, mut changes) = old.upgraded(customs.applied_to(old.customs(), &common.run))?;
+    let (folder, old) = noted(Folder::open_to_change(&common.folder, say_waiting)?);
+    let (mut hill, mut changes) =
+        old.upgraded(customs.applied_to(old.customs().clone(), &common.run));
     let before = standings(&folder, &old)?;
     let mut after = before.clone();
     if !changes.is_empty() {

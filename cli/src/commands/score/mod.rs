@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use ferromars_engine::Sharing;
 use ferromars_league::html::Page;
 use ferromars_league::report::Benchmark;
-use ferromars_league::{Entrant, Entry, Field, Sampling, Scoring, Setup};
+use ferromars_league::{Entrant, Entry, Field, Sampling, Scoring, Setup, players};
 
 use self::report::ScoreReport;
 use crate::failure::usage;
@@ -62,19 +62,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     sampling.until_decided = arguments.until_decided;
     sampling.rank = arguments.rank;
     arguments.sampling.check(&sampling, matches.pmars_seed)?;
-    let mut options = matches.to_league_options()?;
-    arguments
-        .sampling
-        .placements
-        .apply(&mut options, Sharing::PerOpponent);
+    let mut options = matches.to_options()?;
+    options.sharing = arguments.sampling.sharing(matches, Sharing::PerOpponent);
 
-    let (opponents, hill_scoring) = loading::open_hills(against, &mut options)?;
     if !sampling.rank && arguments.scoring.applied_to(Scoring::default()) != Scoring::default() {
         return Err(usage("--scoring and --self-fights need --rank"));
     }
-    let scoring = arguments
-        .scoring
-        .applied_to(hill_scoring.unwrap_or_default());
     // One file is somebody's own, so the players are then its opponents.
     let players = arguments.players.to_players()?;
     let (own_players, their_players) = match files.as_slice() {
@@ -83,15 +76,23 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
         _ => (players, None),
     };
-    let own = loading::search_players(&Entry::all(files), own_players.as_ref(), options.machine)?;
-    let theirs = loading::search_players(&opponents, their_players.as_ref(), options.machine)?;
+    let mut own =
+        loading::search_players(&Entry::all(files), own_players.as_ref(), options.machine)?;
+    let mut theirs = loading::search_players(
+        &Entry::all(against),
+        their_players.as_ref(),
+        options.machine,
+    )?;
+    players::excuse(&mut own, &theirs);
+    players::excuse(&mut theirs, &own);
     let inputs = [own.as_slice(), &theirs].concat();
-    let setup = Setup::from_options(&options, &inputs, 2)?;
-    keep.check(&inputs, &arguments.players)?;
     run.start_threads()?;
+    let setup = loading::setup(&options, &inputs, 2)?;
+    keep.check(&inputs, &arguments.players)?;
 
     let (candidates, opponents) = load(&setup, &own, own_players.is_some(), &theirs)?;
     let contest = setup.contest();
+    let scoring = arguments.scoring.applied_to(setup.scoring());
     let store = keep.db.as_deref();
     let benchmark = if sampling.is_wanted() {
         running::follow_sampling(store, |helpers| {

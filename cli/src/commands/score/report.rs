@@ -54,7 +54,7 @@ impl Report for ScoreReport {
         if benchmark.header.placements.is_some() {
             writeln!(
                 out,
-                "To replay a match, give `battle` or `watch` the same rules with: FILE OPPONENT --seed SEED\n"
+                "To replay a match, give `watch` the same options, its two files and `--placements own`.\n"
             )?;
         }
 
@@ -128,28 +128,19 @@ fn abridged_table(candidate: &Candidate) -> OpponentTable {
 
 struct OpponentTable {
     table: Table,
-    has_seeds: bool,
     /// What lines an opponent's score up under a group's, to the left of its margin.
     padding: &'static str,
 }
 
 impl OpponentTable {
     fn new(candidate: &Candidate) -> Self {
-        let has_seeds = candidate
-            .opponents
-            .iter()
-            .any(|opponent| opponent.seed.is_some());
         let has_margins = candidate
             .groups
             .iter()
             .any(|group| group.scored.margin.is_some());
-        let mut headings = vec!["Against", ">Wins", ">Ties", ">Losses", ">Score", "File"];
-        if has_seeds {
-            headings.push("Seed");
-        }
+        let headings = ["Against", ">Wins", ">Ties", ">Losses", ">Score", "File"];
         Self {
             table: Table::new(&headings),
-            has_seeds,
             padding: if has_margins { "      " } else { "" },
         }
     }
@@ -162,14 +153,7 @@ impl OpponentTable {
     fn add_opponent(&mut self, indent: &str, opponent: &Opponent) {
         let name = format!("{indent}{}", clipped(&opponent.name));
         let score = format!("{:.1}{}", opponent.score, self.padding);
-        let seed = opponent.seed.unwrap_or_default();
-        let rest: [&dyn Display; 2] = [&opponent.file, &seed];
-        self.add(
-            &name,
-            opponent.results,
-            &score,
-            &rest[..1 + usize::from(self.has_seeds)],
-        );
+        self.add(&name, opponent.results, &score, &[&opponent.file]);
     }
 
     fn add(&mut self, name: &str, results: Results, score: &str, rest: &[&dyn Display]) {
