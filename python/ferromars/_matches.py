@@ -81,9 +81,7 @@ def _common_rules(made_for: list[Rules]) -> Rules:
     """The rules that most of some warriors were made for, if those suit the rest too."""
     options = " or ".join(repr(preset) for preset in dict.fromkeys(r.preset for r in made_for))
     if len({each._settings["core_size"] for each in made_for if each.machine == "mars"}) > 1:
-        raise ValueError(
-            f"these warriors were made for different cores; load them under {options}"
-        )
+        raise ValueError(f"these warriors were made for different cores; load them under {options}")
     # Dialects differ only in what they refuse.
     votes = Counter(repr({**each._settings, "dialect": None}) for each in made_for)
     [(commonest, count)] = votes.most_common(1)

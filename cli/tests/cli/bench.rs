@@ -49,7 +49,11 @@ fn engines_agree_and_only_executed_instructions_count() {
 fn options_of_matches_without_a_path_are_refused() {
     let sandbox = Sandbox::new();
     let call = "bench --workload solo --repeats 1";
-    sandbox.fails(&format!("{call} --rounds 5"), 2, &["--rounds", "cannot be given"]);
+    sandbox.fails(
+        &format!("{call} --rounds 5"),
+        2,
+        &["--rounds", "cannot be given"],
+    );
     assert!(sandbox.run(call).stderr.is_empty());
 }
 
