@@ -344,7 +344,7 @@ impl Fault {
     }
 
     /// Marks a warning that pMARS gives as well.
-    pub fn as_pmars_does(self) -> Self {
+    pub fn shared_with_pmars(self) -> Self {
         Self {
             pmars_warns_too: true,
             ..self

@@ -229,7 +229,9 @@ def score_batch(
     first_mover: int | None = None,
     play_on: bool = False,
 ) -> Batch:
-    """Scores many candidates at once, on the same placements against each opponent. See `battle` and `score`.
+    """Scores many candidates at once, on the same placements against each opponent.
+
+    See `battle` and `score` for the arguments that they share.
 
     With `melee`, each fights all the opponents in one match. With a `dask.distributed` `client`,
     the matches are played on its cluster, with the same result. `until_decided` samples until one

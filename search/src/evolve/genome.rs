@@ -318,7 +318,7 @@ fn operands_follow_their_lines_through_edits() {
     let assemble = |source: &str| loader.assemble(source.as_bytes()).unwrap();
     let dwarf =
         assemble("dat 0, 0\ngo add #4, bomb\nmov bomb, @bomb\njmp go, <500\nbomb dat 0, 0\nend go");
-    let mut genome = Genome::of_source(&dwarf, &loader.clone().into(), b"", Vec::new()).unwrap();
+    let mut genome = Genome::of_source(&dwarf, &loader, b"", Vec::new()).unwrap();
     genome.insert(2, Line::BLANK);
     genome.remove(0);
     genome.swap(3, 4);

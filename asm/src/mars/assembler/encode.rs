@@ -60,7 +60,7 @@ pub(super) fn encode(
         reporter.no_instructions();
     } else if start as usize >= code.len() && !reporter.has_errors() {
         let fault = Fault::new(start_line, "execution starts outside the warrior");
-        reporter.warning(fault.as_pmars_does());
+        reporter.warning(fault.shared_with_pmars());
     }
     for name in symbols.unused_definitions() {
         reporter.file_warning(format!(
@@ -110,7 +110,7 @@ impl Encoder<'_, '_> {
             Keyword::End if self.start != 0 => {
                 if self.start != self.reduce(value) {
                     let message = "ORG has set the start, so this one is ignored";
-                    let fault = Fault::new(statement.line, message).as_pmars_does();
+                    let fault = Fault::new(statement.line, message).shared_with_pmars();
                     self.context.reporter.warning(fault);
                 }
             }

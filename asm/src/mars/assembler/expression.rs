@@ -181,7 +181,7 @@ impl<'a> Evaluator<'a> {
         };
         if overflowed {
             self.warn(|| {
-                Fault::new(span, "this overflows 64 bits, and wraps round").as_pmars_does()
+                Fault::new(span, "this overflows 64 bits, and wraps round").shared_with_pmars()
             });
         }
         Ok(value)

@@ -54,7 +54,7 @@ impl Expander<'_, '_> {
                 let reporter = &mut self.context.reporter;
                 reporter.statement = line;
                 let fault = Fault::new(word.span, "this FOR has no ROF, so its body appears once");
-                reporter.warning(fault.as_pmars_does());
+                reporter.warning(fault.shared_with_pmars());
                 Ok(None)
             }
         }

@@ -39,7 +39,7 @@ impl Expander<'_, '_> {
         symbols.charge(work, word.span)?;
         if self.waiting.is_empty() && symbols.misused.is_empty() {
             let fault = Fault::new(word.span, "this EQU has no name, and is ignored");
-            reporter.warning(fault.as_pmars_does());
+            reporter.warning(fault.shared_with_pmars());
         }
         let mut lines = vec![first_line.to_vec()];
         for line in more {

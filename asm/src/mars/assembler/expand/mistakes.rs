@@ -185,7 +185,7 @@ impl Expander<'_, '_> {
                 format!("`{spelling}` is already {role}, so the rest of this line is dropped"),
             ),
         };
-        self.context.reporter.warning(fault.as_pmars_does());
+        self.context.reporter.warning(fault.shared_with_pmars());
         self.reused_labels += 1;
         self.context.symbols.charge(GUESSING_WORK, span)
     }

@@ -61,7 +61,7 @@ pub(super) fn expand(context: &mut Context, lines: &[Line]) -> Option<Vec<Statem
         );
         context
             .reporter
-            .warning(Fault::new(span, message).as_pmars_does());
+            .warning(Fault::new(span, message).shared_with_pmars());
     }
     if let Some(span) = excess {
         context.objections.length = true;
@@ -337,7 +337,7 @@ impl Expander<'_, '_> {
             Err(fault) if self.context.symbols.exhausted => Err(fault),
             Err(Fault { span, message, .. }) => {
                 let fault = Fault::new(span, format!("this assertion is ignored: {message}"));
-                self.context.reporter.warning(fault.as_pmars_does());
+                self.context.reporter.warning(fault.shared_with_pmars());
                 // A loop could repeat this for ever, and looking for a suggestion is slow.
                 self.context.symbols.charge(SUGGESTION_WORK, span)
             }
