@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
 use ferromars_asm::Warrior;
-use ferromars_engine::mars::{self, Engine};
 use ferromars_engine::{Arena, Contest, Rounds, Rules, Seed, rvm};
+use ferromars_engine::{Engine, Match, Placements, mars};
 
 const ENGINES: [Engine; 3] = [Engine::Stepping, Engine::Table, Engine::Native];
 
@@ -34,9 +34,9 @@ fn play(contest: &Contest, warriors: &[&Warrior]) -> u64 {
         instructions += round.instructions;
         ControlFlow::Continue(())
     };
+    let game = Match::new(warriors, Placements::Rounds(0..contest.rounds()));
     contest
-        .machine()
-        .play(warriors, 0..contest.rounds(), &|| false, &mut count)
+        .with_scorer(|scorer| scorer.play(contest.arena(), &game, &mut count))
         .unwrap();
     instructions
 }

@@ -24,15 +24,14 @@ pub struct Diagnostic {
     severity: Severity,
     message: String,
     help: Option<String>,
-    place: Option<Place>,
+    place: Option<Excerpt>,
     /// The statement being assembled, when `place` lies in an EQU that it uses.
-    used_at: Option<Place>,
+    used_at: Option<Excerpt>,
     pmars_warns_too: bool,
 }
 
 /// The text that an editor should underline. It never spans lines.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Extent {
     /// The line, from 1.
     pub line: usize,
@@ -42,7 +41,7 @@ pub struct Extent {
 
 /// Where a diagnostic points. It keeps its line, so that it can outlive the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Place {
+struct Excerpt {
     line: usize,
     column: usize,
     /// The column after its last.
@@ -53,7 +52,7 @@ struct Place {
     marked: Range<usize>,
 }
 
-impl Place {
+impl Excerpt {
     fn new(source: &Source, span: Span) -> Self {
         const LONGEST_SHOWN: usize = 2000;
         let index = source.line_of(span);
@@ -173,12 +172,12 @@ impl Diagnostic {
     /// assert_eq!((extent.line, extent.columns), (2, 3..10));
     /// ```
     pub fn extent(&self) -> Option<Extent> {
-        self.place.as_ref().map(Place::extent)
+        self.place.as_ref().map(Excerpt::extent)
     }
 
     /// If the fault lies in a constant, the statement that uses it.
     pub fn extent_of_use(&self) -> Option<Extent> {
-        self.used_at.as_ref().map(Place::extent)
+        self.used_at.as_ref().map(Excerpt::extent)
     }
 
     /// The number and the text of the line that was being assembled. That is not [`Self::line`] if
@@ -484,8 +483,8 @@ impl<'a> Reporter<'a> {
             severity,
             message: shortened(&fault.message),
             help: fault.help.as_deref().map(shortened),
-            place: Some(Place::new(self.source, fault.span)),
-            used_at: elsewhere.then(|| Place::new(self.source, self.statement)),
+            place: Some(Excerpt::new(self.source, fault.span)),
+            used_at: elsewhere.then(|| Excerpt::new(self.source, self.statement)),
             pmars_warns_too: fault.pmars_warns_too,
         }
     }

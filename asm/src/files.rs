@@ -17,7 +17,6 @@ pub fn find(path: &Path) -> Vec<PathBuf> {
 
 /// What a folder holds, apart from hidden files.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Survey {
     /// What [`find`] gives.
     pub warriors: Vec<PathBuf>,

@@ -2,6 +2,8 @@
 
 /// The largest file that is read, in bytes.
 pub const FILE_SIZE: usize = crate::text::LARGEST_FILE;
+/// The cells of the largest core.
+pub const CORE_SIZE: u32 = 1 << 24;
 /// How deep FOR blocks and EQUs may nest, together. The same holds for `.equ`.
 pub const NESTING: usize = 200;
 /// How deep parentheses, signs and assignments may nest in one expression.

@@ -6,7 +6,6 @@ use crate::{Diagnostic, Language, LoadError, SourceMap, Warrior, limits, mars, m
 
 /// A warrior, and what was learnt while loading it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Assembly {
     /// The warrior.
     pub warrior: Warrior,

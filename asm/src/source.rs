@@ -88,7 +88,6 @@ impl Source {
 
 /// One line of a source file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct SourceLine {
     /// Its number in the file, from 1.
     pub number: usize,
@@ -98,7 +97,6 @@ pub struct SourceLine {
 
 /// What a debugger needs to know of a program's source. It is empty for an image.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct SourceMap {
     /// The line that gave each instruction.
     pub lines: Vec<SourceLine>,

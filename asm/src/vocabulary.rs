@@ -12,7 +12,6 @@ use crate::{Language, mars, rvm};
 
 /// What a word is in its language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Role {
     /// An opcode, a mnemonic or a pseudo-instruction.
     Instruction,
@@ -30,7 +29,6 @@ pub enum Role {
 
 /// One word of a language.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Term {
     /// How it is usually spelt.
     pub word: String,

@@ -51,7 +51,7 @@ const EXAMPLES: [(&str, &str); 22] = [
     ("pmars", "pmars -b -r 20 warrior.red opponent.red"),
 ];
 
-/// Shared options that a command still accepts, but that change nothing there or are refused.
+/// The options of a shared group that a command does not have.
 const IRRELEVANT: [(&str, &[&str]); 5] = [
     ("asm", &["rvms", "speed", "buffer", "load"]),
     (
@@ -91,8 +91,14 @@ fn finish(mut command: Command, path: &str) -> Command {
     }
     if let Some((_, options)) = IRRELEVANT.iter().find(|(named, _)| *named == path) {
         command = command.mut_args(|option| {
-            let is_hidden = option.is_hide_set() || options.contains(&option.get_id().as_str());
-            option.hide(is_hidden)
+            if !options.contains(&option.get_id().as_str()) {
+                return option;
+            }
+            // An option cannot be taken out of a group, but it can be made unknown.
+            let advice = format!("it would change nothing in `{path}`");
+            option
+                .hide(true)
+                .value_parser(clap::builder::UnknownArgumentValueParser::suggest(advice))
         });
     }
     command.mut_subcommands(|below| {

@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 use ferromars_asm::text::{self, counted};
 use ferromars_asm::{Assembly, Language, LoadError, Loader};
 use ferromars_engine::Contest;
-use ferromars_league::entrants::NO_INSTRUCTIONS;
+use ferromars_league::NO_INSTRUCTIONS;
 use ferromars_league::players::Players;
 use ferromars_league::search::Found;
-use ferromars_league::{Entrant, Entry, Field, Options, RulesAdvice, Setup, Skipped};
+use ferromars_league::{Entrant, Entrants, Entry, Options, RulesAdvice, Setup, Skipped};
 
 use crate::output::messages;
 
@@ -113,19 +113,23 @@ pub fn load_all(entries: &[Entry], loader_for: impl Fn(usize) -> Loader) -> Resu
 }
 
 /// Loads as many of the files as it can, and warns of the rest.
-pub fn load_field(setup: &Setup, entries: &[Entry]) -> Field {
+pub fn load_field(setup: &Setup, entries: &[Entry]) -> Entrants {
     load_beside(setup, entries, &[])
 }
 
 /// As [`load_field`], for the opponents of some `candidates`.
-pub fn load_opponents(setup: &Setup, entries: &[Entry], candidates: &[Entrant]) -> Result<Field> {
+pub fn load_opponents(
+    setup: &Setup,
+    entries: &[Entry],
+    candidates: &[Entrant],
+) -> Result<Entrants> {
     let field = load_beside(&setup.for_opponents(), entries, candidates);
     field.check_has_an_opponent()?;
     Ok(field)
 }
 
-fn load_beside(setup: &Setup, entries: &[Entry], candidates: &[Entrant]) -> Field {
-    let field = Field::load(setup, entries);
+fn load_beside(setup: &Setup, entries: &[Entry], candidates: &[Entrant]) -> Entrants {
+    let field = Entrants::load(setup, entries);
     // Nobody chose the built-in warriors, so nothing need be said of them.
     let chosen = if entries.is_empty() {
         &[]

@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod help;
+mod interrupt;
 mod loading;
 mod options;
 mod output;

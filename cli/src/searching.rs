@@ -4,19 +4,19 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use ferromars_engine::tournament::Monitor;
+use ferromars_engine::job::{Driver, Monitor, Run};
 use ferromars_league::{Checkpoint, file};
 use ferromars_search::{Breed, Error, Outcome, Search};
 
 use crate::failure::usage;
+use crate::interrupt::Interrupt;
 use crate::output::messages;
-use crate::running::Interrupt;
 
 /// About the most work that a crash loses.
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 
-/// Runs a search until it ends or is [interrupted](Interrupt), and lets `show` look at it after each season. It resumes
-/// from the `state` folder, and keeps that up to date.
+/// Runs a search until it ends or is [interrupted](Interrupt), and lets `show` look at it after each epoch.
+/// It resumes from the `state` folder, and keeps that up to date.
 pub fn follow<B: Breed>(
     search: &mut Search<B>,
     state: Option<&Path>,
@@ -35,11 +35,12 @@ pub fn follow<B: Breed>(
 
     let interrupt = Interrupt::listen()?;
     let mut next_save = Instant::now();
-    while let Some(season) = search.plan() {
-        match search.play(season, &interrupt) {
-            Err(Error::Cancelled) => break,
+    let driver = Driver::monitored(&interrupt);
+    loop {
+        match search.step(&driver).map_err(Error::from) {
+            Ok(false) | Err(Error::Cancelled) => break,
             played => played.map_err(explain)?,
-        }
+        };
         if Instant::now() >= next_save {
             save(search);
             next_save = Instant::now() + SAVE_INTERVAL;
@@ -51,8 +52,8 @@ pub fn follow<B: Breed>(
     }
     save(search);
 
-    let outcome = match search.finish(&interrupt) {
-        Err(_) if interrupt.is_cancelled() => search.finish_early(&()),
+    let outcome = match search.finish(&driver) {
+        Err(_) if interrupt.is_cancelled() => search.finish_early(&Driver::default()),
         outcome => outcome,
     };
     outcome.map_err(explain)

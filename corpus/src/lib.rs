@@ -8,7 +8,6 @@ use ferromars_engine::{Contest, Rules};
 
 /// One warrior's source file.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct File {
     /// Its path below the corpus's folder, such as `94/rivet.red`.
     pub path: &'static str,

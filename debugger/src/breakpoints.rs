@@ -9,7 +9,6 @@ use crate::Snapshot;
 
 /// Where and when a run stops, in either direction. By default that is only at `;break`.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Breakpoints {
     /// Stop before executing these cells.
     pub places: BTreeSet<Place>,
@@ -28,7 +27,6 @@ pub struct Breakpoints {
 
 /// Which breakpoint stopped a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Hit {
     /// This cell is about to be executed.
     Instruction(Place),

@@ -6,7 +6,6 @@ use crate::{Hit, ProcessId, Snapshot};
 
 /// What a [`Cursor`] does as time moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Focus {
     /// It stays where it is.
     Fixed,
@@ -19,7 +18,6 @@ pub enum Focus {
 
 /// Where a viewer is looking. Call [`Self::track`] whenever time has moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Cursor {
     /// The cell that is shown.
     pub place: Place,

@@ -11,7 +11,6 @@ const LARGEST_CORE: u32 = 1 << 20;
 
 /// Why the debugger could not do as it was asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The core has too many cells to keep their histories.
     #[error("the debugger shows cores of up to {LARGEST_CORE} cells")]
@@ -40,7 +39,6 @@ pub struct Debugger {
 
 /// The part of a source that a cell is a copy of.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct SourcePlace<'a> {
     /// A label of that instruction.
     pub label: Option<&'a str>,

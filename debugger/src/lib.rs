@@ -27,7 +27,7 @@
 mod breakpoints;
 mod cursor;
 mod debugger;
-mod mishap;
+mod mistake;
 mod registers;
 mod run;
 mod scene;
@@ -39,7 +39,7 @@ mod words;
 pub use breakpoints::{Breakpoints, Hit};
 pub use cursor::{Cursor, Focus};
 pub use debugger::{Debugger, Error, SourcePlace};
-pub use mishap::{Mishap, SocketUse, missed_networks};
+pub use mistake::{Mistake, SocketUse, missed_networks};
 pub use registers::Register;
 pub use run::{Goal, Stop};
 pub use scene::{Scene, SceneError, SourceFile};

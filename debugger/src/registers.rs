@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use ferromars_asm::rvm::{Operation, Word};
 use ferromars_engine::rvm::Process;
 
-use crate::mishap::words_of;
+use crate::mistake::words_of;
 use crate::{Debugger, ProcessId};
 
 /// One register of one process.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Register {
     /// `$8`; `$8/t0` if its program's source calls it so; `HI` or `LO`.
     pub name: String,

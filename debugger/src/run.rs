@@ -6,7 +6,6 @@ use crate::{Debugger, Hit, ProcessId, Snapshot, Write};
 
 /// Where a [run](Debugger::run) is going.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Goal {
     /// Forwards to the start of this cycle, or to a breakpoint on the way.
     RunTo(u64),
@@ -22,7 +21,6 @@ pub enum Goal {
 
 /// Why a run stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stop {
     /// It reached its goal.
     Arrived,

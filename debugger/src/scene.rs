@@ -15,7 +15,6 @@ const MOST_BYTES: usize = 1 << 20;
 
 /// Warriors, rules, a round and a cycle.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Scene {
     /// `mars` or `rvm`.
     pub machine: String,
@@ -39,7 +38,6 @@ pub struct Scene {
 
 /// A warrior as its author has it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct SourceFile {
     /// Its file's name.
     pub file: String,
@@ -56,7 +54,6 @@ impl SourceFile {
 
 /// Why a link gives no scene, or a scene no link or no contest. It is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum SceneError {
     /// The link does not unpack.
     #[error("the link is damaged, or was cut short when it was copied")]

@@ -6,11 +6,10 @@ use ferromars_asm::Warrior;
 use ferromars_asm::rvm::{Operation, Word};
 use ferromars_engine::{Cause, Event, Place, Stepper};
 
-use crate::mishap::{Intent, Mishap, Pasts};
+use crate::mistake::{Intent, Mistake, Pasts};
 
 /// Names one process for as long as it lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ProcessId {
     /// Its warrior.
     pub seat: usize,
@@ -20,7 +19,6 @@ pub struct ProcessId {
 
 /// The instruction of a warrior that a cell was loaded or copied from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Origin {
     /// The warrior.
     pub seat: u8,
@@ -30,7 +28,6 @@ pub struct Origin {
 
 /// A write to a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Write {
     /// The warrior that wrote.
     pub seat: u8,
@@ -40,7 +37,6 @@ pub struct Write {
 
 /// What has happened to one cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct CellHistory {
     /// The source instruction that it is a copy of, if that is known.
     pub origin: Option<Origin>,
@@ -67,7 +63,6 @@ impl CellHistory {
 
 /// The end of one process.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Death {
     /// Its warrior.
     pub seat: usize,
@@ -82,7 +77,7 @@ pub struct Death {
     /// The cell as the process found it.
     pub cell: CellHistory,
     /// On the RVM, the mistake that its instruction made.
-    pub mishap: Option<Mishap>,
+    pub mistake: Option<Mistake>,
 }
 
 /// All that is known of a round between two steps.
@@ -355,7 +350,7 @@ impl Snapshot {
                         cycle,
                         position: self.position,
                         cell,
-                        mishap: None,
+                        mistake: None,
                     });
                 }
                 _ => {}
@@ -371,9 +366,11 @@ impl Snapshot {
         if let Some(death) = death.filter(|death| death.position == self.position)
             && let Cause::Rvm(cause) = death.cause
         {
-            death.mishap = self.pasts.note_halt(intent, cause);
-        } else if events.iter().any(is_its_turn) {
-            self.pasts.note_turn(intent, tick, self.cells.len());
+            death.mistake = self.pasts.note_halt(intent, cause);
+        } else if let Some(game) = self.stepper.as_rvm()
+            && events.iter().any(is_its_turn)
+        {
+            self.pasts.note_turn(intent, tick, game);
         }
     }
 

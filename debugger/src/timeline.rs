@@ -40,7 +40,6 @@ impl<T> Series<T> {
 
 /// How one warrior stood at one moment, for a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Population {
     /// Its processes.
     pub processes: u32,

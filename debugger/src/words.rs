@@ -5,7 +5,7 @@ use ferromars_engine::mars::Death as MarsDeath;
 use ferromars_engine::rvm::{Halt, Reason};
 use ferromars_engine::{Cause, Place};
 
-use crate::{CellHistory, Death, Debugger, Hit, Mishap, SocketUse, Write};
+use crate::{CellHistory, Death, Debugger, Hit, Mistake, SocketUse, Write};
 
 impl Debugger {
     /// A player's name, cut short if it is long.
@@ -79,12 +79,12 @@ impl Debugger {
         let place = self.place_name(death.place);
         let last_address = self.now().spaces()[death.place.space].len() - 1;
         let provenance = self.provenance(death.cell);
-        let why = match death.mishap {
-            Some(mishap @ Mishap::NoInstruction(_)) => format!(
+        let why = match death.mistake {
+            Some(mistake @ Mistake::NoInstruction(_)) => format!(
                 "{}. The cell was {provenance}",
-                mishap_in_words(mishap, last_address)
+                mistake_in_words(mistake, last_address)
             ),
-            Some(mishap) => mishap_in_words(mishap, last_address),
+            Some(mistake) => mistake_in_words(mistake, last_address),
             None if self.now().cell(death.place).is_none() => {
                 format!("it left memory, which is 0 to {last_address}")
             }
@@ -118,26 +118,26 @@ fn cause_in_words(cause: Cause) -> &'static str {
     }
 }
 
-fn mishap_in_words(mishap: Mishap, last_address: usize) -> String {
-    match mishap {
-        Mishap::NoNetwork(operation) => format!(
+fn mistake_in_words(mistake: Mistake, last_address: usize) -> String {
+    match mistake {
+        Mistake::NoNetwork(operation) => format!(
             "`{}` needs a network, which --rvms gives",
             operation.mnemonic()
         ),
-        Mishap::NoInstruction(word) => format!("it ran {:#010x}, which is no instruction", word.0),
-        Mishap::Address(operation, address) => {
+        Mistake::NoInstruction(word) => format!("it ran {:#010x}, which is no instruction", word.0),
+        Mistake::Address(operation, address) => {
             let mnemonic = operation.mnemonic();
             format!(
                 "`{mnemonic}` used the address {}, but memory is 0 to {last_address}",
                 address as i32
             )
         }
-        Mishap::SystemCall(0) => "`syscall` found 0 in $1, which is the call to halt".into(),
-        Mishap::SystemCall(number) => format!(
+        Mistake::SystemCall(0) => "`syscall` found 0 in $1, which is the call to halt".into(),
+        Mistake::SystemCall(number) => format!(
             "`syscall` found {} in $1, which is no system call",
             number as i32
         ),
-        Mishap::Socket(operation, last_use) => {
+        Mistake::Socket(operation, last_use) => {
             let state = match last_use {
                 None => "empty, since this process has never run `open`".into(),
                 Some(SocketUse::Closed(tick)) => format!("empty, since the `close` in tick {tick}"),

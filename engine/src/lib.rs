@@ -15,41 +15,31 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | Play many matches on all cores, and rank them | [`Contest::schedule`] |
-//! | Get scores to a chosen margin, for the least work | [`sampling`] |
+//! | Play some matches on all cores | [`Contest::schedule`] |
+//! | Rank or score warriors, by fixed rounds or to a margin | [`Contest::tournament`] |
+//! | Run that on other computers | [`job`] |
 //! | Play on one thread, at placements of your choice | [`Scorer`] |
-//! | Learn what happened in each round | [`Schedule::records`](tournament::Schedule::records) |
 //! | Go through a round one instruction at a time | [`Contest::stepper`] |
 //! | Read or write rules as JSON | [`Settings`] |
 #![deny(missing_docs)]
 
-mod cancel;
 mod contest;
-mod deal;
-mod hint;
-mod machine;
+pub mod job;
 pub mod mars;
-mod outcomes;
-mod parallel;
-mod random;
-mod record;
-mod recorder;
+mod round;
 pub mod rvm;
 pub mod sampling;
-mod scorer;
-mod settings;
-mod sharing;
-mod simulator;
-mod spread;
-mod stepper;
-pub mod tournament;
+pub mod scoring;
 
-pub use contest::{Arena, Contest, Rounds, Seed};
-pub use deal::Deal;
-pub use machine::{Engine, Error, Machine, Round};
-pub use outcomes::{Outcomes, Tally};
-pub use record::{Recording, RoundRecord, SeatRecord};
-pub use scorer::{Checkpoint, Match, Observer, Placements, Scorer, ScorerPool};
-pub use settings::{PerRvm, Rules, Settings, SettingsError};
-pub use sharing::Sharing;
-pub use stepper::{Cause, Event, Place, Stepper};
+pub use contest::arena::Arena;
+pub use contest::scorer::{Scorer, ScorerPool};
+pub use contest::settings::{PerRvm, Rules, Settings, SettingsError};
+pub use contest::sharing::Sharing;
+pub use contest::{Contest, Rounds, Seed};
+pub use round::deal::Deal;
+pub use round::engine::Engine;
+pub use round::error::Error;
+pub use round::game::{Checkpoint, Match, Observer, Placements, Round};
+pub use round::outcomes::{Outcomes, Tally};
+pub use round::record::{Recording, RoundRecord, SeatRecord};
+pub use round::stepper::{Cause, Event, Place, Stepper};

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use ferromars_engine::mars::{self, Engine};
 use ferromars_engine::{Contest, Error, Rounds, Rules, Seed, rvm};
+use ferromars_engine::{Engine, Match, Placements, Round, Scorer, mars};
 
 const CYCLES: u64 = 2_000_000;
 
@@ -15,12 +15,13 @@ fn play(contest: &Contest, source: &str, seats: usize, cancel: bool) -> (Result<
         .unwrap()
         .warrior;
     let mut finished = false;
-    let result = contest
-        .machine()
-        .play(&vec![&warrior; seats], 0..1, &|| cancel, &mut |_| {
-            finished = true;
-            ControlFlow::Continue(())
-        });
+    let (seated, is_cancelled) = (vec![&warrior; seats], || cancel);
+    let mut game = Match::new(&seated, Placements::Rounds(0..1));
+    game.is_cancelled = &is_cancelled;
+    let result = Scorer::default().play(contest.arena(), &game, &mut |_: Round| {
+        finished = true;
+        ControlFlow::Continue(())
+    });
     (result, finished)
 }
 

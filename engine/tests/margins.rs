@@ -39,9 +39,7 @@ fn about_95_percent_of_intervals_hold_the_exact_score() {
         let samples =
             (1..=SEEDS).flat_map(|seed| scores(Rounds::Count(rounds), seed).into_iter().zip(exact));
         let held = samples
-            .filter(|(sample, exact)| {
-                (sample.value() - exact.value()).abs() <= sample.margin.unwrap()
-            })
+            .filter(|(sample, exact)| (sample.mean - exact.mean).abs() <= sample.margin.unwrap())
             .count();
         let percent = 100.0 * held as f64 / (4 * SEEDS) as f64;
         assert!(

@@ -5,9 +5,8 @@ use std::ops::ControlFlow;
 
 use ferromars_asm::mars::Assembler;
 use ferromars_asm::{Loader, Warrior};
-use ferromars_engine::Machine;
-use ferromars_engine::mars::{Battle, Engine, Mars, Placement, Rules, RulesBuilder};
-use ferromars_engine::tournament::Schedule;
+use ferromars_engine::mars::{Battle, Mars, Placement, Rules, RulesBuilder};
+use ferromars_engine::{Arena, Engine, Match, Placements, Round, Scorer};
 
 fn warriors(rules: Rules, sources: &[&str]) -> Vec<Warrior> {
     let loader = Loader::Mars(Assembler::new(rules));
@@ -218,8 +217,12 @@ fn a_round_is_the_same_whichever_others_are_played() {
         let warriors = warriors(rules, &[first, "add #15, 3 // mov 2, @2 // jmp -2"]);
         let mars = Mars::new(rules, Placement::Shuffled(5)).unwrap();
         let play = |rounds| {
-            Schedule::new(&mars, rounds)
-                .battle(&[&warriors[0], &warriors[1]])
+            Scorer::default()
+                .outcomes(
+                    &Arena::Mars(mars.clone()),
+                    &[&warriors[0], &warriors[1]],
+                    Placements::Rounds(rounds),
+                )
                 .unwrap()
         };
         let whole = play(0..300);
@@ -245,16 +248,16 @@ fn a_tie_ends_early_only_once_nothing_can_store_in_pspace() {
         let warriors = warriors(rules, &[first, second]);
         let mars = Mars::new(rules, Placement::Shuffled(1)).unwrap();
         let mut rounds = Vec::new();
-        mars.play(
-            &[&warriors[0], &warriors[1]],
-            0..4,
-            &|| false,
-            &mut |round| {
-                rounds.push((round.scorers.to_vec(), round.instructions < round.steps));
-                ControlFlow::Continue(())
-            },
-        )
-        .unwrap();
+        Scorer::default()
+            .play(
+                &Arena::Mars(mars),
+                &Match::new(&[&warriors[0], &warriors[1]], Placements::Rounds(0..4)),
+                &mut |round: Round| {
+                    rounds.push((round.scorers.to_vec(), round.instructions < round.steps));
+                    ControlFlow::Continue(())
+                },
+            )
+            .unwrap();
         assert_eq!(rounds, vec![(vec![true, true], ends_early); 4], "{first}");
     }
 }
@@ -272,17 +275,17 @@ fn a_repeated_placement_is_played_once_unless_pspace_can_tell() {
                 .with_engine(engine);
             let mut results = Vec::new();
             let mut played = 0;
-            mars.play(
-                &[&warriors[0], &warriors[1]],
-                0..600,
-                &|| false,
-                &mut |round| {
-                    results.push(round.scorers.to_vec());
-                    played += u32::from(round.instructions > 0);
-                    ControlFlow::Continue(())
-                },
-            )
-            .unwrap();
+            Scorer::default()
+                .play(
+                    &Arena::Mars(mars),
+                    &Match::new(&[&warriors[0], &warriors[1]], Placements::Rounds(0..600)),
+                    &mut |round: Round| {
+                        results.push(round.scorers.to_vec());
+                        played += u32::from(round.instructions > 0);
+                        ControlFlow::Continue(())
+                    },
+                )
+                .unwrap();
             (results, played)
         });
         assert!(

@@ -1,8 +1,8 @@
 //! Sampled scores against exact ones, and against long runs where none is exact.
 
 use ferromars_asm::Warrior;
-use ferromars_engine::sampling::{Aim, Estimates, Helpers, Sampler, Verdict};
-use ferromars_engine::tournament::Score;
+use ferromars_engine::job::{Driver, Monitor};
+use ferromars_engine::scoring::{Aim, Budget, Score, Tournament, Verdict};
 use ferromars_engine::{Contest, Rounds, Rules, Seed, Sharing, mars, rvm};
 
 const STONE: &str = "add #364, 3\nmov 2, @2\njmp -2";
@@ -30,21 +30,28 @@ fn assemble(rules: &Rules, sources: &[&str]) -> Vec<Warrior> {
         .collect()
 }
 
-fn finish(mut sampler: Sampler) -> Estimates {
-    while let Some(stage) = sampler.plan(None) {
-        sampler.play(stage, Helpers::default()).unwrap();
-    }
-    sampler.into_estimates()
+fn finish(
+    contest: &Contest,
+    warriors: &[&Warrior],
+    candidates: usize,
+    aim: Aim,
+) -> Box<dyn Tournament> {
+    let mut tournament = contest.tournament(warriors, candidates, aim).unwrap();
+    tournament.run(&Driver::default()).unwrap();
+    tournament
 }
 
 /// Samples the first warrior's score against the rest.
-fn sample_first(contest: &Contest, warriors: &[&Warrior], margin: f64) -> Estimates {
-    let (candidate, opponents) = warriors.split_at(1);
-    finish(Sampler::gauntlet(contest, candidate, opponents, Aim::margin(margin)).unwrap())
+fn sample_first(contest: &Contest, warriors: &[&Warrior], margin: f64) -> Box<dyn Tournament> {
+    finish(contest, warriors, 1, Aim::margin(margin))
+}
+
+fn rounds_of(tournament: &dyn Tournament) -> u64 {
+    tournament.sampling().unwrap().rounds_played
 }
 
 fn holds(score: &Score, truth: &Mean) -> bool {
-    (score.value() - truth.value).abs() <= score.margin.unwrap()
+    (score.mean - truth.value).abs() <= score.margin.unwrap()
 }
 
 /// Each warrior's score in a plain round robin.
@@ -55,7 +62,7 @@ fn plain_scores(contest: &Contest, warriors: &[&Warrior]) -> Vec<f64> {
         .unwrap();
     let standings = schedule.standings(warriors, &duels);
     (0..warriors.len())
-        .map(|index| standings.score(index).value())
+        .map(|index| standings.score(index).mean)
         .collect()
 }
 
@@ -106,14 +113,13 @@ fn assert_honest(rules: &Rules, rounds: Rounds, warriors: &[&Warrior], truth: &[
     let mut scores = vec![Vec::new(); warriors.len()];
     for seed in 1..=SEEDS {
         let contest = contest(rules, rounds, seed);
-        let estimates =
-            finish(Sampler::round_robin(&contest, warriors, Aim::margin(MARGIN)).unwrap());
+        let estimates = finish(&contest, warriors, 0, Aim::margin(MARGIN));
         for (warrior, truth) in truth.iter().enumerate() {
             let score = estimates.score(warrior);
             let margin = score.margin.unwrap();
             assert!(margin > 0.0 && margin <= MARGIN, "{margin}");
             held += usize::from(holds(&score, truth));
-            scores[warrior].push(score.value());
+            scores[warrior].push(score.mean);
         }
     }
     assert_covers(held, SEEDS as usize * warriors.len());
@@ -164,9 +170,7 @@ fn a_warrior_that_seldom_wins_is_not_underrated() {
     assert!((1.0..5.0).contains(&exact.value), "{}", exact.value);
 
     let sample = |seed| sample_first(&contest(&tiny(), Rounds::Usual, seed), &warriors, 10.0);
-    let scores: Vec<_> = (1..=400)
-        .map(|seed| sample(seed).score(0).value())
-        .collect();
+    let scores: Vec<_> = (1..=400).map(|seed| sample(seed).score(0).mean).collect();
     assert_unbiased(&scores, exact);
 }
 
@@ -200,7 +204,7 @@ fn a_few_matches_that_agree_do_not_end_a_run() {
     for seed in 1..=SEEDS {
         let estimates = sample_first(&contest(&rules, rounds, seed), &warriors, 6.0);
         held += usize::from(holds(&estimates.score(0), truth));
-        played.push(estimates.rounds());
+        played.push(rounds_of(&*estimates));
     }
     assert_covers(held, played.len());
     played.sort_unstable();
@@ -211,7 +215,7 @@ fn a_few_matches_that_agree_do_not_end_a_run() {
     );
 }
 
-/// Against so many opponents most matches are given up early, and only their echoes put that right.
+/// Against so many opponents most matches are given up early, and only the multilevel estimator puts that right.
 #[test]
 fn matches_that_are_given_up_are_fair_to_a_warrior_that_changes_late() {
     const SEEDS: u64 = 200;
@@ -256,7 +260,7 @@ fn matches_that_are_given_up_are_fair_to_a_warrior_that_changes_late() {
 
         let samples: Vec<_> = (1..=SEEDS).map(sample).collect();
         let scores: Vec<_> = samples.iter().map(|sample| sample.score(0)).collect();
-        let rounds: u64 = samples.iter().map(Estimates::rounds).sum();
+        let rounds: u64 = samples.iter().map(|sample| rounds_of(&**sample)).sum();
         if source == tiring {
             assert!(plain_score(ROUNDS / 2, 1) > truth.value + 30.0);
         } else {
@@ -265,7 +269,10 @@ fn matches_that_are_given_up_are_fair_to_a_warrior_that_changes_late() {
         }
         let held = scores.iter().filter(|score| holds(score, &truth));
         assert_covers(held.count(), scores.len());
-        assert_unbiased(&scores.iter().map(Score::value).collect::<Vec<_>>(), &truth);
+        assert_unbiased(
+            &scores.iter().map(|score| score.mean).collect::<Vec<_>>(),
+            &truth,
+        );
     }
 }
 
@@ -302,12 +309,84 @@ fn equal_warriors_are_seldom_told_apart_and_unequal_ones_are() {
     let winners = |rival: &Warrior| {
         let has_winner = |&seed: &u64| {
             let contest = contest(&tiny(), Rounds::Usual, seed);
-            let estimates =
-                finish(Sampler::gauntlet(&contest, &[stone, rival], opponents, aim).unwrap());
-            estimates.verdict(15.0) == Verdict::Better
+            let estimates = finish(&contest, &[&[*stone, rival], opponents].concat(), 2, aim);
+            estimates.verdict() == Some(Verdict::Better)
         };
         (1..=200).filter(has_winner).count()
     };
     assert!(winners(shifted) <= 10);
     assert!(winners(scanner) >= 190);
+}
+
+/// These budgets end in the middle of the first, second and third stage.
+#[test]
+fn a_stage_that_is_cut_short_is_still_honest() {
+    let owned = assemble(&tiny(), &[STONE, PAPER, SCANNER, IMP]);
+    let warriors: Vec<_> = owned.iter().collect();
+    let exact = exact_scores(&warriors);
+    for rounds in [150, 500, 1500] {
+        let aim = Aim {
+            budget: Some(Budget::Rounds(rounds)),
+            ..Aim::default()
+        };
+        let sample = |seed| finish(&contest(&tiny(), Rounds::Usual, seed), &warriors, 0, aim);
+        let samples: Vec<_> = (1..=200).map(sample).collect();
+        assert!(
+            samples
+                .iter()
+                .all(|sample| (rounds * 3 / 4..=rounds).contains(&rounds_of(&**sample)))
+        );
+        let mut held = 0;
+        for (warrior, truth) in exact.iter().enumerate() {
+            let scores: Vec<_> = samples.iter().map(|sample| sample.score(warrior)).collect();
+            held += scores.iter().filter(|score| holds(score, truth)).count();
+            assert_unbiased(
+                &Vec::from_iter(scores.iter().map(|score| score.mean)),
+                truth,
+            );
+        }
+        assert_covers(held, samples.len() * warriors.len());
+    }
+}
+
+#[test]
+fn a_run_that_is_cancelled_at_once_claims_nothing() {
+    struct Impatient;
+    impl Monitor for Impatient {
+        fn is_cancelled(&self) -> bool {
+            true
+        }
+    }
+    let owned = assemble(&tiny(), &[STONE, PAPER]);
+    let contest = contest(&tiny(), Rounds::Usual, 1);
+    let mut job = contest
+        .tournament(&[&owned[0], &owned[1]], 1, Aim::margin(5.0))
+        .unwrap();
+    assert_eq!(
+        job.run(&Driver::monitored(&Impatient)),
+        Err(ferromars_engine::Error::Cancelled)
+    );
+    assert_eq!(job.score(0).margin, Some(300.0));
+    assert!(job.sampling().unwrap().interrupted);
+}
+
+#[test]
+fn parcels_that_are_played_elsewhere_give_the_same_scores() {
+    let owned = assemble(&tiny(), &[SWITCHER, STONE, PAPER, SCANNER]);
+    let warriors: Vec<_> = owned.iter().collect();
+    let contest = contest(&tiny(), Rounds::Count(20), 1);
+    let driver = &Driver::default();
+    for aim in [Aim::default(), Aim::margin(10.0)] {
+        let [mut here, there] = [(); 2].map(|()| contest.tournament(&warriors, 0, aim).unwrap());
+        while let Some(shipment) = here.send(3, driver).unwrap() {
+            let play = |parcel: &Vec<u8>| {
+                there
+                    .play_parcel(&shipment.briefing, parcel, driver)
+                    .unwrap()
+            };
+            here.receive(&Vec::from_iter(shipment.parcels.iter().map(play)), driver)
+                .unwrap();
+        }
+        assert_eq!(here.scores(), finish(&contest, &warriors, 0, aim).scores());
+    }
 }

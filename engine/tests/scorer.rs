@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use ferromars_asm::{Language, Warrior};
-use ferromars_engine::tournament::{Cache, MatchKeys};
+use ferromars_engine::job::{Cache, MatchKeys};
 use ferromars_engine::{
     Checkpoint, Contest, Deal, Engine, Error, Match, Observer, Outcomes, Placements, Recording,
     Round, RoundRecord, Rounds, Rules, Scorer, Seed, Settings, mars,
@@ -73,11 +73,10 @@ fn contests() -> Vec<(Contest, Vec<Warrior>)> {
 /// The rounds of one match on the stepping machine.
 fn stepped(contest: &Contest, seated: &[&Warrior]) -> Vec<RoundRecord> {
     let contest = contest.clone().with_engine(Engine::Stepping);
-    let lineup: Vec<_> = (0..seated.len()).collect();
-    let records = contest
+    contest
         .schedule()
-        .records(seated, &[&lineup], Recording::default());
-    records.unwrap().remove(0)
+        .records(seated, Recording::default())
+        .unwrap()
 }
 
 #[test]
@@ -89,11 +88,10 @@ fn a_used_scorer_gives_the_stepping_machine_s_results() {
             let records = stepped(&contest, &seated);
             for engine in ENGINES {
                 let contest = contest.clone().with_engine(engine);
-                let outcomes =
-                    scorer.outcomes(contest.machine(), &seated, Placements::Rounds(0..24));
+                let outcomes = scorer.outcomes(contest.arena(), &seated, Placements::Rounds(0..24));
                 assert_eq!(
                     outcomes.unwrap(),
-                    Outcomes::of_records(seated.len(), &records),
+                    outcomes_of(seated.len(), &records),
                     "{engine:?}"
                 );
             }
@@ -126,10 +124,10 @@ fn given_deals_replay_dealt_rounds_even_across_the_end_of_the_core() {
         }
         for engine in ENGINES {
             let contest = contest.clone().with_engine(engine);
-            let outcomes = scorer.outcomes(contest.machine(), &seated, Placements::given(&deals));
+            let outcomes = scorer.outcomes(contest.arena(), &seated, Placements::given(&deals));
             assert_eq!(
                 outcomes.unwrap(),
-                Outcomes::of_records(2, &records),
+                outcomes_of(2, &records),
                 "{engine:?}"
             );
         }
@@ -140,7 +138,7 @@ fn given_deals_replay_dealt_rounds_even_across_the_end_of_the_core() {
             (Deal::new(vec![0], 0), "as many positions"),
             (Deal::new(vec![0, 50], 2), "move first"),
         ] {
-            let error = scorer.outcomes(contest.machine(), &seated, Placements::given(&[deal]));
+            let error = scorer.outcomes(contest.arena(), &seated, Placements::given(&[deal]));
             assert!(error.unwrap_err().to_string().contains(cause));
         }
     }
@@ -175,7 +173,7 @@ fn every_engine_sees_the_same_at_checkpoints() {
             let diaries = ENGINES.map(|engine| {
                 let mut diary = Diary::default();
                 let contest = contest.clone().with_engine(engine);
-                scorer.play(contest.machine(), &game, &mut diary).unwrap();
+                scorer.play(contest.arena(), &game, &mut diary).unwrap();
                 (diary.checkpoints, diary.rounds)
             });
             let (checkpoints, rounds) = &diaries[0];
@@ -196,32 +194,31 @@ impl Cache for Memo {
         Ok(keys.digests.iter().map(recall).collect())
     }
 
-    fn keep(&self, keys: &MatchKeys, outcomes: &[u8]) -> Result<(), Error> {
+    fn keep(&self, keys: &MatchKeys, outcomes: &[u8]) {
         let mut kept = self.0.lock().unwrap();
         let each = outcomes.chunks(outcomes.len() / keys.digests.len());
         for (digests, bytes) in keys.digests.iter().zip(each) {
             let outcomes = Outcomes::from_bytes(2, keys.rounds, bytes).unwrap();
             kept.insert(format!("{} {digests:?}", keys.settings), outcomes);
         }
-        Ok(())
     }
 }
 
 #[test]
-fn a_cache_keeps_different_ranges_of_rounds_apart() {
+fn a_cache_keeps_matches_of_different_lengths_apart() {
     let memo = Memo::default();
     let (contest, warriors) = contests().remove(0);
     let seated = [&warriors[0], &warriors[1]];
-    for rounds in [12..24, 0..24, 0..12, 12..24] {
-        let plain = contest.schedule().for_rounds(rounds.clone());
-        let cached = contest.schedule().cached(&memo).for_rounds(rounds);
+    for rounds in [12, 24, 6, 12] {
+        let contest = contest.clone().with_rounds(rounds);
+        let (plain, cached) = (contest.schedule(), contest.schedule().cached(&memo));
         assert_eq!(cached.battle(&seated), plain.battle(&seated));
     }
     assert_eq!(memo.0.lock().unwrap().len(), 3);
 }
 
 #[test]
-fn a_crosstable_holds_what_a_list_of_duels_does() {
+fn a_cache_that_has_part_of_a_batch_changes_no_result() {
     let rules = Rules::Mars(mars::Rules::preset("nano").unwrap());
     for rounds in [1, 7] {
         let contest =
@@ -244,18 +241,22 @@ fn a_crosstable_holds_what_a_list_of_duels_does() {
         // The cache is empty, then has some of each batch, and then has all.
         let memo = Memo::default();
         let schedule = contest.schedule().cached(&memo);
-        schedule.round_robin(&warriors[..60]).unwrap();
+        let few = &warriors[..60];
+        schedule
+            .duels(few, &contest.round_robin(few).unwrap())
+            .unwrap();
         for _ in 0..2 {
-            let crosstable = schedule.round_robin(&warriors).unwrap();
-            assert!(
-                crosstable
-                    .all_outcomes()
-                    .eq(duels.iter().map(|duel| duel.outcomes.clone()))
-            );
-            assert_eq!(
-                schedule.final_standings(&warriors, &crosstable).ranking(),
-                listed
-            );
+            let cached = schedule.duels(&warriors, &pairs).unwrap();
+            assert!(cached.outcomes().eq(duels.outcomes()));
+            assert_eq!(schedule.standings(&warriors, &cached).ranking(), listed);
         }
     }
+}
+
+fn outcomes_of(seats: usize, records: &[RoundRecord]) -> Outcomes {
+    let mut outcomes = Outcomes::new(seats);
+    for record in records {
+        outcomes.push(record.seats.iter().map(|seat| seat.scored));
+    }
+    outcomes
 }

@@ -3,8 +3,8 @@
 use ferromars_asm::Warrior;
 use ferromars_asm::mars::{Instruction, Mode, Modifier, Opcode, Program};
 use ferromars_engine::Recording;
-use ferromars_engine::mars::{Engine, Mars, Placement, Rules, RulesBuilder};
-use ferromars_engine::tournament::Schedule;
+use ferromars_engine::mars::{Mars, Placement, Rules, RulesBuilder};
+use ferromars_engine::{Arena, Contest, Engine};
 
 const LENGTH: usize = 6;
 
@@ -61,15 +61,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .map(|bytes| warrior(bytes, rules.core_size))
         .collect();
     let warriors: Vec<_> = warriors.iter().collect();
-    let lineup: Vec<_> = (0..warriors.len()).collect();
     let mut recording = Recording::default();
     recording.counts_activity = limits & 3 == 3;
     recording.plays_on = limits & 12 == 12;
     let play = |engine| {
         let mars = Mars::new(rules, Placement::Shuffled(seed.into())).unwrap();
         let mars = mars.with_engine(engine);
-        let schedule = Schedule::new(&mars, 0..4);
-        let records = schedule.records(&warriors, &[&lineup], recording);
+        let contest = Contest::on(Arena::Mars(mars), 4);
+        let schedule = contest.schedule();
+        let records = schedule.records(&warriors, recording);
         (schedule.battle(&warriors), records)
     };
     let stepping = play(Engine::Stepping);

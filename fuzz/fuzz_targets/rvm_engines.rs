@@ -4,8 +4,7 @@ use std::ops::ControlFlow;
 
 use ferromars_asm::{Loader, Warrior};
 use ferromars_engine::rvm::{DCoreWars, LoadMode, RulesBuilder};
-use ferromars_engine::tournament::Schedule;
-use ferromars_engine::{Engine, Machine, Recording};
+use ferromars_engine::{Arena, Contest, Engine, Match, Placements, Recording, Round, Scorer};
 
 const WORDS: usize = 16;
 
@@ -31,28 +30,33 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let owned: Vec<Warrior> = images.map(|assembly| assembly.warrior).collect();
     let warriors = owned.iter().collect::<Vec<_>>();
     let mut round = 0;
-    _ = machine.play(&warriors, 0..3, &|| false, &mut |fast| {
-        let mut game = machine.game(&warriors, round).unwrap();
-        game.finish(&mut |_| {});
-        assert_eq!(
-            (fast.scorers, fast.reason, fast.instructions),
-            (
-                &game.ending().scorers[..],
-                Some(game.ending().reason),
-                game.steps()
-            )
-        );
-        round += 1;
-        ControlFlow::Continue(())
-    });
+    _ = Scorer::default().play(
+        &Arena::Rvm(machine.clone()),
+        &Match::new(&warriors, Placements::Rounds(0..3)),
+        &mut |fast: Round| {
+            let mut game = machine.game(&warriors, round).unwrap();
+            game.finish(&mut |_| {});
+            assert_eq!(
+                (fast.scorers, fast.reason, fast.instructions),
+                (
+                    &game.ending().scorers[..],
+                    Some(game.ending().reason),
+                    game.steps()
+                )
+            );
+            round += 1;
+            ControlFlow::Continue(())
+        },
+    );
 
-    let lineup: Vec<_> = (0..warriors.len()).collect();
     let mut recording = Recording::default();
     recording.counts_activity = processes & 16 == 0;
     recording.plays_on = processes & 32 == 0;
     let [stepping, fast] = [Engine::Stepping, Engine::Auto].map(|engine| {
         let machine = machine.clone().with_engine(engine);
-        Schedule::new(&machine, 0..3).records(&warriors, &[&lineup], recording)
+        Contest::on(Arena::Rvm(machine), 3)
+            .schedule()
+            .records(&warriors, recording)
     });
     assert_eq!(fast, stepping);
 });

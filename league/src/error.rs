@@ -5,14 +5,13 @@ use std::io;
 
 use ferromars_asm::LoadError;
 
-use crate::Entrant;
+use crate::hill::Refusal;
 
 /// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure, in words for the person who asked. Each names the file that it is about.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A mistake in the options, rather than in a file.
     #[error("{0}")]
@@ -36,6 +35,9 @@ pub enum Error {
         /// What the system said.
         source: io::Error,
     },
+    /// A hill's rules do not allow what was asked.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
     /// The engine refused a match, or was told to stop.
     #[error(transparent)]
     Engine(#[from] ferromars_engine::Error),
@@ -47,20 +49,10 @@ impl Error {
     }
 
     /// For `map_err`: says what could not be done to which file.
-    pub(crate) fn io(verb: &str, path: &std::path::Path) -> impl FnOnce(io::Error) -> Self {
+    pub fn io(verb: &str, path: &std::path::Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Io {
             action: format!("cannot {verb} {}", crate::file::name(path)),
             source,
-        }
-    }
-
-    /// Names the file that an engine's error is about, given the entrants that it was playing.
-    pub fn blaming(error: ferromars_engine::Error, entrants: &[Entrant]) -> Self {
-        match error {
-            ferromars_engine::Error::Warrior { index, reason } => {
-                Self::Input(format!("{}: {reason}", entrants[index].file))
-            }
-            other => Self::Engine(other),
         }
     }
 }

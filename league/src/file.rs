@@ -196,3 +196,7 @@ fn replace(path: &Path, contents: &[u8], is_secret: bool) -> io::Result<()> {
 pub(crate) fn sync_folder(folder: &Path) {
     _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
+
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or(path.into())
+}

@@ -3,23 +3,24 @@
 //! terminal.
 //!
 //! ```
+//! use ferromars_engine::{job::Driver, scoring::Aim};
 //! use ferromars_league::report::RoundRobin;
-//! use ferromars_league::{Field, Options, Setup};
+//! use ferromars_league::{Entrants, Options, Setup};
 //!
 //! let mut options = Options::default();
 //! options.preset = Some("nano".into());
 //! let setup = Setup::from_options(&options, &[], 2)?;
 //!
 //! // With no entries, the field is the built-in corpus.
-//! let field = Field::load(&setup, &[]);
-//! let report = RoundRobin::play(setup.contest(), &setup.contest().schedule(), field)?;
+//! let field = Entrants::load(&setup, &[]);
+//! let report = RoundRobin::play(setup.contest(), field, Aim::default(), &Driver::default())?;
 //! assert_eq!(report.standings[0].identity.name, "Ember");
 //! # Ok::<(), ferromars_league::Error>(())
 //! ```
 #![deny(missing_docs)]
 
+mod admission;
 mod advice;
-pub mod bench;
 pub mod built_in;
 mod checkpoint;
 mod descriptor;
@@ -33,18 +34,15 @@ pub mod players;
 pub mod report;
 mod roster;
 mod rules;
-mod sampling;
-mod scoring;
 pub mod search;
 mod setup;
 mod store;
 
+pub use admission::{Entrants, NO_INSTRUCTIONS};
 pub use advice::RulesAdvice;
 pub use checkpoint::Checkpoint;
-pub use entrants::{Entrant, Entry, Field, Skipped};
+pub use entrants::{Entrant, Entry, Skipped};
 pub use error::{Error, Result};
 pub use rules::Majority;
-pub use sampling::{Sampled, Sampling};
-pub use scoring::Scoring;
 pub use setup::{Options, Setup, preferred_engine, random_seed};
 pub use store::{Store, StoreUse};

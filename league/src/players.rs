@@ -5,13 +5,13 @@ use std::path::{Component, Path, PathBuf};
 
 use ferromars_asm::{Language, text};
 
+use crate::file::resolved;
 use crate::hill::Folder;
-use crate::search::{Found, resolved, survey};
+use crate::search::{Found, survey};
 use crate::{Entry, Error, Result, file, roster};
 
 /// How an operator names the players.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Players {
     /// Each subfolder is a player. A file that is in none belongs to the folder that it is in.
     ByFolder,

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use ferromars_asm::files::{self, Survey};
 use ferromars_asm::{Language, text};
 
+use crate::file::resolved;
 use crate::hill::Folder;
 use crate::{Entry, Error, Result, built_in, file};
 
 /// What a search found.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Found {
     /// The warriors' files.
     pub entries: Vec<Entry>,
@@ -138,10 +138,6 @@ pub(crate) fn survey(path: &Path) -> (Survey, Vec<PathBuf>) {
     survey.warriors.retain(is_outside);
     survey.others.retain(is_outside);
     (survey, hills)
-}
-
-pub(crate) fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or(path.into())
 }
 
 /// What a source and its image have in common.

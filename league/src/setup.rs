@@ -4,16 +4,16 @@ use std::path::Path;
 
 use ferromars_asm::mars::Assembler;
 use ferromars_asm::{Language, Loader, text};
+use ferromars_engine::scoring::Scoring;
 use ferromars_engine::{Contest, Engine, Rounds, Rules, Seed, Settings, SettingsError, Sharing};
 
 use crate::entrants::Terms;
 use crate::rules::Poll;
-use crate::{Entry, Error, Majority, Result, Scoring, file};
+use crate::{Entry, Error, Majority, Result, file};
 
 /// What a user can choose about matches. The default is 200 rounds with seed 1, under the rules of
 /// the hill that the entries are from, or that most of them ask for, or else under `94`.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// The machine. Without it, the files' names decide.
     pub machine: Option<Language>,

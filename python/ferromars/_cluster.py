@@ -1,22 +1,15 @@
-"""Playing a job's matches on a Dask cluster. Scheduling and retries are Dask's."""
+"""The driver that plays any job on a Dask cluster. Scheduling and retries are Dask's."""
 
 from __future__ import annotations
 
-import math
 import pickle
 import threading
 import time
 from typing import Any, Protocol
 
-import numpy as np
+from ._native import BUILD, Job
+from ._threads import threads
 
-from ._job import Job, Lineups, Played
-from ._native import BUILD
-
-BLOCK_SECONDS = 3.0
-# With fewer blocks than this for each thread, the last ones leave the others idle.
-BLOCKS_PER_THREAD = 16
-PROBE_MATCHES = 4
 POLL_SECONDS = 0.02
 VERSION_CHECK_SECONDS = 5.0
 
@@ -25,78 +18,55 @@ class VersionError(RuntimeError):
     """A worker has another build of ferromars, whose results might differ."""
 
 
-class Shared(Protocol):
-    """What each worker is sent once, and then plays parcels with."""
+class Recipe(Protocol):
+    """What each worker is sent once, and makes its own copy of a job from."""
 
-    def play_parcel(self, common: bytes, parcel: bytes, jobs: int | None, /) -> bytes: ...
-
-
-def play(client: Any, job: Job, lineups: Lineups) -> Played:
-    shared = _share(client, job)
-    threads = _count_threads(client)
-    blocks: list[Any] = []
-    futures: list[Any] = []
-
-    def run(matches: Any, count: int) -> list[tuple[Played, float]]:
-        new = np.array_split(matches, min(count, len(matches))) if len(matches) else []
-        blocks.extend(new)
-        futures.extend(client.submit(_play, BUILD, shared, lineups[b], pure=False) for b in new)
-        return list(client.gather(futures))
-
-    try:
-        # In a random order, the first blocks time the rest fairly, and all take about as long.
-        order = np.random.default_rng(0).permutation(len(lineups))
-        probe, rest = np.split(order, [threads * PROBE_MATCHES])
-        seconds = sum(spent for _, spent in run(probe, threads)) * len(rest) / len(probe)
-        count = max(math.ceil(seconds / BLOCK_SECONDS), threads * BLOCKS_PER_THREAD)
-        played = [rows for rows, _ in run(rest, count)]
-    finally:
-        client.cancel([shared, *futures])
-    places = np.argsort(np.concatenate(blocks))
-    outcomes, statistics = (np.concatenate(part)[places] for part in zip(*played, strict=True))
-    return outcomes, statistics
+    @property
+    def job(self) -> Job: ...
 
 
-class Parcels:
-    """Plays a sampled run's stages or a search's seasons, which the native half has cut up."""
+class Cluster:
+    """Plays the waves of one job."""
 
-    def __init__(self, client: Any, job: Shared) -> None:
+    def __init__(self, client: Any, recipe: Recipe) -> None:
+        self.job = recipe.job
         self.client = client
-        self.job = _share(client, job)
-        self.threads = _count_threads(client)
-        self.futures: list[Any] = []
+        _check_workers(client)
+        # As a task rather than scattered data, it survives the loss of every worker that has it.
+        self.recipe = client.submit(_receive, BUILD, pickle.dumps(recipe), pure=False)
 
-    def start(self, common: bytes, parcels: list[bytes]) -> None:
-        shared = self.client.submit(bytes, common, pure=False)
-        self.futures = [
-            self.client.submit(_play_parcel, BUILD, self.job, shared, parcel, pure=False)
-            for parcel in parcels
+    def step(self) -> bool:
+        """Plays the next wave, and tells whether there was one."""
+        shipment = self.job.send(sum(self.client.nthreads().values()))
+        if shipment is None:
+            return False
+        briefing, parcels, seconds = shipment
+        shared = self.client.submit(bytes, briefing, pure=False)
+        futures = [
+            self.client.submit(_play, BUILD, self.recipe, shared, it, pure=False, priority=-place)
+            for place, it in enumerate(parcels)
         ]
-
-    def collect(self) -> list[bytes] | None:
-        """The results if they are all in, or else nothing, soon enough for Ctrl-C to be heard."""
-        if all(future.done() for future in self.futures):
-            return list(self.client.gather(self.futures))
-        time.sleep(POLL_SECONDS)
-        return None
-
-    def play(self, parcels: list[bytes]) -> list[bytes]:
-        """Plays parcels that have nothing in common, and waits for them."""
-        self.start(b"", parcels)
-        return list(self.client.gather(self.futures))
+        try:
+            wanted = futures if seconds is None else _done_within(futures, seconds)
+            played = self.client.gather(wanted)
+        finally:
+            self.client.cancel([shared, *futures])
+        self.job.receive([*played, *parcels[len(played) :]])
+        return True
 
     def close(self) -> None:
-        self.client.cancel([self.job, *self.futures])
+        self.client.cancel([self.recipe])
 
 
-def _share(client: Any, job: Shared) -> Any:
-    _check_workers(client)
-    # As a task rather than scattered data, the job survives the loss of every worker that has it.
-    return client.submit(_receive, BUILD, pickle.dumps(job), pure=False)
-
-
-def _count_threads(client: Any) -> int:
-    return max(1, sum(client.nthreads().values()))
+def _done_within(futures: list[Any], seconds: float) -> list[Any]:
+    """The futures before the first that is not done in time."""
+    deadline = time.monotonic() + seconds
+    for place, future in enumerate(futures):
+        while not future.done():
+            if time.monotonic() >= deadline:
+                return futures[:place]
+            time.sleep(POLL_SECONDS)
+    return futures
 
 
 def _check_workers(client: Any) -> None:
@@ -127,18 +97,12 @@ def _check(wanted: str) -> None:
         raise VersionError(f"a worker has ferromars {BUILD}, not {wanted}")
 
 
-def _receive(version: str, job: bytes) -> Any:
+def _receive(version: str, recipe: bytes) -> Any:
     _check(version)
-    return pickle.loads(job)
+    return pickle.loads(recipe)
 
 
-def _play(version: str, job: Job, lineups: Lineups) -> tuple[Played, float]:
+def _play(version: str, recipe: Recipe, briefing: bytes, parcel: bytes) -> bytes:
     _check(version)
-    start = time.perf_counter()
     # Dask gives each task one thread.
-    return job.play(lineups, jobs=1), time.perf_counter() - start
-
-
-def _play_parcel(version: str, job: Shared, common: bytes, parcel: bytes) -> bytes:
-    _check(version)
-    return job.play_parcel(common, parcel, 1)
+    return recipe.job.play_parcel(briefing, parcel, threads(1))

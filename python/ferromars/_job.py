@@ -2,44 +2,61 @@
 
 from __future__ import annotations
 
+import os
 import warnings
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _native
+from ._cluster import Cluster
+from ._results import Counts, Statistics
 from ._rules import Rounds, Rules, contest
 from ._threads import threads
 from ._warrior import Warrior, unwrap
-from ._wishes import Wishes
-
-Lineups = NDArray[np.uint32]
-"""For each match, the index of the warrior in each seat."""
+from ._wishes import STATISTICS, Wishes
 
 Placements = Literal["shared", "own"] | None
-
-Played = tuple[NDArray[np.uint8], NDArray[np.uint8]]
-"""A row of packed outcomes for each match, and one of packed statistics."""
+Store = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
-class Job:
+class Goal:
+    """What a caller wants of sampling. By default that is nothing."""
+
+    margin: float | None = None
+    time: float | None = None
+    db: Store = None
+    until_decided: bool = False
+    rank: bool = False
+
+
+@dataclass(frozen=True)
+class Matches:
+    """The first `candidates` against the rest, one by one or in a `melee`; or a round robin."""
+
     warriors: list[Warrior]
+    candidates: int | None
     rules: Rules
     rounds: Rounds
     seed: int
     pmars_seed: int | None
-    seats: int
+    jobs: int | None
+    placements: Placements
     wishes: Wishes = Wishes()
-    placements: Placements = None
-    is_round_robin: bool = False
+    goal: Goal = Goal()
+    melee: bool = False
     is_one_match: bool = False
 
+    @property
+    def seats(self) -> int:
+        return len(self.warriors) - (self.candidates or 0) + 1 if self.melee else 2
+
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "contest"}
+        return {**{field.name: getattr(self, field.name) for field in fields(self)}, "jobs": 1}
 
     @cached_property
     def contest(self) -> _native.Contest:
@@ -51,31 +68,65 @@ class Job:
         shared = contest(self.rules, rounds, self.seed, self.pmars_seed, self.seats)
         is_dealt_otherwise = self.is_one_match or self.pmars_seed is not None or self.wishes.deals
         if self.placements == "own" or (self.placements is None and not is_dealt_otherwise):
-            return shared.with_own_placements(per_match=self.is_round_robin)
+            return shared.with_own_placements(per_match=self.candidates is None)
         return shared
 
-    def warn_of_forfeits(self) -> None:
-        for index in self.contest.may_forfeit(unwrap(self.warriors)):
-            message = f"{self.warriors[index]!r} forfeits any game in which there is no room for it"
-            warnings.warn(message, stacklevel=3)
+    @cached_property
+    def job(self) -> _native.Job:
+        self._check_goal()
+        programs = unwrap(self.warriors)
+        return _native.Job.scoring(self.contest, programs, self.candidates, self.melee, self.goal, self.wishes, threads(self.jobs))
 
-    def play_parcel(self, common: bytes, parcel: bytes, jobs: int | None) -> bytes:
-        return self.contest.play_parcel(unwrap(self.warriors), common, parcel, threads(jobs))
+    def _check_goal(self) -> None:
+        """Raises an error for what sampling could not honour."""
+        if self.goal == Goal():
+            return
+        if self.goal == Goal(db=self.goal.db):
+            raise ValueError("db keeps sampled rounds, so it needs a margin or a time")
+        obstacles = {
+            "pmars_seed": self.pmars_seed is not None,
+            "placements='shared'": self.placements == "shared",
+            "statistics": bool(self.wishes.statistics),
+            "positions": bool(self.wishes.deals),
+        }
+        for name, is_given in obstacles.items():
+            if is_given:
+                raise ValueError(f"sampling chooses its own rounds, so it cannot take {name}")
+        if self.melee:
+            raise ValueError("only duels can be sampled, not a melee")
 
-    def play(self, lineups: Lineups, jobs: int | None) -> Played:
-        outcomes, statistics = self.contest.play(
-            unwrap(self.warriors), pack(lineups), self.wishes, threads(jobs)
-        )
-        return _rows(outcomes, len(lineups)), _rows(statistics, len(lineups))
+    def play(self, client: Any = None) -> None:
+        if not self.is_one_match:
+            for index in self.contest.may_forfeit(unwrap(self.warriors)):
+                risk = "forfeits any game in which there is no room for it"
+                warnings.warn(f"{self.warriors[index]!r} {risk}", stacklevel=3)
+        if client is None:
+            self.job.play(False, threads(self.jobs))
+            return
+        with closing(Cluster(client, self)) as cluster:
+            while cluster.step():
+                pass
 
+    def findings(self) -> tuple[_native._Findings, Counts, Counts, Counts]:
+        """Also each duel's first warrior, its second, and the first's wins, ties and losses."""
+        found = self.job.findings(threads(self.jobs))
+        if found["trouble"]:
+            warnings.warn(found["trouble"], RuntimeWarning, stacklevel=3)
+        columns = np.frombuffer(found["duels"], "<i8").reshape(-1, 6).T
+        return found, columns[0], columns[1], columns[2:5]
 
-def pack(lineups: Lineups) -> bytes:
-    return lineups.astype("<u4").tobytes()
+    def outcomes(self) -> tuple[bytes, Counts]:
+        """The bits of who scored; and wins, ties, losses and points, each by match and seat."""
+        bits, counts = self.job.outcomes()
+        by_match = np.frombuffer(counts, "<i8").reshape(-1, self.seats, 4)
+        return bits, np.moveaxis(by_match, -1, 0).copy()
 
-
-def unpack_pairs(packed: bytes) -> Lineups:
-    return np.frombuffer(packed, "<u4").reshape(-1, 2)
-
-
-def _rows(packed: bytes, count: int) -> NDArray[np.uint8]:
-    return np.frombuffer(packed, np.uint8).reshape(count, len(packed) // max(count, 1))
+    def statistics(self, *shape: int) -> Statistics | None:
+        if not self.wishes.statistics:
+            return None
+        numbers = np.frombuffer(self.job.statistics(), "<i8")
+        numbers = numbers.reshape(*shape, self.contest.rounds(), self.seats, 4)
+        arrays: dict[str, Any] = dict.fromkeys(STATISTICS)
+        for name in self.wishes.statistics:
+            arrays[name] = numbers[..., STATISTICS.index(name)].copy()
+        return Statistics(**arrays)

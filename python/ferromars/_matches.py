@@ -9,60 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _cluster
-from ._job import Job, Lineups, Placements, pack, unpack_pairs
+from ._job import Goal, Matches, Placements, Store
 from ._loading import corpus
-from ._results import Batch, Battle, Counts, Floats, Score, Statistics, Tournament
+from ._results import Batch, Battle, Place, Score, Tournament
 from ._rules import Rounds, Rules, as_rules
-from ._sampling import Goal, Sample, Store
-from ._threads import threads
-from ._warrior import Warrior, unwrap
-from ._wishes import STATISTICS, Wanted, Wishes
-
-
-class _Run:
-    """Some matches, played."""
-
-    def __init__(self, job: Job, lineups: Lineups, jobs: int | None, client: Any) -> None:
-        self.job = job
-        self.lineups = lineups
-        self.jobs = jobs
-        self.rounds = job.contest.rounds()
-        job.contest.admit(unwrap(job.warriors), len(lineups))
-        if client is None or not len(lineups):
-            self.outcomes, self.packed_statistics = job.play(lineups, self.jobs)
-        else:
-            self.outcomes, self.packed_statistics = _cluster.play(client, job, lineups)
-
-    def tallies(self) -> Counts:
-        """Wins, ties, losses and points, each by match and seat."""
-        packed = np.frombuffer(self.job.contest.tallies(self.outcomes.tobytes()), "<i8")
-        return np.moveaxis(packed.reshape(-1, self.job.seats, 4), -1, 0).copy()
-
-    def scores(self, count: int) -> tuple[Floats, Floats]:
-        """The scores and the margins of the first `count` warriors, if the matches were duels."""
-        scores, margins = self.job.contest.scores(
-            unwrap(self.job.warriors),
-            pack(self.lineups),
-            self.outcomes.tobytes(),
-            count,
-            threads(self.jobs),
-        )
-        if self.job.wishes.deals:
-            # Chosen positions are no sample of all that there are.
-            return np.array(scores), np.full(count, np.nan)
-        return np.array(scores), np.array(margins)
-
-    def statistics(self, *shape: int) -> Statistics | None:
-        wanted = self.job.wishes.statistics
-        if not wanted:
-            return None
-        numbers = self.packed_statistics.reshape(-1).view("<i8")
-        numbers = numbers.reshape(*shape, self.rounds, self.job.seats, 4)
-        arrays: dict[str, Any] = dict.fromkeys(STATISTICS)
-        for name in wanted:
-            arrays[name] = numbers[..., STATISTICS.index(name)].copy()
-        return Statistics(**arrays)
+from ._warrior import Warrior
+from ._wishes import Wanted, Wishes
 
 
 def rules_for(rules: Rules | str | None, warriors: list[Warrior]) -> Rules:
@@ -140,14 +92,14 @@ def battle(
     seated = list(warriors)
     rules = rules_for(rules, seated)
     wishes = Wishes.of(rules, len(seated), statistics, play_on, positions, first_mover)
-    job = Job(
-        seated, rules, rounds, seed, pmars_seed, len(seated), wishes, placements, is_one_match=True
-    )
-    run = _Run(job, np.arange(len(seated), dtype=np.uint32)[np.newaxis], jobs, None)
-    bits = np.unpackbits(run.outcomes[0], count=run.rounds * job.seats, bitorder="little")
-    wins, ties, losses, points = run.tallies()[:, 0]
-    scored = bits.reshape(run.rounds, job.seats).astype(bool)
-    return Battle(run.rounds, wins, ties, losses, points, scored, run.statistics())
+    match = Matches(seated, 1, rules, rounds, seed, pmars_seed, jobs, placements, wishes, melee=True, is_one_match=True)
+    match.play()
+    packed, counts = match.outcomes()
+    wins, ties, losses, points = counts[:, 0]
+    played = match.contest.rounds()
+    bits = np.unpackbits(np.frombuffer(packed, np.uint8), count=played * len(seated), bitorder="little")
+    scored = bits.reshape(played, len(seated)).astype(bool)
+    return Battle(played, wins, ties, losses, points, scored, match.statistics())
 
 
 def score(
@@ -246,45 +198,32 @@ def score_batch(
         raise ValueError("there is no opponent")
     seats = 1 + len(theirs) if melee else 2
     wishes = Wishes.of(rules, seats, statistics, play_on, positions, first_mover)
-    job = Job(own + theirs, rules, rounds, seed, pmars_seed, seats, wishes, placements)
-    job.warn_of_forfeits()
     goal = Goal(margin, time, db, until_decided, rank)
-    if goal.applies_to(job) and own:
-        if melee:
-            raise ValueError("only duels can be sampled, not a melee")
-        return _sampled_batch(Sample(job, len(own), goal, jobs, client))
-
+    matches = Matches(own + theirs, len(own), rules, rounds, seed, pmars_seed, jobs, placements, wishes, goal, melee)
+    matches.play(client)
+    played = matches.contest.rounds()
     if melee:
-        lineups = np.empty((len(own), seats), np.uint32)
-        lineups[:, 0] = np.arange(len(own))
-        lineups[:, 1:] = len(own) + np.arange(len(theirs))
-    else:
-        lineups = unpack_pairs(job.contest.gauntlet(len(own), len(theirs)))
-    run = _Run(job, lineups, jobs, client)
+        wins, ties, losses, points = matches.outcomes()[1][:, :, :1]
+        scores, margins = 100.0 * points[:, 0] / played, np.full(len(own), np.nan)
+        return Batch(played, scores, margins, wins, ties, losses, matches.statistics(len(own), 1))
 
-    shape = (len(own), 1 if melee else len(theirs))
-    wins, ties, losses, points = run.tallies()[:, :, 0].reshape(4, *shape)
-    if melee:
-        scores = 100.0 * points[:, 0] / run.rounds
-        margins = np.full(len(own), np.nan)
-    else:
-        scores, margins = run.scores(len(own))
-    return Batch(run.rounds, scores, margins, wins, ties, losses, run.statistics(*shape))
-
-
-def _sampled_batch(sample: Sample) -> Batch:
-    wins, ties, losses = sample.counts.reshape(3, len(sample.scores), -1)
+    found, first, second, counts = matches.findings()
+    # To give a rank, the opponents have played each other too.
+    is_own = first < len(own)
+    matrices = np.zeros((3, len(own), len(theirs)), np.int64)
+    matrices[:, first[is_own], second[is_own] - len(own)] = counts[:, is_own]
+    wins, ties, losses = matrices
     return Batch(
-        sample.rounds,
-        sample.scores,
-        sample.margins,
+        played,
+        np.array(found["scores"][: len(own)]),
+        np.array(found["margins"][: len(own)]),
         wins,
         ties,
         losses,
-        statistics=None,
-        sampled=sample.is_estimate,
-        places=sample.places,
-        verdict=sample.verdict,
+        matches.statistics(len(own), len(theirs)),
+        found["sampled"],
+        [Place(*place) for place in found["places"]] or None,
+        found["verdict"],
     )
 
 
@@ -307,37 +246,16 @@ def tournament(
     count = len(field)
     if count < 2:
         raise ValueError("a tournament needs two warriors")
-    job = Job(
-        field,
-        rules_for(rules, field),
-        rounds,
-        seed,
-        pmars_seed,
-        2,
-        placements=placements,
-        is_round_robin=True,
-    )
-    job.warn_of_forfeits()
+    rules = rules_for(rules, field)
     goal = Goal(margin, time, db)
-    if goal.applies_to(job):
-        return _sampled_tournament(field, Sample(job, 0, goal, jobs, client))
-
-    pairs = unpack_pairs(job.contest.round_robin(unwrap(field)))
-    run = _Run(job, pairs, jobs, client)
-    matrices = np.zeros((4, count, count), np.int64)
-    matrices[:, pairs, pairs[:, ::-1]] = run.tallies()
-    wins, ties, losses, _ = matrices
-    scores, margins = run.scores(count)
-    return Tournament(run.rounds, field, scores, margins, wins, ties, losses)
-
-
-def _sampled_tournament(field: list[Warrior], sample: Sample) -> Tournament:
-    first, second = sample.pairs.T
-    matrices = np.zeros((3, len(field), len(field)), np.int64)
-    matrices[:, first, second] = sample.counts
+    matches = Matches(field, None, rules, rounds, seed, pmars_seed, jobs, placements, goal=goal)
+    matches.play(client)
+    found, first, second, counts = matches.findings()
+    matrices = np.zeros((3, count, count), np.int64)
+    matrices[:, first, second] = counts
     # One's wins are the other's losses.
-    matrices[:, second, first] = sample.counts[::-1]
+    matrices[:, second, first] = counts[::-1]
     wins, ties, losses = matrices
-    return Tournament(
-        sample.rounds, field, sample.scores, sample.margins, wins, ties, losses, sample.is_estimate
-    )
+    scores, margins = np.array(found["scores"]), np.array(found["margins"])
+    played = matches.contest.rounds()
+    return Tournament(played, field, scores, margins, wins, ties, losses, found["sampled"])

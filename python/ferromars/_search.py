@@ -67,10 +67,10 @@ class Recipe:
     """A source, and its constants as `--vary` takes them."""
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "searcher"}
+        return {name: value for name, value in vars(self).items() if name != "job"}
 
     @cached_property
-    def searcher(self) -> _native.Searcher:
+    def job(self) -> _native.Job:
         if self.budget is not None and self.time is not None:
             raise ValueError("give a budget of rounds or a time, but not both")
         aside = self.set_aside
@@ -79,14 +79,11 @@ class Recipe:
         brief = Brief(opponents, test, count, self.budget, self.time, self.keep, self.islands)
         arena = contest(self.rules, self.rounds, self.seed)
         if self.tuned is not None:
-            return _native.Searcher.tuning(arena, *self.tuned, brief)
+            return _native.Job.tuning(arena, *self.tuned, brief)
         founders = None
         if self.founders is not None:
             founders = [(warrior._program, source) for warrior, source in self.founders]
-        return _native.Searcher.evolving(arena, founders, self.from_scratch, brief)
-
-    def play_parcel(self, _common: bytes, parcel: bytes, jobs: int | None) -> bytes:
-        return self.searcher.play_parcel(parcel, threads(jobs))
+        return _native.Job.evolving(arena, founders, self.from_scratch, brief)
 
 
 def evolve(
@@ -117,9 +114,9 @@ def evolve(
     - `set_aside`: how many opponents to keep for the test, by default an eighth; or other warriors.
     - `keep`: how many winners to give, if so many really differ.
     - `state`: a folder that the search is saved in, and resumed from.
-    - `progress` is called with a `Progress` after each season, which is a few seconds at most. It
+    - `progress` is called with a `Progress` after each epoch, which is a few seconds at most. It
       may raise `StopIteration`. That or Ctrl-C ends the search with the best so far.
-    - `mutate` is called before each season with the leader of one island, each in turn. It returns
+    - `mutate` is called before each epoch with the leader of one island, each in turn. It returns
       a `Warrior`, a source, several of them or nothing. Each races that leader for its place.
     - `client`: a Dask client, whose workers then run the islands.
     """
@@ -143,7 +140,7 @@ def evolve(
     recipe = Recipe(
         chosen, rounds, seed, opponents, budget, time, keep, islands, aside, founders, from_scratch
     )
-    return _Driver(recipe, progress, mutate, jobs).run(state, client)
+    return _Search(recipe, progress, mutate, jobs).run(state, client)
 
 
 def tune(
@@ -176,7 +173,7 @@ def tune(
     varied = [f"{name}={_as_list(choices)}" for name, choices in vary.items()]
     tuned = (_read(source), varied)
     recipe = Recipe(chosen, rounds, seed, opponents, budget, time, keep, islands, tuned=tuned)
-    return _Driver(recipe, progress, mutate, jobs).run(state, client)
+    return _Search(recipe, progress, mutate, jobs).run(state, client)
 
 
 def _choose_rules(
@@ -213,8 +210,8 @@ def _as_list(choices: Choices) -> str:
     return ",".join(str(operator.index(value)) for value in choices)
 
 
-class _Driver:
-    """Takes a search through its seasons, with the caller's hooks in between."""
+class _Search:
+    """Takes a search through its epochs, with the caller's hooks in between."""
 
     def __init__(
         self,
@@ -224,45 +221,45 @@ class _Driver:
         jobs: int | None,
     ) -> None:
         self.recipe = recipe
-        self.searcher = recipe.searcher
+        self.job = recipe.job
         self.progress = progress
         self.mutate = mutate
         self.jobs = jobs
 
     def run(self, state: FilePath | None, client: Any) -> Found:
         if state is not None:
-            self.searcher.keep_in(state)
+            self.job.keep_in(state)
         try:
             self.play(client)
             return self.finish(is_early=False)
         except (KeyboardInterrupt, StopIteration):
-            if self.searcher.leader(None) is None:
+            if self.job.leader(None) is None:
                 raise
             return self.finish(is_early=True)
         finally:
-            self.searcher.close()
+            self.job.close()
 
     def play(self, client: Any) -> None:
-        cluster = None if client is None else _cluster.Parcels(client, self.recipe)
+        cluster = None if client is None else _cluster.Cluster(client, self.recipe)
         saved = monotonic()
         try:
-            for season in itertools.count():
-                islands = self.searcher.plan()
+            for epoch in itertools.count():
+                islands = self.job.islands()
                 if not islands:
                     break
-                self.ask_for_suggestions(season % islands)
+                self.ask_for_suggestions(epoch % islands)
                 if cluster is None:
-                    self.searcher.play(threads(self.jobs))
+                    self.job.play(True, threads(self.jobs))
                 else:
-                    self.searcher.gather(cluster.play(self.searcher.parcels()))
+                    cluster.step()
                 if monotonic() - saved >= SAVE_SECONDS:
-                    self.searcher.save()
+                    self.job.save()
                     saved = monotonic()
                 self.report()
         finally:
             if cluster is not None:
                 cluster.close()
-            self.searcher.save()
+            self.job.save()
 
     def ask_for_suggestions(self, island: int) -> None:
         if self.mutate is None or (leader := self.leader(island)) is None:
@@ -280,20 +277,21 @@ class _Driver:
 
     def suggest(self, island: int, suggestion: Suggestion) -> None:
         if isinstance(suggestion, Mapping):
-            self.searcher.suggest_values(island, list(suggestion.items()))
+            self.job.suggest_values(island, list(suggestion.items()))
         else:
             warrior, source = _with_source(suggestion, self.recipe.rules, self.recipe.rounds)
-            self.searcher.suggest_warrior(island, warrior._program, source)
+            arena = contest(self.recipe.rules, self.recipe.rounds, self.recipe.seed)
+            self.job.suggest_warrior(island, arena, warrior._program, source)
 
     def report(self) -> None:
         if self.progress is None or (leader := self.leader(None)) is None:
             return
-        fields = json.loads(self.searcher.progress())
+        fields = json.loads(self.job.progress())
         fields["islands"] = [Island(**island) for island in fields["islands"]]
         self.progress(Progress(**fields, leader=leader))
 
     def leader(self, island: int | None) -> Candidate | None:
-        parts = self.searcher.leader(island)
+        parts = self.job.leader(island)
         return None if parts is None else self.candidate(*parts)
 
     def candidate(
@@ -305,14 +303,14 @@ class _Driver:
         return Candidate(wrap(program, self.recipe.rules), source, dict(values))
 
     def finish(self, is_early: bool) -> Found:
-        text, candidates = self.searcher.finish(is_early, threads(self.jobs))
+        text, candidates = self.job.finish(is_early, threads(self.jobs))
         report = json.loads(text)
         winners = []
         for parts, fields in zip(candidates, report["finalists"], strict=True):
-            for key in ("training", "set_aside", "gap"):
-                fields[key] = _estimate(fields[key])
-            fields["ancestry"] = [Ancestor(**step) for step in fields["ancestry"]]
-            winners.append(Winner(**vars(self.candidate(*parts)), **fields))
+            known = {key: fields[key] for key in ("score", "margin", "origin")}
+            known |= {key: _estimate(fields[key]) for key in ("training", "set_aside", "gap")}
+            known["ancestry"] = [Ancestor(**step) for step in fields["ancestry"]]
+            winners.append(Winner(**vars(self.candidate(*parts)), **known))
         baseline = report["baseline"]
         gain = _estimate(baseline and baseline["gain"])
         curve = [(point["rounds"], point["score"]) for point in report["curve"]]

@@ -3,12 +3,12 @@
 
 mod contest;
 mod finding;
-mod packing;
+mod job;
 mod program;
 mod rules;
-mod sampling;
 mod search;
-mod work;
+mod threads;
+mod tournament;
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -38,8 +38,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("PRESETS", rules::presets())?;
     module.add_class::<contest::Contest>()?;
     module.add_class::<program::Program>()?;
-    module.add_class::<search::Searcher>()?;
-    module.add_class::<work::Threads>()?;
+    module.add_class::<job::Job>()?;
+    module.add_class::<threads::Threads>()?;
     module.add_function(wrap_pyfunction!(rules::resolve_rules, module)?)?;
     module.add_function(wrap_pyfunction!(finding::machine_of, module)?)?;
     module.add_function(wrap_pyfunction!(finding::rules_of_source, module)?)?;

@@ -1,21 +1,23 @@
-//! A search that Python drives, one season at a time.
+//! The jobs that search, and what Python may do between their epochs.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use ferromars_asm::{Loader, Warrior, text};
-use ferromars_engine::tournament::{Budget, Monitor};
+use ferromars_asm::{Warrior, text};
+use ferromars_engine::job::Driver;
+use ferromars_engine::scoring::Budget;
 use ferromars_league::{Checkpoint, file};
 use ferromars_search::{
-    Breed, Effort, Error, Evolver, Finalist, Genome, Opponents, Plan, Search, Season, Start, Tuner,
-    Values, Vary,
+    Breed, Effort, Error, Evolver, Finalist, Genome, Opponents, Plan, Search, Start, Tuner, Values,
+    Vary,
 };
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::contest::Contest;
+use crate::job::{Job, Kind};
 use crate::program::Program;
-use crate::work::Threads;
+use crate::threads::Threads;
 use crate::{time_limit, value_error};
 
 /// A candidate's warrior, its source, and for a tuner its values.
@@ -60,7 +62,7 @@ impl Brief<'_> {
 }
 
 /// What Python needs of a breed, besides what a search does.
-trait Described: Breed + Send {
+trait Described: Breed {
     fn source(&self, genome: &Self::Genome) -> Result<String, Error>;
 
     fn source_of_winner(
@@ -100,117 +102,56 @@ impl Described for Tuner {
     }
 }
 
-/// A search, and the season that has been planned but not played.
-struct Run<B: Breed> {
-    search: Search<B>,
-    season: Option<Season<B::Genome>>,
+fn leader<B: Described>(search: &Search<B>, index: Option<usize>) -> Option<Candidate> {
+    let genome = match index {
+        Some(index) => (*search.leaders().get(index)?)?,
+        None => search.leader()?,
+    };
+    let source = search.breed().source(genome).unwrap_or_default();
+    Some((
+        Program(search.breed().warrior(genome)?),
+        source,
+        B::values(genome),
+    ))
 }
 
-impl<B: Described> Run<B> {
-    fn new(search: Search<B>) -> Self {
-        Self {
-            search,
-            season: None,
-        }
-    }
-
-    fn plan(&mut self) -> usize {
-        self.season = self.search.plan();
-        self.season.as_ref().map_or(0, |it| it.leaders().len())
-    }
-
-    fn island_leader(&self, index: usize) -> Option<&B::Genome> {
-        *self.season.as_ref()?.leaders().get(index)?
-    }
-
-    fn leader(&self, index: Option<usize>) -> Option<Candidate> {
-        let genome = match index {
-            Some(index) => self.island_leader(index)?,
-            None => self.search.leader()?,
-        };
-        let breed = self.search.breed();
-        let source = breed.source(genome).unwrap_or_default();
-        Some((Program(breed.warrior(genome)?), source, B::values(genome)))
-    }
-
-    fn suggest(&mut self, index: usize, genome: B::Genome) {
-        if self.island_leader(index).is_some()
-            && let Some(season) = &mut self.season
-        {
-            season.suggest(index, genome);
-        }
-    }
-
-    fn play(&mut self, monitor: &dyn Monitor) -> Result<(), Error> {
-        let season = self.season.take();
-        season.map_or(Ok(()), |season| self.search.play(season, monitor))
-    }
-
-    fn finish(
-        &self,
-        is_early: bool,
-        monitor: &dyn Monitor,
-    ) -> Result<(String, Vec<Candidate>), Error> {
-        let outcome = match is_early {
-            true => self.search.finish_early(monitor)?,
-            false => self.search.finish(monitor)?,
-        };
-        let breed = self.search.breed();
-        let candidate = |winner: &Finalist<B::Genome>| {
-            let source = breed.source_of_winner(winner, &outcome.effort);
-            let program = Program(winner.warrior.clone());
-            (
-                program,
-                source.unwrap_or_default(),
-                B::values(&winner.genome),
-            )
-        };
-        let report = json!({
-            "finalists": outcome.finalists,
-            "baseline": outcome.baseline,
-            "curve": outcome.curve,
-            "effort": outcome.effort,
-        });
-        Ok((
-            report.to_string(),
-            outcome.finalists.iter().map(candidate).collect(),
-        ))
-    }
+fn finish<B: Described>(
+    search: &Search<B>,
+    is_early: bool,
+    driver: &Driver,
+) -> Result<(String, Vec<Candidate>), Error> {
+    let outcome = match is_early {
+        true => search.finish_early(driver)?,
+        false => search.finish(driver)?,
+    };
+    let candidate = |winner: &Finalist<B::Genome>| {
+        let source = search.breed().source_of_winner(winner, &outcome.effort);
+        let program = Program(winner.warrior.clone());
+        (
+            program,
+            source.unwrap_or_default(),
+            B::values(&winner.genome),
+        )
+    };
+    let report = json!({
+        "finalists": outcome.finalists,
+        "baseline": outcome.baseline,
+        "curve": outcome.curve,
+        "effort": outcome.effort,
+    });
+    let winners = outcome.finalists.iter().map(candidate).collect();
+    Ok((report.to_string(), winners))
 }
 
-enum Kind {
-    Evolving(Box<Run<Evolver>>),
-    Tuning(Box<Run<Tuner>>),
-}
-
-/// Evaluates the same code for either kind of run.
+/// Evaluates the same code for either kind of search.
 macro_rules! either {
-    ($kind:expr, $run:ident => $body:expr) => {
+    ($kind:expr, $search:ident => $body:expr) => {
         match $kind {
-            Kind::Evolving($run) => $body,
-            Kind::Tuning($run) => $body,
+            Kind::Evolving($search) => $body,
+            Kind::Tuning($search) => $body,
+            Kind::Tournament(_) => return Err(value_error("a tournament is no search")),
         }
     };
-}
-
-/// A search of either kind.
-#[pyclass(module = "ferromars._native")]
-pub struct Searcher {
-    kind: Kind,
-    contest: ferromars_engine::Contest,
-    loader: Loader,
-    checkpoint: Option<Checkpoint>,
-}
-
-impl Searcher {
-    fn new(kind: Kind, contest: &Contest) -> Self {
-        Self {
-            kind,
-            contest: contest.setup.contest().clone(),
-            loader: contest.setup.loader().clone(),
-            checkpoint: None,
-        }
-    }
 }
 
 /// Gives an error of the file system its cause.
@@ -224,7 +165,7 @@ fn file_error(error: ferromars_league::Error) -> PyErr {
 }
 
 #[pymethods]
-impl Searcher {
+impl Job {
     /// An evolution from these `founders`, each with its source, or else from nothing or skeletons.
     #[staticmethod]
     fn evolving(
@@ -249,10 +190,7 @@ impl Searcher {
         };
         let evolver = Evolver::new(setup.contest(), start).map_err(value_error)?;
         let search = brief.search(evolver, setup.contest(), Budget::Time(USUAL_TIME))?;
-        Ok(Self::new(
-            Kind::Evolving(Box::new(Run::new(search))),
-            contest,
-        ))
+        Ok(Self::new(Kind::Evolving(search.into())))
     }
 
     /// A search of the constants of a `source`. Each of `varied` is as `--vary` takes it.
@@ -274,7 +212,7 @@ impl Searcher {
         tuner.check_writable().map_err(value_error)?;
         let usual_budget = tuner.usual_budget(setup.contest(), brief.opponents.len());
         let search = brief.search(tuner, setup.contest(), usual_budget)?;
-        Ok(Self::new(Kind::Tuning(Box::new(Run::new(search))), contest))
+        Ok(Self::new(Kind::Tuning(search.into())))
     }
 
     /// Takes a folder to save in, and resumes the search that is there.
@@ -282,7 +220,7 @@ impl Searcher {
         let checkpoint = Checkpoint::open(&folder).map_err(file_error)?;
         if let Some(bytes) = checkpoint.read().map_err(file_error)? {
             let name = file::name(checkpoint.path());
-            let resumed = either!(&mut self.kind, run => run.search.resume(&bytes));
+            let resumed = either!(&mut self.kind, search => search.resume(&bytes));
             resumed.map_err(|error| value_error(format!("{name} {error}")))?;
         }
         self.checkpoint = Some(checkpoint);
@@ -293,7 +231,7 @@ impl Searcher {
         let Some(checkpoint) = &self.checkpoint else {
             return Ok(());
         };
-        let bytes = either!(&self.kind, run => run.search.to_bytes());
+        let bytes = either!(&self.kind, search => search.to_bytes());
         checkpoint.save(&bytes).map_err(file_error)
     }
 
@@ -302,69 +240,49 @@ impl Searcher {
         self.checkpoint = None;
     }
 
-    /// Plans the next season, and gives the number of its islands. With none, the search is over.
-    fn plan(&mut self) -> usize {
-        either!(&mut self.kind, run => run.plan())
+    /// How many islands will work in the next epoch. With none, the search is over.
+    fn islands(&self) -> PyResult<usize> {
+        Ok(either!(&self.kind, search => if search.is_over() { 0 } else { search.leaders().len() }))
     }
 
-    /// The best of one of the season's islands, or else of all.
-    fn leader(&self, index: Option<usize>) -> Option<Candidate> {
-        either!(&self.kind, run => run.leader(index))
+    /// The best of one of those islands, or else of all.
+    fn leader(&self, index: Option<usize>) -> PyResult<Option<Candidate>> {
+        Ok(either!(&self.kind, search => leader(search, index)))
     }
 
-    fn suggest_warrior(&mut self, index: usize, program: &Program, source: &[u8]) -> PyResult<()> {
-        let Kind::Evolving(run) = &mut self.kind else {
+    fn suggest_warrior(
+        &mut self,
+        index: usize,
+        contest: &Contest,
+        program: &Program,
+        source: &[u8],
+    ) -> PyResult<()> {
+        let Kind::Evolving(search) = &mut self.kind else {
             return Err(value_error("a tuner takes only values"));
         };
-        let genome = Evolver::adopt(&self.contest, &self.loader, &program.0, source);
-        run.suggest(index, genome.map_err(value_error)?);
+        let setup = &contest.setup;
+        let genome = Evolver::adopt(setup.contest(), setup.loader(), &program.0, source);
+        search.suggest(index, genome.map_err(value_error)?);
         Ok(())
     }
 
     fn suggest_values(&mut self, index: usize, changes: Vec<(String, i64)>) -> PyResult<()> {
-        let Kind::Tuning(run) = &mut self.kind else {
+        let Kind::Tuning(search) = &mut self.kind else {
             return Err(value_error("an evolver takes only warriors"));
         };
-        if let Some(leader) = run.island_leader(index).cloned() {
+        if let Some(&Some(leader)) = search.leaders().get(index) {
             let change = |values, (name, value): &(String, i64)| {
-                run.search.breed().changed(values, name, *value)
+                search.breed().changed(values, name, *value)
             };
-            let values = changes.iter().try_fold(leader, change);
-            run.suggest(index, values.map_err(value_error)?);
+            let values = changes.iter().try_fold(leader.clone(), change);
+            search.suggest(index, values.map_err(value_error)?);
         }
         Ok(())
     }
 
-    fn play(&mut self, py: Python<'_>, threads: &Threads) -> PyResult<()> {
-        let kind = &mut self.kind;
-        let played = threads.run(
-            py,
-            &self.contest,
-            |_, monitor| either!(kind, run => run.play(monitor)),
-        );
-        played?.map_err(value_error)
-    }
-
-    fn parcels(&self) -> Vec<Vec<u8>> {
-        either!(&self.kind, run => run.season.as_ref().map_or(Vec::new(), Season::parcels))
-    }
-
-    fn play_parcel(&self, py: Python<'_>, parcel: &[u8], threads: &Threads) -> PyResult<Vec<u8>> {
-        let played = threads.run(
-            py,
-            &self.contest,
-            |_, monitor| either!(&self.kind, run => run.search.play_parcel(parcel, monitor)),
-        );
-        played?.map_err(value_error)
-    }
-
-    fn gather(&mut self, results: Vec<Vec<u8>>) -> PyResult<()> {
-        either!(&mut self.kind, run => run.search.gather_parcels(&results)).map_err(value_error)
-    }
-
     /// How it stands, as JSON.
-    fn progress(&self) -> String {
-        json!(either!(&self.kind, run => run.search.progress())).to_string()
+    fn progress(&self) -> PyResult<String> {
+        Ok(either!(&self.kind, search => json!(search.progress()).to_string()))
     }
 
     /// Holds the finals. It gives their report as JSON, and the winners.
@@ -374,11 +292,7 @@ impl Searcher {
         is_early: bool,
         threads: &Threads,
     ) -> PyResult<(String, Vec<Candidate>)> {
-        let finished = threads.run(
-            py,
-            &self.contest,
-            |_, monitor| either!(&self.kind, run => run.finish(is_early, monitor)),
-        );
+        let finished = either!(&self.kind, search => threads.run(py, |driver| finish(search, is_early, driver)));
         finished?.map_err(value_error)
     }
 }

@@ -106,7 +106,7 @@ def test_an_assembly_error_has_its_line_and_message():
     with pytest.warns(fm.AssemblyWarning, match="run together"):
         assert fm.assemble("k equ 1\ndat k, 1 2", define={"k": 5}).instructions[0].a == 5
     with pytest.warns(fm.AssemblyWarning, match="skipping"):
-        assert fm.load_all(WARRIORS / "tiny") == []
+        assert fm.load_all(WARRIORS / "tiny", "94") == []
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_an_assembly_error_has_its_line_and_message():
         (lambda imp: fm.battle([imp, "imp.red"]), TypeError, "not a Warrior"),
         (lambda imp: fm.battle([imp, imp], "nano"), ValueError, "core size of 8000"),
         (lambda imp: fm.battle([imp, imp], rounds=0), ValueError, "at least one"),
-        (lambda imp: fm.score(imp, fm.corpus("rvm")), ValueError, "DCoreWars program"),
+        (lambda imp: fm.score(imp, fm.corpus("rvm"), "94"), ValueError, "DCoreWars program"),
     ],
 )
 def test_mistakes_raise(mistake, error, cause):

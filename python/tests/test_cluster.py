@@ -79,7 +79,7 @@ def test_a_worker_with_another_version_is_refused(cluster):
         fm.tournament(rules="nano", client=client)
     # One that joins after the first check is caught by each task.
     with pytest.raises(fm.VersionError):
-        client.submit(fm._cluster._play, fm._native.BUILD, None, None).result()
+        client.submit(fm._cluster._play, fm._native.BUILD, None, None, None).result()
 
 
 def test_a_sampled_run_is_the_local_one(cluster):
@@ -97,7 +97,7 @@ def test_a_sampled_run_is_the_local_one(cluster):
 
 def test_a_workers_failure_ends_a_sampled_run(cluster):
     client, start_worker = cluster
-    start_worker("import ferromars as fm; fm._job.Job.play_parcel = lambda *_, **__: 1 / 0")
+    start_worker("import ferromars as fm; fm._job.Matches.job = property(lambda _: 1 / 0)")
     client.wait_for_workers(1, timeout=120)
     with pytest.raises(ZeroDivisionError):
         fm.tournament(rules="tiny", margin=10, client=client)

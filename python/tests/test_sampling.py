@@ -29,7 +29,8 @@ def test_a_battle_replays_a_match_with_its_own_placements():
     score = fm.score(STONE, opponents, rounds=30, placements="own")
     battles = [fm.battle([STONE, one], rounds=30, placements="own") for one in opponents]
     assert [battle.wins[0] for battle in battles] == score.wins.tolist()
-    assert score.wins.tolist() != fm.score(STONE, opponents, rounds=30).wins.tolist()
+    shared = fm.score(STONE, opponents, rounds=30, placements="shared")
+    assert score.wins.tolist() != shared.wins.tolist()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ use ferromars_asm::LoadError;
 
 /// Why a search gave nothing.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A mistake in what was asked for.
     #[error("{0}")]

@@ -1,10 +1,11 @@
-//! Searches for better warriors. Nothing here touches a file or a terminal.
+//! Searches for better warriors. Nothing here touches a file, a thread or the clock.
 //!
 //! A [`Search`] races candidates of some [`Breed`] against opponents. A [`Tuner`] makes them by
 //! varying the constants of one source, and an [`Evolver`] by changing Redcode itself.
 //!
 //! ```
-//! use ferromars_engine::tournament::Budget;
+//! use ferromars_engine::job::{Driver, Run};
+//! use ferromars_engine::scoring::Budget;
 //! use ferromars_engine::{Contest, Rounds, Rules, Seed, mars};
 //! use ferromars_search::{Opponents, Plan, Search, Tuner};
 //!
@@ -16,11 +17,9 @@
 //! let tuner = Tuner::new(&contest, contest.loader(), source, &["step=0..CORESIZE/10".parse()?])?;
 //! let opponents = Opponents::new(vec![duck], Vec::new());
 //! let mut search = Search::new(tuner, &contest, opponents, Plan::new(Budget::Rounds(2000)))?;
-//! while let Some(season) = search.plan() {
-//!     search.play(season, &())?;
-//! }
-//! let best = &search.finish(&())?.finalists[0];
-//! assert!(best.all.score > 150.0);
+//! search.run(&Driver::default())?;
+//! let best = &search.finish(&Driver::default())?.finalists[0];
+//! assert!(best.all.mean > 150.0);
 //! assert!(!search.breed().source_with(&best.genome)?.starts_with(b"step equ 0"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -34,7 +33,7 @@ mod tune;
 pub use error::Error;
 pub use evolve::{Evolver, Genome, Start};
 pub use race::{
-    Ancestor, Baseline, Breed, Effort, Estimate, Finalist, IslandProgress, Opponents, Outcome,
-    Plan, Point, Progress, Random, Search, Season,
+    Ancestor, Baseline, Breed, Effort, Finalist, IslandProgress, Opponents, Outcome, Plan, Point,
+    Progress, Random, Search,
 };
 pub use tune::{Tuner, Values, Vary};

@@ -56,6 +56,20 @@ for (const { machine, first, second } of MACHINES) {
       });
     }
 
+    test("a score and a ranking to a margin", async ({ page }) => {
+      await page.click("#tab-score");
+      await page.selectOption("#margin", "10");
+      await page.click("#start-score");
+      const { warriors, sampling } = ferromars(`score ${first} ${options} --margin 10`);
+      await expect(page.locator("#total")).toHaveText(shown(warriors[0]));
+      const summary = `Sampled from ${sampling.rounds_played} rounds`;
+      await expect(page.locator("#score-status")).toContainText(summary);
+
+      await page.click("#start-rank");
+      const { standings } = ferromars(`tournament --machine ${machine} ${options} --margin 10`);
+      await expect(page.locator("#results td:nth-child(2)")).toHaveText(standings.map(shown));
+    });
+
     test("a lost round opens where it was lost", async ({ page }) => {
       await page.click("#tab-score");
       await page.click("#start-score");
@@ -100,4 +114,15 @@ test("the debugger works during a long ranking, which can be cancelled", async (
   await page.click("#cancel");
   await expect(page.locator("#score-status")).toHaveText("Cancelled.");
   await expect.poll(() => page.workers().length).toBe(0);
+});
+
+test("a sampled ranking that is cancelled shows what it has", async ({ page }) => {
+  await visit(page);
+  await page.click("#tab-score");
+  await page.selectOption("#margin", "1");
+  await page.click("#start-rank");
+  await expect(page.locator("#progress")).not.toHaveJSProperty("value", 0);
+  await page.click("#cancel");
+  await expect(page.locator("#score-status")).toContainText("Sampled from");
+  await expect(page.locator("#results td:nth-child(2)").first()).toContainText("±");
 });

@@ -1,6 +1,6 @@
 //! An assembled Redcode warrior.
 
-use super::{Instruction, Rules};
+use super::Instruction;
 use crate::LoadError;
 use crate::words;
 
@@ -19,7 +19,7 @@ pub struct Program {
 impl Program {
     /// A nameless program that starts `start` cells after its first instruction.
     pub fn new(core_size: u32, code: Vec<Instruction>, start: u32) -> Result<Self, LoadError> {
-        if !(1..=Rules::MAX_CORE_SIZE).contains(&core_size) {
+        if !(1..=crate::limits::CORE_SIZE).contains(&core_size) {
             return Err(LoadError::new(format!(
                 "a core size of {core_size} is out of range"
             )));

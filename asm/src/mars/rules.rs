@@ -87,7 +87,6 @@ pub struct RulesError(String);
 
 /// The settings of a match. The default is the `94` preset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Rules {
     /// The cells in the core.
     pub core_size: u32,
@@ -118,7 +117,7 @@ impl Default for Rules {
 
 impl Rules {
     /// The largest core.
-    pub const MAX_CORE_SIZE: u32 = 1 << 24;
+    pub const MAX_CORE_SIZE: u32 = crate::limits::CORE_SIZE;
     /// The longest warrior that any rules allow.
     pub const MAX_LENGTH: u32 = 1 << 16;
     /// The most warriors in one match.
@@ -323,7 +322,6 @@ fn ensure(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), RulesEr
 /// Changes to a set of [`Rules`]. As in pMARS, the p-space size and the read and write limits
 /// follow the core size, and the distance follows the length, unless they are given too.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct RulesBuilder {
     /// See [`Rules::core_size`].
     pub core_size: Option<u32>,

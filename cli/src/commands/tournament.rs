@@ -40,8 +40,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         matches,
         ..
     } = arguments;
-    let sampling = arguments.sampling.to_sampling();
-    arguments.sampling.check(&sampling, matches.pmars_seed)?;
+    let mut aim = arguments.sampling.to_aim();
+    arguments.sampling.check(aim, matches.pmars_seed)?;
     let mut options = matches.to_options()?;
     options.sharing = arguments.sampling.sharing(matches, Sharing::PerMatch);
     let players = arguments.players.to_players()?;
@@ -52,18 +52,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let field = loading::load_field(&setup, &entries);
     field.check_has_a_pair("a tournament")?;
-    let contest = setup.contest();
-    let store = keep.db.as_deref();
-    let scoring = arguments.scoring.applied_to(setup.scoring());
-    let report = if sampling.is_wanted() {
-        running::follow_sampling(store, |helpers| {
-            RoundRobin::sample(contest, &sampling, helpers, field, scoring)
-        })?
-    } else {
-        running::follow(contest, store, |schedule| {
-            RoundRobin::play_scored(contest, schedule, field, scoring)
-        })?
-    };
+    aim.scoring = arguments.scoring.applied_to(setup.scoring());
+    let share = 2.0 / field.entrants.len() as f64;
+    let report = running::follow(aim, share, keep.db.as_deref(), |driver| {
+        RoundRobin::play(setup.contest(), field, aim, driver)
+    })?;
     report.print_with_page(run, keep.html.as_deref(), |report| {
         Page::of_round_robin(run.title.as_deref().unwrap_or("Tournament"), report)
     })

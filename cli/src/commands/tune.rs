@@ -7,17 +7,17 @@ use std::time::Instant;
 use anyhow::{Result, anyhow};
 use ferromars_asm::Loader;
 use ferromars_asm::text::counted;
-use ferromars_engine::tournament::Budget;
+use ferromars_engine::scoring::{Budget, Score};
 use ferromars_league::report::Header;
 use ferromars_league::{Entry, file};
 use ferromars_search::{
-    Baseline, Effort, Error, Estimate, Finalist, Opponents, Outcome, Search, Tuner, Values, Vary,
+    Baseline, Effort, Error, Finalist, Opponents, Outcome, Search, Tuner, Values, Vary,
 };
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::options::{self, Format, MatchOptions, RunOptions, SearchOptions};
-use crate::output::{Progress, Report, Table, estimated, messages};
+use crate::output::{Progress, Report, Table, messages};
 use crate::{loading, searching};
 
 const USUALLY_LISTED: usize = 3;
@@ -86,7 +86,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let tuner = search.breed();
     // Own values that are numbers have been put first already, if they won. Others stay as they are.
-    let has_lost = outcome.baseline.is_some_and(|own| own.gain.score < 0.0);
+    let has_lost = outcome.baseline.is_some_and(|own| own.gain.mean < 0.0);
     let unchanged = Values::default();
     let best = if has_lost {
         &unchanged
@@ -123,9 +123,9 @@ fn check_is_no_other_warrior(output: &Path, source: &[u8], loader: &Loader) -> R
 fn show_leader(search: &Search<Tuner>, progress: &Progress) {
     if let Some(values) = search.leader() {
         let state = search.progress();
-        let stage = match search.plan() {
-            Some(_) => format!("{:.0}%", 100.0 * state.done),
-            None => "playing off".into(),
+        let stage = match search.is_over() {
+            false => format!("{:.0}%", 100.0 * state.done),
+            true => "choosing and testing".into(),
         };
         progress.show(format!("{stage}  best so far {:.1}: {values}", state.score));
     }
@@ -163,7 +163,7 @@ struct TuneReport {
 struct Choice {
     values: Map<String, Value>,
     #[serde(flatten)]
-    estimate: Estimate,
+    score: Score,
     #[serde(skip)]
     text: String,
 }
@@ -186,15 +186,15 @@ impl Choice {
     fn new(finalist: &Finalist<Values>) -> Self {
         Self {
             values: by_name(&finalist.genome),
-            estimate: finalist.all,
+            score: finalist.all,
             text: finalist.genome.to_string(),
         }
     }
 
     fn to_csv_row(&self) -> Map<String, Value> {
         let mut row = self.values.clone();
-        row.insert("score".into(), self.estimate.score.into());
-        row.insert("margin".into(), self.estimate.margin.into());
+        row.insert("score".into(), self.score.mean.into());
+        row.insert("margin".into(), self.score.margin.into());
         row
     }
 }
@@ -228,10 +228,10 @@ impl TuneReport {
         let mut table = Table::new(&[">#", ">Score", "Values"]);
         let choices = [&self.best].into_iter().chain(&self.runners_up);
         for (place, choice) in (1..).zip(choices) {
-            table.row(&[&place, &estimated(choice.estimate), &choice.text]);
+            table.row(&[&place, &choice.score, &choice.text]);
         }
         if let Some(own) = &self.baseline {
-            table.row(&[&"own", &estimated(own.baseline.all), &own.text]);
+            table.row(&[&"own", &own.baseline.all, &own.text]);
         }
         table
     }
@@ -245,12 +245,9 @@ impl TuneReport {
             return ". These are the file's own values".into();
         }
         let mut gain = own.baseline.gain;
-        let direction = if gain.score < 0.0 { "less" } else { "more" };
-        gain.score = gain.score.abs();
-        format!(
-            ", which is {} {direction} than the file's own values",
-            estimated(gain)
-        )
+        let direction = if gain.mean < 0.0 { "less" } else { "more" };
+        gain.mean = gain.mean.abs();
+        format!(", which is {} {direction} than the file's own values", gain)
     }
 }
 
@@ -275,7 +272,7 @@ impl Report for TuneReport {
             "Best"
         };
         writeln!(out, "{best}: {}", self.best.text)?;
-        let score = estimated(self.best.estimate);
+        let score = self.best.score;
         writeln!(
             out,
             "It scores {score} in a fresh test{}.",

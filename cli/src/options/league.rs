@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use ferromars_league::Scoring;
+use ferromars_engine::scoring::Scoring;
 use ferromars_league::players::Players;
 
 #[derive(Clone, Copy, ValueEnum)]

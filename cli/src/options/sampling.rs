@@ -5,8 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use ferromars_engine::Sharing;
-use ferromars_engine::sampling::Aim;
-use ferromars_league::Sampling;
+use ferromars_engine::scoring::{Aim, Budget};
 
 use super::MatchOptions;
 use crate::failure::usage;
@@ -51,11 +50,12 @@ pub struct SamplingOptions {
 }
 
 impl SamplingOptions {
-    pub fn to_sampling(&self) -> Sampling {
-        let mut sampling = Sampling::default();
-        sampling.margin = self.margin;
-        sampling.time = self.time;
-        sampling
+    pub fn to_aim(&self) -> Aim {
+        Aim {
+            margin: self.margin,
+            budget: self.time.map(Budget::Time),
+            ..Aim::default()
+        }
     }
 
     /// Which matches have the same placements. `own` is what that word means for this command.
@@ -67,12 +67,12 @@ impl SamplingOptions {
     }
 
     /// Refuses what a sampled run could not honour.
-    pub fn check(&self, sampling: &Sampling, pmars_seed: Option<u32>) -> Result<()> {
+    pub fn check(&self, aim: Aim, pmars_seed: Option<u32>) -> Result<()> {
         let flags = [
-            ("--margin", sampling.margin.is_some()),
-            ("--time", sampling.time.is_some()),
-            ("--until-decided", sampling.until_decided),
-            ("--rank", sampling.rank),
+            ("--margin", aim.margin.is_some()),
+            ("--time", aim.budget.is_some()),
+            ("--until-decided", aim.until_decided),
+            ("--rank", aim.rank),
         ];
         let Some((flag, _)) = flags.into_iter().find(|&(_, is_given)| is_given) else {
             return Ok(());

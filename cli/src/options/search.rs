@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use ferromars_engine::tournament::Budget;
+use ferromars_engine::scoring::Budget;
 use ferromars_search::Plan;
 
 #[derive(Args)]

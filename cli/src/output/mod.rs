@@ -14,7 +14,7 @@ use ferromars_league::html::Page;
 use ferromars_league::{Skipped, export};
 pub use progress::Progress;
 use serde::Serialize;
-pub use table::{Table, estimated, with_margin};
+pub use table::Table;
 
 use crate::options::{Format, RunOptions};
 

@@ -8,7 +8,7 @@ use ferromars_league::Skipped;
 use ferromars_league::report::{RoundRobin, Standing};
 use serde::Serialize;
 
-use super::{Report, Table, with_margin};
+use super::{Report, Table};
 
 impl Report for RoundRobin {
     fn rows(&self) -> &[impl Serialize] {
@@ -70,19 +70,17 @@ pub fn table(standings: &[Standing]) -> Table {
     for Standing {
         rank,
         identity,
-        scored,
+        score,
         age,
         ..
     } in standings
     {
         let [name, author] = identity.columns(has_players).map(|text| clipped(&text));
-        let score = with_margin(scored.score, scored.margin);
-        let [wins, ties, losses] = scored
-            .results
+        let [wins, ties, losses] = score
+            .results()
             .percentages()
             .map(|share| format!("{share:.1}"));
-        let mut cells: Vec<&dyn Display> =
-            vec![rank, &name, &author, &score, &wins, &ties, &losses];
+        let mut cells: Vec<&dyn Display> = vec![rank, &name, &author, score, &wins, &ties, &losses];
         if let Some(age) = age {
             cells.push(age);
         }

@@ -4,8 +4,6 @@ use std::fmt::{self, Display};
 
 use comfy_table::{CellAlignment, presets};
 use ferromars_asm::text;
-use ferromars_league::report::rounded_margin;
-use ferromars_search::Estimate;
 
 /// Columns with no rules between them. Whatever goes into a cell is made safe to print.
 pub struct Table(comfy_table::Table);
@@ -41,17 +39,4 @@ impl Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.trim_fmt())
     }
-}
-
-/// A score, and its margin if it has one.
-pub fn with_margin(score: f64, margin: Option<f64>) -> String {
-    match margin {
-        Some(margin) => format!("{score:.1} ±{:4.1}", rounded_margin(margin)),
-        None => format!("{score:.1}"),
-    }
-}
-
-/// The same for a search's estimate.
-pub fn estimated(estimate: Estimate) -> String {
-    with_margin(estimate.score, estimate.margin)
 }

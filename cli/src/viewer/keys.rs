@@ -5,7 +5,7 @@ use ferromars_engine::Place;
 use ratatui::crossterm::event::{KeyCode, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::motion::Motion;
+use super::pace::Motion;
 use super::{Focus, Notation, Overlay, Question, Radix, Viewer};
 
 pub const HELP: [(&str, &str); 32] = [

@@ -8,6 +8,7 @@ mod draw;
 mod job;
 mod keys;
 mod motion;
+mod pace;
 mod terminal;
 
 use std::io;
@@ -20,8 +21,7 @@ use ferromars_engine::Place;
 use ferromars_league::{Entry, Setup};
 pub use terminal::show;
 
-use self::draw::Tile;
-use self::motion::{Motion, Pace};
+use self::pace::{Motion, Pace};
 use crate::failure::usage;
 
 /// What covers the screen.
@@ -177,4 +177,12 @@ impl Viewer {
     fn fix_cursor(&mut self, place: Place) {
         self.cursor.fix(self.debugger.now(), place);
     }
+}
+
+/// Where one space is drawn.
+struct Tile {
+    space: usize,
+    area: ratatui::layout::Rect,
+    /// The cells that one character stands for.
+    scale: usize,
 }

@@ -224,7 +224,7 @@ fn mistakes_are_named() {
     sandbox.write("broken.red", "jmp nowhere");
     sandbox.write("empty.red", "");
     for (arguments, code, cause) in [
-        ("--machine rvm", 2, "only Redcode"),
+        ("--against rvm", 2, "only Redcode"),
         ("--budget 3", 2, "at least"),
         ("--budget soon", 2, "a time such as"),
         ("--set-aside 99", 2, "cannot set 99"),

@@ -202,13 +202,14 @@ fn every_help_ends_with_an_example_that_works() {
 }
 
 #[test]
-fn a_help_leaves_out_options_that_are_still_accepted() {
+fn a_command_takes_no_option_that_its_help_leaves_out() {
     let sandbox = Sandbox::new();
     assert!(sandbox.ok("battle --help").contains("--rvms"));
     assert!(!sandbox.ok("asm --help").contains("--rvms"));
     assert!(!sandbox.ok("hill create --help").contains("--define"));
-    assert_eq!(
-        sandbox.ok("asm rvm/worm.war --rvms 3"),
-        sandbox.ok("asm rvm/worm.war")
+    sandbox.fails(
+        "asm rvm/worm.war --rvms 3",
+        2,
+        &["unexpected argument '--rvms"],
     );
 }

@@ -143,13 +143,26 @@ fn a_hill_of_format_2_opens_whole() {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/hill-v2");
     copy_into(&sandbox, &fixture, "hill/");
     let assert_whole = || {
-        for (command, file) in [("show", "standings"), ("history", "history")] {
-            let printed = sandbox.ok(&format!("hill {command} hill --format csv"));
-            assert_eq!(
-                printed.as_bytes(),
-                sandbox.read(&format!("hill/{file}.csv"))
-            );
-        }
+        let history = sandbox.ok("hill history hill --format csv");
+        assert_eq!(history.as_bytes(), sandbox.read("hill/history.csv"));
+
+        // Margins are not stored. The release gave a hill with self-fights wider ones than it needs.
+        let without_margins = |csv: &str| {
+            let rounded = |cell: &str| {
+                cell.parse()
+                    .map_or(cell.into(), |it: f64| format!("{it:.9}"))
+            };
+            let cells = csv.lines().flat_map(|line| line.split(',').enumerate());
+            Vec::from_iter(
+                cells
+                    .filter(|&(column, _)| column != 7)
+                    .map(|(_, cell)| rounded(cell)),
+            )
+        };
+        let standings = sandbox.ok("hill show hill --format csv");
+        let released = String::from_utf8(sandbox.read("hill/standings.csv")).unwrap();
+        assert_eq!(without_margins(&standings), without_margins(&released));
+        assert!(standings.contains(",22.6828"), "{standings}");
     };
     sandbox.fails("hill show hill", 0, &["played 0 matches"]);
     assert_whole();

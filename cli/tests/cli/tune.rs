@@ -82,14 +82,12 @@ fn a_search_ends_when_every_choice_is_a_member() {
 fn the_winner_is_scored_on_other_placements() {
     let sandbox = Sandbox::new();
     let report = sandbox.json("tune tiny/tack.red --rules tiny --vary step=312..312 --rounds 30");
-    let score = |seed: &serde_json::Value| {
-        let rounds = &report["test_rounds"];
-        let options = format!("--rules tiny --placements own --rounds {rounds} --seed {seed}");
-        let scored = sandbox.json(&format!("score tiny/tack.red -D step=312 {options}"));
-        scored["warriors"][0]["score"].clone()
-    };
-    assert_eq!(report["best"]["score"], score(&report["test_seed"]));
-    assert_ne!(report["best"]["score"], score(&report["seed"]));
+    let exact = sandbox.json("score tiny/tack.red -D step=312 --rules tiny --rounds all");
+    let number = |value: &serde_json::Value| value.as_f64().unwrap();
+    let error = number(&report["best"]["score"]) - number(&exact["warriors"][0]["score"]);
+    assert!(error.abs() <= number(&report["best"]["margin"]), "{report}");
+    assert_eq!(report["best"]["sampled"], true);
+    assert_ne!(report["test_seed"], report["seed"]);
 }
 
 #[test]

@@ -9,8 +9,6 @@ mod repeats;
 mod rounds;
 mod step;
 
-use std::ops::{ControlFlow, Range};
-
 pub use battle::Battle;
 use ferromars_asm::Warrior;
 use ferromars_asm::mars::{Opcode, Program};
@@ -19,8 +17,7 @@ pub use placement::Placement;
 pub use step::{Death, Event};
 
 use self::placement::Dealer;
-pub use crate::Engine;
-use crate::{Error, Machine, Match, Observer, Placements, Round, Scorer};
+use crate::{Engine, Error};
 
 /// Raise this when a change makes any match come out differently, so that stored results lapse.
 const SEMANTICS_VERSION: u32 = 1;
@@ -120,60 +117,22 @@ impl Mars {
         }
         Ok(programs)
     }
-}
 
-fn check(rules: &Rules, warriors: usize) -> Result<(), Error> {
-    rules
-        .check(warriors)
-        .map_err(|error| Error::Rules(error.to_string()))
-}
-
-fn any_has(programs: &[&Program], opcode: Opcode) -> bool {
-    let mut instructions = programs.iter().flat_map(|program| program.code());
-    instructions.any(|instruction| instruction.opcode == opcode)
-}
-
-impl Machine for Mars {
-    fn admit(&self, warriors: &[&Warrior]) -> Result<(), Error> {
+    pub(crate) fn admit(&self, warriors: &[&Warrior]) -> Result<(), Error> {
         self.programs(warriors).map(drop)
     }
 
-    fn play(
-        &self,
-        warriors: &[&Warrior],
-        rounds: Range<u32>,
-        is_cancelled: &dyn Fn() -> bool,
-        each: &mut dyn FnMut(Round) -> ControlFlow<()>,
-    ) -> Result<(), Error> {
-        Scorer::play_once(
-            self,
-            warriors,
-            Placements::Rounds(rounds),
-            is_cancelled,
-            each,
-        )
-    }
-
-    fn play_in(
-        &self,
-        scorer: &mut Scorer,
-        game: &Match,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Error> {
-        self.play_rounds(&mut scorer.mars, game, observer)
-    }
-
-    fn remembers(&self, warrior: &Warrior) -> bool {
+    pub(crate) fn remembers(warrior: &Warrior) -> bool {
         matches!(warrior, Warrior::Mars(program) if any_has(&[program], Opcode::Ldp))
     }
 
-    fn deck_size(&self) -> Option<u32> {
+    pub(crate) fn deck_size(&self) -> Option<u32> {
         self.placement
             .uses_deck()
             .then(|| Self::placements(&self.rules))
     }
 
-    fn fingerprint(&self) -> String {
+    pub(crate) fn fingerprint(&self) -> String {
         // The length and the dialect decide only which programs are admitted.
         let Rules {
             core_size,
@@ -191,4 +150,15 @@ impl Machine for Mars {
             self.placement.fingerprint()
         )
     }
+}
+
+fn check(rules: &Rules, warriors: usize) -> Result<(), Error> {
+    rules
+        .check(warriors)
+        .map_err(|error| Error::Rules(error.to_string()))
+}
+
+fn any_has(programs: &[&Program], opcode: Opcode) -> bool {
+    let mut instructions = programs.iter().flat_map(|program| program.code());
+    instructions.any(|instruction| instruction.opcode == opcode)
 }

@@ -3,12 +3,11 @@
 use ferromars_asm::mars::Program;
 
 use super::Rules;
-use crate::random::Random;
+use crate::round::random::Random;
 use crate::{Deal, Error};
 
 /// A way of placing warriors, with its seed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Placement {
     /// A duel's pairs of position and first mover are a deck that the seed shuffles, and shuffles
     /// again when it runs out. A melee's positions are drawn afresh for each round.

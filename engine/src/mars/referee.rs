@@ -2,9 +2,9 @@
 
 use super::Battle;
 use super::fast::Workspace;
-use crate::cancel::CancelCheck;
-use crate::simulator::Simulator;
-use crate::{Deal, Error, Recording, RoundRecord, Stepper, recorder};
+use crate::round::cancel::CancelCheck;
+use crate::round::simulator::Simulator;
+use crate::{Deal, Error, Recording, RoundRecord, Stepper, round::recorder};
 
 /// A MARS that has been given the programs of a match.
 pub(super) trait Referee: Simulator {

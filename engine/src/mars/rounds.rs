@@ -7,8 +7,8 @@ use super::placement::{Dealer, deck_size};
 use super::referee::Referee;
 use super::repeats::Repeats;
 use super::{Battle, Mars, Placement, Rules, any_has};
-use crate::cancel::CancelCheck;
-use crate::{Deal, Engine, Error, Match, Observer, Placements, Recording, Round, spread};
+use crate::round::cancel::CancelCheck;
+use crate::{Deal, Engine, Error, Match, Observer, Placements, Recording, Round, round::spread};
 
 /// Where the deals of a match come from.
 enum Deals<'a> {
@@ -49,7 +49,7 @@ struct Rounds<'a> {
 }
 
 impl Mars {
-    pub(super) fn play_rounds(
+    pub(crate) fn play_rounds(
         &self,
         workspace: &mut Option<Box<Workspace>>,
         game: &Match,

@@ -9,7 +9,6 @@ use super::pspace::Pspace;
 
 /// Something that a step does. Each step begins with [`Event::Executed`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Event {
     /// A process begins an instruction.
     Executed {

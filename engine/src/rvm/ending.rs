@@ -1,7 +1,7 @@
 //! Who wins a game, and why.
 
 /// Why a game ended as it did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Reason {
     /// The winner is the only player alive.
     LastAlive,
@@ -30,7 +30,6 @@ impl Reason {
 
 /// The result of one game.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Ending {
     /// For each seat, whether it won or shares a tie.
     pub scorers: Vec<bool>,

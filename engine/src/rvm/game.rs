@@ -8,7 +8,7 @@ use super::ending::is_decided;
 use super::loading::Setup;
 use super::process::{self, Group};
 use super::{Ending, Event, Hardware, Process, Rules};
-use crate::random::Random;
+use crate::round::random::Random;
 
 /// One cell of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,8 @@ use std::ops::Range;
 use ferromars_asm::rvm::{Program, Word};
 
 use super::{LoadMode, Rules};
-use crate::random::Random;
-use crate::{Deal, Error, spread};
+use crate::round::random::Random;
+use crate::{Deal, Error, round::spread};
 
 /// One player's program image and its place.
 pub(super) struct Load<'a> {

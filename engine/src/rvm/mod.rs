@@ -2,6 +2,7 @@
 //! docs/dcorewars.md is its manual.
 
 mod ending;
+mod event;
 pub(crate) mod fast;
 mod game;
 mod loading;
@@ -10,18 +11,16 @@ mod rounds;
 mod rules;
 mod turn;
 
-use std::ops::{ControlFlow, Range};
-
 pub use ending::{Ending, Reason};
+pub use event::{Event, Halt};
 use ferromars_asm::Warrior;
 use ferromars_asm::rvm::Program;
 pub use game::{Cell, Game, Rvm};
 pub use process::Process;
 pub use rules::{Hardware, LoadMode, Rules, RulesBuilder};
-pub use turn::{Event, Halt};
 
 use self::loading::Setup;
-use crate::{Engine, Error, Machine, Match, Observer, Placements, Round, Scorer};
+use crate::{Engine, Error};
 
 /// Raise this when a change makes any game come out differently, so that stored results lapse.
 const SEMANTICS_VERSION: u32 = 1;
@@ -105,47 +104,12 @@ impl DCoreWars {
         }
         Ok(programs)
     }
-}
 
-impl Machine for DCoreWars {
-    fn admit(&self, warriors: &[&Warrior]) -> Result<(), Error> {
+    pub(crate) fn admit(&self, warriors: &[&Warrior]) -> Result<(), Error> {
         self.programs(warriors).map(drop)
     }
 
-    fn play(
-        &self,
-        warriors: &[&Warrior],
-        rounds: Range<u32>,
-        is_cancelled: &dyn Fn() -> bool,
-        each: &mut dyn FnMut(Round) -> ControlFlow<()>,
-    ) -> Result<(), Error> {
-        Scorer::play_once(
-            self,
-            warriors,
-            Placements::Rounds(rounds),
-            is_cancelled,
-            each,
-        )
-    }
-
-    fn play_in(
-        &self,
-        scorer: &mut Scorer,
-        game: &Match,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Error> {
-        self.play_rounds(&mut scorer.rvm, game, observer)
-    }
-
-    fn remembers(&self, _: &Warrior) -> bool {
-        false
-    }
-
-    fn deck_size(&self) -> Option<u32> {
-        None
-    }
-
-    fn fingerprint(&self) -> String {
+    pub(crate) fn fingerprint(&self) -> String {
         let Rules {
             rvms,
             distributed,

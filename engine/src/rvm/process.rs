@@ -5,7 +5,6 @@ use std::mem;
 
 /// One process of the stepping machine.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Process {
     /// Its ID, which is unique across the game.
     pub pid: u32,

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 
 use super::loading::Setup;
 use super::{DCoreWars, Ending, Game, Reason, Rules, fast};
-use crate::cancel::CancelCheck;
-use crate::simulator::Simulator;
+use crate::round::cancel::CancelCheck;
+use crate::round::simulator::Simulator;
 use crate::{
     Deal, Engine, Error, Match, Observer, Placements, Recording, Round, RoundRecord, SeatRecord,
-    Stepper, recorder,
+    Stepper, round::recorder,
 };
 
 /// An RVM that plays one game after another.
@@ -29,7 +29,7 @@ trait Referee: Simulator {
 }
 
 impl DCoreWars {
-    pub(super) fn play_rounds(
+    pub(crate) fn play_rounds(
         &self,
         workspace: &mut Option<Box<fast::Game>>,
         game: &Match,

@@ -7,7 +7,6 @@ use crate::Error;
 
 /// The settings of one RVM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Hardware {
     /// Its words of memory.
     pub memory: u32,
@@ -65,7 +64,6 @@ impl FromStr for LoadMode {
 
 /// The settings of a game. The default is the uniprocessor game.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Rules {
     /// The RVMs, in the order of their addresses.
     pub rvms: Vec<Hardware>,
@@ -193,7 +191,6 @@ impl Rules {
 /// Changes to the default [`Rules`]. Each list is empty, or has one value for all RVMs, or one
 /// for each.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct RulesBuilder {
     /// The number of RVMs. Any number, even 1, selects the distributed game.
     pub rvms: Option<u32>,

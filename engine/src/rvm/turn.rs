@@ -3,103 +3,7 @@
 use ferromars_asm::rvm::{Operation, Word};
 
 use super::process::Group;
-use super::{Game, Process};
-
-/// Something that happens in a game. Each turn begins with [`Event::Executed`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Event {
-    /// A process begins its turn.
-    Executed {
-        /// Its RVM.
-        rvm: usize,
-        /// Its player.
-        seat: usize,
-        /// Its ID.
-        pid: u32,
-        /// Its `PC`.
-        address: u32,
-        /// The word there, unless the address is out of range.
-        word: Option<Word>,
-    },
-    /// A word is stored, or delivered from a buffer.
-    Wrote {
-        /// The RVM that is written to.
-        rvm: usize,
-        /// The player that now owns the cell.
-        seat: usize,
-        /// The cell.
-        address: u32,
-        /// What it now holds.
-        word: Word,
-    },
-    /// `frk` or `rfrk` creates a process.
-    Forked {
-        /// Its RVM.
-        rvm: usize,
-        /// Its player.
-        seat: usize,
-        /// Where it starts.
-        address: u32,
-    },
-    /// A process halts.
-    Halted {
-        /// Its RVM.
-        rvm: usize,
-        /// Its player.
-        seat: usize,
-        /// Its `PC`.
-        address: u32,
-        /// Why.
-        cause: Halt,
-    },
-}
-
-/// Why a process halted. All but the first two are illegal operations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Halt {
-    /// It executed its player's `hlt`, or system call 0.
-    Voluntary,
-    /// It ran into an unowned cell, which holds `hlt`.
-    UnownedCell,
-    /// It ran into a cell that another player owns.
-    ForeignCell,
-    /// It fetched, read or wrote outside memory.
-    OutOfRange,
-    /// It executed a word that is no instruction in this game.
-    IllegalInstruction,
-    /// It used an empty socket, or opened a connected one.
-    BadSocket,
-    /// It made a system call that does not exist.
-    BadSystemCall,
-}
-
-impl Halt {
-    /// Every cause.
-    pub const ALL: &[Self] = &[
-        Self::Voluntary,
-        Self::UnownedCell,
-        Self::ForeignCell,
-        Self::OutOfRange,
-        Self::IllegalInstruction,
-        Self::BadSocket,
-        Self::BadSystemCall,
-    ];
-
-    /// Its name in reports, such as `foreign_cell`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Voluntary => "hlt",
-            Self::UnownedCell => "unowned_cell",
-            Self::ForeignCell => "foreign_cell",
-            Self::OutOfRange => "out_of_range",
-            Self::IllegalInstruction => "illegal_instruction",
-            Self::BadSocket => "bad_socket",
-            Self::BadSystemCall => "bad_system_call",
-        }
-    }
-}
+use super::{Event, Game, Halt, Process};
 
 impl Game {
     pub(super) fn take_turn(&mut self, rvm: usize, seat: usize, observer: &mut impl FnMut(Event)) {
@@ -231,11 +135,17 @@ impl<O: FnMut(Event)> Turn<'_, O> {
             }
             Close => self.process.socket = None,
             Rsw => {
-                let remote = &mut self.game.rvms[self.process.socket.ok_or(Halt::BadSocket)?];
+                let rvm = self.process.socket.ok_or(Halt::BadSocket)?;
+                let remote = &mut self.game.rvms[rvm];
                 let is_sent = rt < remote.hardware.memory
                     && remote.buffer.len() < remote.hardware.buffer as usize;
                 if is_sent {
                     remote.buffer.push((self.seat, rt, Word(rs)));
+                    (self.observer)(Event::Sent {
+                        rvm,
+                        address: rt,
+                        word: Word(rs),
+                    });
                 }
                 self.set(word.rs(), is_sent.into());
             }

@@ -1,13 +1,18 @@
-//! Giving up on rounds whose result is easy to foresee, as path tracers give up on dim rays.
+//! Russian roulette, with a prediction as the control variate: rounds whose result is easy to foresee
+//! are given up, as path tracers give up on dim rays.
 //!
-//! At each checkpoint a round's result is predicted, and the round is played on only with some
-//! chance. If it is given up, it counts as its prediction. If it goes on, its surprise is counted
-//! 1 / chance times, which stands in for those that were given up. That is unbiased however poor the
-//! predictions are: they decide only how much is saved.
+//! At each checkpoint a round's result is predicted, and the round is played on with probability q:
+//!
+//! ```text
+//! y = prediction                                  if it is given up
+//! y = prediction + (result − prediction) / q      if it goes on
+//! ```
+//!
+//! That is unbiased however poor the predictions are: they decide only how much is saved.
 
 use serde::{Deserialize, Serialize};
 
-use super::trace::{CHECKPOINTS, Judged, Lesson, Pause, RoundTrace, STATES, Shares};
+use super::trace::{CHECKPOINTS, Feedback, Observation, Pause, RoundTrace, STATES, WinRates};
 
 /// How many rounds the pool of all warriors counts for, beside one warrior's own.
 const POOL_WEIGHT: f64 = 6.0;
@@ -24,7 +29,7 @@ struct Cell {
 /// What to expect of a round from here.
 #[derive(Clone, Copy)]
 struct Prediction {
-    shares: Shares,
+    rates: WinRates,
     steps_left: f64,
 }
 
@@ -33,7 +38,7 @@ impl Cell {
     fn shrunk(&self, prior: Prediction, weight: f64) -> Prediction {
         let rounds = f64::from(self.rounds) + weight;
         Prediction {
-            shares: (Shares(self.wins.map(f64::from)) + prior.shares * weight) * rounds.recip(),
+            rates: (WinRates(self.wins.map(f64::from)) + prior.rates * weight) * rounds.recip(),
             steps_left: (f64::from(self.steps_left) + prior.steps_left * weight) / rounds,
         }
     }
@@ -42,8 +47,8 @@ impl Cell {
         // Past this, single precision would stop counting. The mean is settled long before.
         if self.rounds < 1e6 {
             self.rounds += 1.0;
-            self.wins[0] += seen.shares.0[0] as f32;
-            self.wins[1] += seen.shares.0[1] as f32;
+            self.wins[0] += seen.rates.0[0] as f32;
+            self.wins[1] += seen.rates.0[1] as f32;
             self.steps_left += seen.steps_left as f32;
         }
     }
@@ -51,7 +56,7 @@ impl Cell {
 
 /// Predicts rounds from how they stand at a checkpoint, and from who is playing.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Predictor {
+pub struct Predictor {
     /// The steps of a round that reaches the cycle limit.
     longest_round: f64,
     /// By checkpoint and state.
@@ -61,17 +66,12 @@ pub(super) struct Predictor {
 }
 
 impl Predictor {
-    pub fn new(warriors: usize, cycles: u64) -> Self {
+    pub(super) fn new(warriors: usize, cycles: u64) -> Self {
         Self {
             longest_round: 2.0 * cycles as f64,
             pool: vec![Cell::default(); CELLS],
             own: vec![Cell::default(); warriors * 2 * CELLS],
         }
-    }
-
-    /// Whether it has a place for this many warriors, which one that was sent here may not.
-    pub fn suits(&self, warriors: usize) -> bool {
-        self.pool.len() == CELLS && self.own.len() == warriors * 2 * CELLS
     }
 
     /// The indices of a pause's cell in the pool, and in each seat's own cells.
@@ -86,26 +86,26 @@ impl Predictor {
     fn predict(&self, seats: [u32; 2], checkpoint: usize, pause: Pause) -> Prediction {
         let (pooled, own) = Self::locate(seats, checkpoint, pause);
         let blind = Prediction {
-            shares: Shares([0.3, 0.3]),
+            rates: WinRates([0.3, 0.3]),
             steps_left: self.longest_round / 2.0,
         };
         let pool = self.pool[pooled].shrunk(blind, 1.0);
         let [first, second] = own.map(|index| self.own[index].shrunk(pool, POOL_WEIGHT));
         Prediction {
-            shares: Shares::combined([first.shares, second.shares], pool.shares),
+            rates: WinRates::combined([first.rates, second.rates], pool.rates),
             steps_left: first.steps_left * second.steps_left / pool.steps_left,
         }
     }
 
-    /// Takes account of a round that has been [judged](Roulette::judge).
-    pub fn learn(&mut self, seats: [u32; 2], judged: &Judged) {
-        let Lesson::Round { passed, last_seen } = judged.lesson else {
+    /// Takes account of a round that has been [observation](Roulette::observe).
+    pub(super) fn learn(&mut self, seats: [u32; 2], observation: &Observation) {
+        let Feedback::Round { passed, last_seen } = observation.feedback else {
             return;
         };
         for (checkpoint, pause) in passed.iter().flatten().enumerate() {
             let seen = Prediction {
-                shares: last_seen,
-                steps_left: (judged.full_steps - f64::from(pause.steps)).max(1.0),
+                rates: last_seen,
+                steps_left: (observation.full_steps - f64::from(pause.steps)).max(1.0),
             };
             let (pooled, own) = Self::locate(seats, checkpoint, *pause);
             self.pool[pooled].add(seen);
@@ -116,17 +116,17 @@ impl Predictor {
     }
 }
 
-/// The chances of playing on, for one pairing in one stage.
+/// The chances of playing on, for one stratum in one stage.
 #[derive(Clone, Copy)]
 pub(super) struct Roulette<'a> {
     pub predictor: &'a Predictor,
     pub seats: [u32; 2],
-    pub odds: Odds,
+    pub terms: Terms,
 }
 
-/// What a stage's plan says about playing one pairing's rounds on.
+/// What a stage's plan says about playing one stratum's rounds on.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Odds {
+pub(super) struct Terms {
     /// By seat, the steps that it is worth to be rid of a variance of 1 in its points.
     pub prices: [f64; 2],
     /// See [`least_chance`].
@@ -140,7 +140,7 @@ pub(super) fn least_chance(margin: f64) -> f64 {
 }
 
 impl Roulette<'_> {
-    /// The chance that a round is played past a checkpoint, were there none before. A round's `ticket`
+    /// The chance that a round is played past a checkpoint, were there none before. A round's `uniform`
     /// is drawn from `0..1`, and it goes on for as long as that is below every chance that it meets.
     pub fn chance(&self, checkpoint: usize, pause: Pause) -> f64 {
         self.foresee(checkpoint, pause).1
@@ -154,43 +154,43 @@ impl Roulette<'_> {
 
     fn chance_for(&self, prediction: Prediction) -> f64 {
         let worth =
-            |seat: usize| self.odds.prices[seat] * prediction.shares.variance(seat).max(0.0);
+            |seat: usize| self.terms.prices[seat] * prediction.rates.variance(seat).max(0.0);
         ((worth(0) + worth(1)) / prediction.steps_left)
             .sqrt()
-            .max(self.odds.least_chance)
+            .max(self.terms.least_chance)
             .min(1.0)
     }
 
-    /// What a round counts for. Gives nothing if its ticket takes it farther than the trace goes, as
+    /// What a round counts for. Gives nothing if its uniform takes it farther than the trace goes, as
     /// may happen with one that was stored by another run.
-    pub fn judge(&self, trace: &RoundTrace, ticket: f64) -> Option<Judged> {
-        let mut value = Shares::default();
-        let mut last_seen = Shares::default();
+    pub fn observe(&self, trace: &RoundTrace, uniform: f64) -> Option<Observation> {
+        let mut value = WinRates::default();
+        let mut last_seen = WinRates::default();
         let mut chance_so_far = 1.0f64;
         let mut passed = [None; CHECKPOINTS];
         for (checkpoint, &pause) in trace.pauses.iter().flatten().enumerate() {
             let (prediction, chance) = self.foresee(checkpoint, pause);
-            value = value + (prediction.shares - last_seen) * chance_so_far.recip();
-            last_seen = prediction.shares;
+            value = value + (prediction.rates - last_seen) * chance_so_far.recip();
+            last_seen = prediction.rates;
             chance_so_far = chance_so_far.min(chance);
-            if ticket >= chance_so_far {
-                return Some(Judged {
+            if uniform >= chance_so_far {
+                return Some(Observation {
                     value,
                     played: pause.so_far(),
                     full_steps: f64::from(pause.steps) + prediction.steps_left,
-                    lesson: Lesson::Round { passed, last_seen },
+                    feedback: Feedback::Round { passed, last_seen },
                 });
             }
             passed[checkpoint] = Some(pause);
         }
         let end = trace.end.filter(|end| end.rounds() > 0)?;
-        Some(Judged {
-            value: value + (end.shares() - last_seen) * chance_so_far.recip(),
+        Some(Observation {
+            value: value + (end.rates() - last_seen) * chance_so_far.recip(),
             played: end,
             full_steps: end.steps.into(),
-            lesson: Lesson::Round {
+            feedback: Feedback::Round {
                 passed,
-                last_seen: end.shares(),
+                last_seen: end.rates(),
             },
         })
     }

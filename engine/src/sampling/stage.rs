@@ -1,334 +1,338 @@
-//! One stage of sampling: its plan, and what its rounds come to.
+//! One stage of sampling, which can be cut short at any moment and still be unbiased.
+//!
+//! Each block's draws are cut into n slices. Its slice j is played when (j + u) / n of the stage has
+//! passed, where u is a uniform random number of its own: a systematic sample. So if only the share f
+//! of the stage is played, every block has played about that share of its draws, and a small one has
+//! played with the probability n · f. That multiplies its inclusion probability.
 
-use super::echoes::Echoes;
-use super::field::{Estimate, Field, Group, Seen, Unit};
-use super::forecast::Forecast;
-use super::order::{DECK_PART, Method, Order};
-use super::roulette::{Odds, Predictor, least_chance};
-use super::shares::Allocation;
-use super::table::{Helpers, Request, Table, garbled};
-use super::trace::{Count, Shares, Trace};
-use crate::Error;
-use crate::random::fraction;
-use crate::spread::batch_from;
+use std::collections::BTreeMap;
+use std::ops::Range;
 
-/// Candidates are compared round for round only if there are at most this many.
-pub(super) const MOST_COMPARED: usize = 32;
+use super::design::{Design, Quota};
+use super::draws::{DECK_PART, Draws, Method, Task, uniform};
+use super::estimator::{Estimator, PairSums};
+use super::neyman::Allocation;
+use super::pilot::Forecast;
+use super::roulette::Terms;
+use super::strata::{Block, Population, Unit};
+use super::targets::Targets;
+use super::trace::{Observation, WinRates};
+use crate::round::random::fraction;
+use crate::round::spread::batch_from;
+use crate::scoring::MOST_COMPARED;
 
-/// A stage that has been [planned](super::Sampler::plan), and can be [played](super::Sampler::play).
-pub struct Stage {
-    pub(super) number: u32,
-    pub(super) work: Work,
-    /// The widest margin that matters, before it and as expected after it.
-    pub(super) margins: (Option<f64>, f64),
+/// What a stage samples. One that has none plays the whole deck of every stratum that has one.
+pub(super) struct Plan {
+    pub targets: Targets,
+    pub forecasts: Vec<Forecast>,
+    pub allocation: Allocation,
+    /// See [`Terms::least_chance`].
+    pub least_chance: f64,
 }
 
-pub(super) enum Work {
-    Sample(Allocation, Vec<Forecast>),
-    /// Play the whole deck of every pairing that has one, at this cost.
-    Exact(f64),
+/// Some draws of one block.
+struct Slice {
+    /// The share of the stage that comes before it.
+    position: f64,
+    block: usize,
+    draws: Range<u32>,
 }
 
-/// What a stage's rounds came to. Nothing is changed until all of them are in.
-pub(super) struct Findings {
-    /// By pairing and seat, the stage's own estimate.
-    pub estimates: Vec<[Estimate; 2]>,
-    /// By pairing.
-    pub seen: Vec<Seen>,
-    /// By group, the couples that it played.
-    pub couples: Vec<u32>,
-    /// For each two candidates, the covariance of their sums over opponents.
-    pub covariances: Vec<f64>,
-    pub predictor: Predictor,
-    pub echoes: Echoes,
+pub(super) struct Stage {
+    plan: Option<Plan>,
+    /// In the order in which they are played.
+    slices: Vec<Slice>,
+    /// By block, how many slices it has if it plays.
+    slice_counts: Vec<u32>,
+    /// The slices that have been handed out.
+    handed_out: usize,
+    /// The share of the stage at which it ends.
+    reach: f64,
+    /// By stratum.
+    sums: Vec<PairSums>,
+    /// For each block of candidates that are compared, Σ d · d' for each two of its strata.
+    products: BTreeMap<usize, Vec<f64>>,
 }
 
 impl Stage {
-    /// The steps that it is expected to take, without a cache.
-    pub fn cost(&self) -> f64 {
-        match &self.work {
-            Work::Sample(allocation, _) => allocation.cost,
-            Work::Exact(cost) => *cost,
-        }
-    }
-
-    /// The draws that a group makes, if it takes part.
-    fn draws(&self, field: &Field, index: usize) -> std::ops::Range<u32> {
-        let group = &field.groups[index];
-        match &self.work {
-            Work::Exact(_) if group.unit == Unit::Round => {
-                0..field.deck_size.unwrap_or(0).div_ceil(DECK_PART)
-            }
-            Work::Exact(_) => 0..0,
-            Work::Sample(allocation, _) => {
-                let share = allocation.shares[index];
-                // Keys below 2^33 choose positions and tickets.
-                let lot = fraction(group.seed, 2 << 32 | u64::from(self.number));
-                let couples = if lot < share.chance {
-                    share.couples as u32
-                } else {
-                    0
-                };
-                2 * group.couples..2 * (group.couples + couples)
-            }
-        }
-    }
-
-    /// The rounds that it is expected to begin.
-    pub(super) fn rounds(&self, field: &Field) -> u64 {
-        let mut rounds = 0;
-        for (index, group) in field.groups.iter().enumerate() {
-            let draws = self.draws(field, index).len() as u64;
-            let each = match &self.work {
-                Work::Exact(_) if draws > 0 => field.deck_size.unwrap_or(0).into(),
-                Work::Exact(_) => 0,
-                Work::Sample(allocation, _) => {
-                    let share = allocation.shares[index];
-                    draws * share.expected_rounds(field, group).round() as u64
+    /// The stage of this `number`. If it `may_be_cut`, its slices are finer.
+    pub fn new(number: u32, plan: Option<Plan>, population: &Population, may_be_cut: bool) -> Self {
+        let mut slices = Vec::new();
+        let mut slice_counts = Vec::new();
+        for (index, block) in population.blocks.iter().enumerate() {
+            // Keys below 2^33 choose positions, and how far draws are played.
+            let [lot, offset] =
+                [2, 3].map(|key| fraction(block.seed, key << 32 | u64::from(number)));
+            let ranges = match plan.as_ref().map(|plan| plan.allocation.quotas[index]) {
+                Some(quota) if lot < quota.inclusion => {
+                    cut_up(population, block, quota.pairs as u32, may_be_cut)
                 }
+                None if block.unit == Unit::Round => {
+                    let parts = population.deck_size.unwrap_or(0).div_ceil(DECK_PART);
+                    (0..parts).map(|part| part..part + 1).collect()
+                }
+                _ => Vec::new(),
             };
-            rounds += each * group.indices().len() as u64;
-        }
-        rounds
-    }
-
-    /// Plays it, some thousands of groups at a time so that their traces stay small.
-    pub(super) fn play(
-        &self,
-        field: &Field,
-        table: &Table,
-        echoes: &Echoes,
-        helpers: Helpers,
-    ) -> Result<Findings, Error> {
-        const DRAWS_AT_A_TIME: usize = 200_000;
-        let mut findings = Findings {
-            estimates: vec![Default::default(); field.pairings.len()],
-            seen: vec![Seen::default(); field.pairings.len()],
-            couples: vec![0; field.groups.len()],
-            covariances: vec![0.0; compared(field).pow(2)],
-            predictor: table.predictor.clone(),
-            echoes: echoes.clone(),
-        };
-        let mut next = 0;
-        while next < field.groups.len() {
-            let first = next;
-            let mut requests = Vec::new();
-            let mut draws = 0;
-            while next < field.groups.len() && draws < DRAWS_AT_A_TIME {
-                draws += self.request(field, next, &mut requests);
-                next += 1;
-            }
-            let traces = table.fulfil(&requests, helpers)?;
-            let mut answers = requests
-                .iter()
-                .map(|request| &request.order)
-                .zip(&traces)
-                .peekable();
-            for index in first..next {
-                let mut deviations = Vec::new();
-                for pairing in field.groups[index].indices() {
-                    let seats = field.pairings[pairing].seats;
-                    let mut own = Vec::new();
-                    while let Some(answer) = answers.next_if(|(order, _)| order.seats == seats) {
-                        own.push(answer);
-                    }
-                    deviations.push(self.absorb(
-                        field,
-                        index,
-                        pairing,
-                        &own,
-                        table.predictor,
-                        &mut findings,
-                    )?);
-                }
-                findings.couples[index] = self.draws(field, index).len() as u32 / 2;
-                findings.add_covariances(field, &field.groups[index], &deviations);
-            }
-        }
-        Ok(findings)
-    }
-
-    /// Adds a group's requests, and gives the number of their draws. A pairing's draws are cut into
-    /// several where that lets more threads share them.
-    fn request(&self, field: &Field, index: usize, requests: &mut Vec<Request>) -> usize {
-        const ROUNDS_PER_REQUEST: u64 = 256;
-        let group = &field.groups[index];
-        let draws = self.draws(field, index);
-        for pairing in group.indices() {
-            let seats = field.pairings[pairing].seats;
-            let order = self.order(field, index, pairing);
-            let mut start = draws.start;
-            while start < draws.end {
-                let mut end = start + 1;
-                if !matches!(order.method, Method::DeckPart) {
-                    end = 2 * batch_from(start / 2).end;
-                    while end < draws.end
-                        && u64::from(end - start) * field.rounds_per_draw(group)
-                            < ROUNDS_PER_REQUEST
-                    {
-                        end = 2 * batch_from(end / 2).end;
-                    }
-                }
-                requests.push(Request {
-                    order: Order {
-                        draws: (start..end).collect(),
-                        ..order
-                    },
-                    sharing: group.sharing,
-                    digests: field.digests_of(seats),
+            let count = ranges.len().max(1) as u32;
+            slice_counts.push(count);
+            for (slice, draws) in (0..).zip(ranges) {
+                // A deck is of use only whole, so those are played one after another.
+                let position = match plan {
+                    Some(_) => (f64::from(slice) + offset) / f64::from(count),
+                    None => offset,
+                };
+                slices.push(Slice {
+                    position,
+                    block: index,
+                    draws,
                 });
-                start = end;
             }
         }
-        draws.len() * group.indices().len()
-    }
-
-    /// How a pairing of this group is to be played. It has no draws yet.
-    fn order(&self, field: &Field, group: usize, pairing: usize) -> Order {
-        let seats = field.pairings[pairing].seats;
-        let method = match &self.work {
-            Work::Exact(_) => Method::DeckPart,
-            Work::Sample(allocation, _) if field.groups[group].unit == Unit::Match => {
-                Method::Match(field.legs, allocation.shares[group].cutoff)
-            }
-            Work::Sample(allocation, forecasts) => Method::Round(Odds {
-                prices: roulette_prices(allocation, &forecasts[pairing], seats),
-                // The weights of the lot and of the roulette multiply.
-                least_chance: least_chance(self.margins.1) / allocation.shares[group].chance,
-            }),
-        };
-        Order {
-            seats,
-            seed: field.groups[group].seed,
-            method,
-            draws: Vec::new(),
+        slices.sort_by(|a, b| a.position.total_cmp(&b.position));
+        Self {
+            plan,
+            slices,
+            slice_counts,
+            handed_out: 0,
+            reach: 1.0,
+            sums: vec![PairSums::default(); population.strata.len()],
+            products: BTreeMap::new(),
         }
     }
 
-    /// Works out one pairing's estimate. Gives the terms whose squares add up to the variance of its
-    /// first seat's points.
-    fn absorb(
-        &self,
-        field: &Field,
-        group: usize,
-        pairing: usize,
-        answers: &[(&Order, &Vec<Trace>)],
-        predictor: &Predictor,
-        findings: &mut Findings,
-    ) -> Result<Vec<f64>, Error> {
-        let mut all_judged = Vec::new();
-        for &(order, traces) in answers {
-            for (&draw, trace) in order.draws.iter().zip(traces) {
-                let judged = order.judge(predictor, draw, trace).ok_or_else(garbled)?;
-                findings.predictor.learn(order.seats, &judged);
-                findings.echoes.learn(order.seats, &judged);
-                all_judged.push(judged);
+    /// Ends the stage before it would begin more than `most` rounds, and gives how many it will begin.
+    pub fn limit(&mut self, population: &Population, most: u64) -> u64 {
+        let mut total = 0;
+        for (index, slice) in self.slices.iter().enumerate() {
+            let block = &population.blocks[slice.block];
+            let rounds_in =
+                |draw: u32| match self.method(population, slice.block, block.indices().start) {
+                    Method::Round(_) => 1,
+                    Method::Match(levels, truncation) => {
+                        truncation.rounds_played(&levels, uniform(block.seed, draw))
+                    }
+                    Method::DeckPart => DECK_PART
+                        .min(population.deck_size.unwrap_or(0) - draw * DECK_PART)
+                        .into(),
+                };
+            let rounds =
+                slice.draws.clone().map(rounds_in).sum::<u64>() * block.indices().len() as u64;
+            if total + rounds > most {
+                self.end_before(index);
+                break;
+            }
+            total += rounds;
+        }
+        total
+    }
+
+    /// Gives up the slice at `index` and all after it.
+    pub fn end_before(&mut self, index: usize) {
+        self.reach = self.slices[index].position;
+        self.slices.retain(|slice| slice.position < self.reach);
+        self.handed_out = self.handed_out.min(self.slices.len());
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.reach == 1.0
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.handed_out == self.slices.len()
+    }
+
+    /// The next tasks, of about this many `draws` in all.
+    pub fn hand_out(&mut self, population: &Population, draws: usize) -> Vec<Task> {
+        let mut tasks = Vec::new();
+        let mut count = 0;
+        while count < draws && !self.is_over() {
+            let slice = &self.slices[self.handed_out];
+            let block = &population.blocks[slice.block];
+            let draws_of = |stratum: usize| Draws {
+                stratum,
+                seats: population.strata[stratum].seats,
+                seed: block.seed,
+                method: self.method(population, slice.block, stratum),
+                numbers: slice.draws.clone(),
+                traces: Vec::new(),
+                played: Vec::new(),
+            };
+            // Candidates that are compared are all in one task.
+            for first in block.indices().step_by(MOST_COMPARED) {
+                let strata = (first..block.indices().end)
+                    .take(MOST_COMPARED)
+                    .map(draws_of);
+                tasks.push(Task {
+                    slice: self.handed_out,
+                    strata: strata.collect(),
+                    is_done: false,
+                });
+            }
+            count += slice.draws.len() * block.indices().len();
+            self.handed_out += 1;
+        }
+        tasks
+    }
+
+    /// The block of a task, unless its slice has been given up.
+    pub fn block_of(&self, task: &Task) -> Option<usize> {
+        Some(self.slices.get(task.slice)?.block)
+    }
+
+    fn method(&self, population: &Population, block: usize, stratum: usize) -> Method {
+        let Some(plan) = &self.plan else {
+            return Method::DeckPart;
+        };
+        let quota = plan.allocation.quotas[block];
+        if population.blocks[block].unit == Unit::Match {
+            return Method::Match(population.levels, quota.truncation);
+        }
+        let prices = population.strata[stratum]
+            .seats
+            .map(|warrior| plan.allocation.prices[warrior as usize]);
+        Method::Round(Terms {
+            prices: roulette_prices(prices, &plan.forecasts[stratum]),
+            // The weights of inclusion and of the roulette multiply.
+            least_chance: plan.least_chance / quota.inclusion,
+        })
+    }
+
+    /// Adds up the `observations` of a task in this `block`, which come stratum by stratum.
+    pub fn absorb(
+        &mut self,
+        estimator: &mut Estimator,
+        block: usize,
+        task: &Task,
+        observations: &[Vec<Observation>],
+    ) {
+        let unit = estimator.population.blocks[block].unit;
+        let mut differences = Vec::new();
+        for (draws, observations) in task.strata.iter().zip(observations) {
+            let sums = &mut self.sums[draws.stratum];
+            if self.plan.is_none() {
+                for part in observations {
+                    sums.values = sums.values + WinRates(part.played.wins.map(f64::from));
+                }
+                continue;
+            }
+            let pairs = observations.as_chunks().0.iter();
+            for pair in pairs.clone() {
+                estimator.population.strata[draws.stratum]
+                    .pilot
+                    .count(pair, unit);
+                sums.add(pair.each_ref().map(|draw| draw.value));
+            }
+            if (draws.seats[0] as usize) < estimator.compared() {
+                differences.push(Vec::from_iter(
+                    pairs.map(|[a, b]| a.value.half_difference(b.value, 0)),
+                ));
             }
         }
-        let Work::Sample(allocation, forecasts) = &self.work else {
-            let deck: Count = all_judged.iter().map(|part| part.played).sum();
-            findings.estimates[pairing] = [Estimate::certain(deck.shares()); 2];
-            return Ok(Vec::new());
-        };
-        let mut couples = Vec::new();
-        for couple in all_judged.as_chunks().0 {
-            findings.seen[pairing].count(couple, field.groups[group].unit);
-            couples.push(couple.each_ref().map(|draw| draw.value));
+        let count = differences.len();
+        if count > 0 {
+            let products = self
+                .products
+                .entry(block)
+                .or_insert_with(|| vec![0.0; count * count]);
+            for (index, product) in products.iter_mut().enumerate() {
+                let pairs = differences[index / count]
+                    .iter()
+                    .zip(&differences[index % count]);
+                *product += pairs.map(|(a, b)| a * b).sum::<f64>();
+            }
         }
+    }
 
-        let draws = Draws {
-            couples: &couples,
-            expected: forecasts[pairing].shares,
-            chance: allocation.shares[group].chance,
+    /// Gives the `estimator` all that the stage has found, unless it was cut short before any of it.
+    pub fn finish(self, estimator: &mut Estimator) {
+        let Some(plan) = &self.plan else {
+            let deck_size = f64::from(estimator.population.deck_size.unwrap_or(1));
+            for slice in self.slices.iter().filter(|slice| slice.draws.start == 0) {
+                estimator.make_exact(slice.block, |stratum| {
+                    self.sums[stratum].values * deck_size.recip()
+                });
+            }
+            return;
         };
-        let [first, second] = [0, 1].map(|seat| draws.deviations(seat));
-        findings.estimates[pairing] = [draws.estimate(&first), draws.estimate(&second)];
-        Ok(first)
+        let quota_of = |block: usize| {
+            let slices = f64::from(self.slice_counts[block]);
+            let planned = plan.allocation.quotas[block];
+            Quota {
+                pairs: planned.pairs * self.reach.max(slices.recip()),
+                inclusion: planned.inclusion * (slices * self.reach).min(1.0),
+                ..planned
+            }
+        };
+        let population = &mut estimator.population;
+        for block in &mut population.blocks {
+            block.pairs += self.sums[block.indices().start].pairs;
+        }
+        let design = Design {
+            population,
+            forecasts: &plan.forecasts,
+            targets: &plan.targets.next,
+            most_per_round: &plan.targets.most_per_round,
+        };
+        let (_, precisions) = design.evaluate((0..self.slice_counts.len()).map(quota_of));
+
+        let compared = estimator.compared();
+        let mut covariances = vec![0.0; compared * compared];
+        for (&block, products) in &self.products {
+            let inclusion = quota_of(block).inclusion;
+            let strata = estimator.population.blocks[block].indices();
+            let term = |index: usize| {
+                self.sums[index].inclusion_term(plan.forecasts[index].rates, inclusion, 0)
+            };
+            let candidate = |index: usize| estimator.population.strata[index].seats[0] as usize;
+            for (index, product) in products.iter().enumerate() {
+                let (a, b) = (
+                    strata.start + index / strata.len(),
+                    strata.start + index % strata.len(),
+                );
+                covariances[candidate(a) * compared + candidate(b)] +=
+                    term(a) * term(b) + product * self.sums[a].pair_weight(inclusion);
+            }
+        }
+        estimator.add_stage(&precisions, &covariances, |block, stratum, seat| {
+            self.sums[stratum].estimate(
+                plan.forecasts[stratum].rates,
+                quota_of(block).inclusion,
+                seat,
+            )
+        });
     }
 }
 
-/// How many candidates are compared round for round.
-pub(super) fn compared(field: &Field) -> usize {
-    if (2..=MOST_COMPARED).contains(&field.candidates) {
-        field.candidates
+/// A block's next `pairs`, as slices of whole batches that are long enough to be worth a task.
+fn cut_up(population: &Population, block: &Block, pairs: u32, is_fine: bool) -> Vec<Range<u32>> {
+    const PAIRS_OF_ROUNDS: u32 = 128;
+    const FINE_SLICES: u32 = 8;
+    let usual = PAIRS_OF_ROUNDS / population.rounds_per_draw(block) as u32;
+    let least = if is_fine {
+        usual.min(pairs / FINE_SLICES)
     } else {
-        0
-    }
-}
-
-impl Findings {
-    fn add_covariances(&mut self, field: &Field, group: &Group, deviations: &[Vec<f64>]) {
-        let count = compared(field);
-        let first_seats = || {
-            field.pairings[group.indices()]
-                .iter()
-                .map(|pairing| pairing.seats[0] as usize)
-        };
-        for (a, of_a) in first_seats().zip(deviations).filter(|&(a, _)| a < count) {
-            for (b, of_b) in first_seats().zip(deviations) {
-                self.covariances[a * count + b] +=
-                    of_a.iter().zip(of_b).map(|(x, y)| x * y).sum::<f64>();
-            }
+        usual
+    };
+    let mut slices = Vec::new();
+    let (mut start, mut end) = (block.pairs, block.pairs);
+    while end < block.pairs + pairs {
+        end = batch_from(end).end;
+        if end - start >= least || end >= block.pairs + pairs {
+            slices.push(2 * start..2 * end);
+            start = end;
         }
     }
+    slices
 }
 
 /// Playing a round on is worth as much, for its cost, as beginning another would be.
-fn roulette_prices(allocation: &Allocation, forecast: &Forecast, seats: [u32; 2]) -> [f64; 2] {
-    let prices = seats.map(|warrior| allocation.prices[warrior as usize]);
+fn roulette_prices(prices: [f64; 2], forecast: &Forecast) -> [f64; 2] {
     let priced_variance = |seat: usize| prices[seat] * f64::from(forecast.variances[seat]);
-    // A round has twice the variance of a couple's mean, and half the cost of a couple.
+    // A round has twice the variance of a pair's mean, and half the cost of a pair.
     let per_round = 2.0 * (priced_variance(0) + priced_variance(1));
     if per_round == 0.0 {
         // It plays only to keep step with other candidates.
         return [0.0; 2];
     }
     prices.map(|price| price * f64::from(forecast.cost) / 2.0 / per_round)
-}
-
-/// One pairing's values in one stage, which it had this `chance` of playing.
-///
-/// If it did not play, it counts as what was `expected`. If it did, its surprise counts 1 / chance
-/// times: the roulette again, spun before the first round.
-struct Draws<'a> {
-    couples: &'a [[Shares; 2]],
-    expected: Shares,
-    chance: f64,
-}
-
-impl Draws<'_> {
-    fn mean(&self) -> Shares {
-        let sum = self
-            .couples
-            .as_flattened()
-            .iter()
-            .fold(Shares::default(), |sum, &value| sum + value);
-        sum * (2.0 * self.couples.len() as f64).recip()
-    }
-
-    /// Terms whose squares add up to an unbiased estimate of the variance of a seat's points: one for
-    /// the lot, and one for each couple.
-    fn deviations(&self, seat: usize) -> Vec<f64> {
-        if self.couples.is_empty() {
-            return Vec::new();
-        }
-        let surprise = self.mean().points(seat) - self.expected.points(seat);
-        let mut terms = vec![surprise * (1.0 - self.chance).sqrt() / self.chance];
-        let scale = self.couples.len() as f64 * self.chance.sqrt();
-        for &[first, second] in self.couples {
-            terms.push(first.half_difference(second, seat) / scale);
-        }
-        terms
-    }
-
-    fn estimate(&self, deviations: &[f64]) -> Estimate {
-        if self.couples.is_empty() {
-            return Estimate::certain(self.expected);
-        }
-        Estimate {
-            shares: self.expected + (self.mean() - self.expected) * self.chance.recip(),
-            variance: deviations.iter().map(|term| term.powi(2)).sum::<f64>() as f32,
-            squares: deviations.iter().map(|term| term.powi(4)).sum::<f64>() as f32,
-        }
-    }
 }

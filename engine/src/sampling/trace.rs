@@ -1,11 +1,10 @@
-//! What was seen of one draw, and what it counts for.
+//! What was seen of one draw, and the observation that the estimator makes of that.
 
 use std::iter::Sum;
 use std::ops::{Add, Mul, Sub};
 
 use serde::{Deserialize, Serialize};
 
-use super::legs::{LEGS, LegTrace};
 use crate::Checkpoint;
 
 /// How many times a round may be paused, to decide whether to play it on.
@@ -16,33 +15,18 @@ pub(super) fn checkpoints(cycles: u64) -> [u64; CHECKPOINTS] {
     [1, 4, 16].map(|sixty_fourths| (cycles / 64).max(1) * sixty_fourths)
 }
 
-/// A draw of any [unit](super::field::Unit), as far as it was played. Stores hold these, so a change
+/// The levels of a match with p-space. The first is always played.
+pub(super) const LEVELS: usize = 4;
+
+/// A draw of any [unit](super::strata::Unit), as far as it was played. Stores hold these, so a change
 /// needs a new version in their description.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Trace {
     #[default]
     Unplayed,
     Round(RoundTrace),
-    Match(Vec<LegTrace>),
+    Match(Vec<LevelTrace>),
     DeckPart(Count),
-}
-
-impl Trace {
-    /// All that was played, but for echoes.
-    pub fn played(&self) -> Count {
-        let played = match self {
-            Self::Unplayed => None,
-            Self::Round(round) => round.end.or(round.last_pause().map(Pause::so_far)),
-            Self::Match(legs) => legs.last().map(|leg| leg.so_far),
-            Self::DeckPart(count) => Some(*count),
-        };
-        played.unwrap_or_default()
-    }
-
-    /// The rounds that were begun.
-    pub fn rounds(&self) -> u64 {
-        self.played().rounds().max(1)
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,33 +37,38 @@ pub(super) struct RoundTrace {
     pub end: Option<Count>,
 }
 
-impl RoundTrace {
-    fn last_pause(&self) -> Option<Pause> {
-        self.pauses.into_iter().flatten().last()
-    }
+/// What was seen of one level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct LevelTrace {
+    /// The match up to the level's end.
+    pub so_far: Count,
+    /// The wins of a whole match that repeats those rounds.
+    pub wins: [u32; 2],
+    /// The same with the coarse replay in place of the level, if that was played.
+    pub coarse: Option<[u32; 2]>,
 }
 
 /// What a draw counts for, in one stage.
-pub(super) struct Judged {
+pub(super) struct Observation {
     /// On average this is the draw's result.
-    pub value: Shares,
+    pub value: WinRates,
     /// What it takes to play that far.
     pub played: Count,
     /// Its steps, with those predicted for the rest if it is a round that was given up.
     pub full_steps: f64,
-    pub lesson: Lesson,
+    pub feedback: Feedback,
 }
 
 /// What a draw shows about how far later ones should be played.
-pub(super) enum Lesson {
+pub(super) enum Feedback {
     Round {
         /// The checkpoints at which it was played on.
         passed: [Option<Pause>; CHECKPOINTS],
         /// Its result, or else its last prediction.
-        last_seen: Shares,
+        last_seen: WinRates,
     },
-    /// By how much each leg differed from its echo.
-    Match([Option<Shares>; LEGS]),
+    /// By how much each level differed from its coarse replay.
+    Match([Option<WinRates>; LEVELS]),
     None,
 }
 
@@ -124,9 +113,9 @@ impl Count {
     }
 
     /// The results of an average round. With no rounds, nobody has won.
-    pub fn shares(&self) -> Shares {
+    pub fn rates(&self) -> WinRates {
         let rounds = self.rounds().max(1) as f64;
-        Shares(self.wins.map(|wins| f64::from(wins) / rounds))
+        WinRates(self.wins.map(|wins| f64::from(wins) / rounds))
     }
 }
 
@@ -145,21 +134,21 @@ fn saturated(steps: u64) -> u32 {
 }
 
 /// Strengths are told apart by powers of four: 1, 2 to 7, 8 to 31, and so on up to 2,048 or more.
-const LEVELS: u32 = 7;
-pub(super) const STATES: usize = (LEVELS * (LEVELS + 1)) as usize;
+const STRENGTHS: u32 = 7;
+pub(super) const STATES: usize = (STRENGTHS * (STRENGTHS + 1)) as usize;
 
 impl From<Checkpoint> for Pause {
     fn from(checkpoint: Checkpoint) -> Self {
-        let level = |strength: u32| strength.max(1).ilog2().div_ceil(2).min(LEVELS - 1);
+        let class = |strength: u32| strength.max(1).ilog2().div_ceil(2).min(STRENGTHS - 1);
         let [first, second] = checkpoint.strengths;
-        // Within one level it still matters who is ahead, since that decides a game on the RVM.
-        let row = if level(first) == level(second) && first > second {
-            LEVELS
+        // Within one class it still matters who is ahead, since that decides a game on the RVM.
+        let row = if class(first) == class(second) && first > second {
+            STRENGTHS
         } else {
-            level(first)
+            class(first)
         };
         Self {
-            state: (row * LEVELS + level(second)) as u8,
+            state: (row * STRENGTHS + class(second)) as u8,
             steps: saturated(checkpoint.steps),
         }
     }
@@ -168,9 +157,9 @@ impl From<Checkpoint> for Pause {
 /// By seat, the share of rounds that it wins alone. The rest are ties. An estimate from few rounds
 /// may lie outside `0..1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Shares(pub [f64; 2]);
+pub(super) struct WinRates(pub [f64; 2]);
 
-impl Shares {
+impl WinRates {
     pub fn ties(self) -> f64 {
         1.0 - self.0[0] - self.0[1]
     }
@@ -178,12 +167,12 @@ impl Shares {
     /// What two pieces of `evidence` suggest together. Each makes a result so many times likelier
     /// than it is in the `pool`.
     pub fn combined(evidence: [Self; 2], pool: Self) -> Self {
-        let odds = |share: fn(Self) -> f64| {
-            let [first, second] = evidence.map(|shares| share(shares).max(1e-6));
+        let product = |share: fn(Self) -> f64| {
+            let [first, second] = evidence.map(|rates| share(rates).max(1e-6));
             first * second / share(pool).max(1e-6)
         };
-        let wins = Self([odds(|shares| shares.0[0]), odds(|shares| shares.0[1])]);
-        let total = wins.0[0] + wins.0[1] + odds(Self::ties);
+        let wins = Self([product(|rates| rates.0[0]), product(|rates| rates.0[1])]);
+        let total = wins.0[0] + wins.0[1] + product(Self::ties);
         wins * total.recip()
     }
 
@@ -208,7 +197,7 @@ impl Shares {
     }
 }
 
-impl Add for Shares {
+impl Add for WinRates {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -216,7 +205,7 @@ impl Add for Shares {
     }
 }
 
-impl Sub for Shares {
+impl Sub for WinRates {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -224,7 +213,7 @@ impl Sub for Shares {
     }
 }
 
-impl Mul<f64> for Shares {
+impl Mul<f64> for WinRates {
     type Output = Self;
 
     fn mul(self, factor: f64) -> Self {

@@ -3,16 +3,15 @@
 use std::time::SystemTime;
 
 use ferromars_asm::text;
-use ferromars_engine::tournament::Schedule;
+use ferromars_engine::Tally;
 use serde::Serialize;
 
-use super::{Event, Hill, Submission};
-use crate::report::{Identity, Results, RoundRobin};
-use crate::{Entrant, Error, Result};
+use super::{Event, Hill, Refusal, Submission};
+use crate::report::{Identity, RoundRobin};
+use crate::{Entrant, Result};
 
 /// The report of a challenge.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Challenge {
     /// The standings, with both the challenger and the loser in them.
     #[serde(flatten)]
@@ -34,23 +33,17 @@ pub struct Challenge {
     pub failed_kills: Vec<String>,
     /// The challenger's results against each member, best member first.
     #[serde(skip)]
-    pub results: Vec<(Identity, Results)>,
+    pub results: Vec<(Identity, Tally)>,
 }
 
 impl Hill {
-    /// Plays a challenger against the members, on a schedule that its [folder](super::Folder::play)
-    /// lends. Gives the report, and unless it was a trial the hill that follows. This hill is not
-    /// changed.
-    ///
-    /// # Errors
-    /// If its code is already on the hill, it would replace a member but has no named player, it
-    /// cannot play a member, or the run is cancelled.
-    pub fn challenge(
+    /// The hill that would follow a challenge, and the report. `rank` gives a hill's standings.
+    pub(super) fn challenge(
         &self,
         submission: Submission,
-        schedule: &Schedule,
         time: SystemTime,
-    ) -> Result<(Challenge, Option<Self>)> {
+        rank: impl FnOnce(&Self) -> Result<RoundRobin>,
+    ) -> Result<(Self, Challenge)> {
         let dry_run = submission.is_dry_run;
         self.check_is_new(&submission.entrant)?;
         self.check_may_replace(&submission.entrant)?;
@@ -58,7 +51,7 @@ impl Hill {
         let (replaced, failed_kills) = next.make_way(&submission.entrant, &submission.kills);
         let newcomer = next.members.len();
         next.add(submission);
-        let mut round_robin = next.standings(schedule)?;
+        let mut round_robin = rank(&next)?;
 
         let loser = round_robin.standings.get(self.size).cloned();
         let entered = loser.as_ref().is_none_or(|loser| loser.entrant != newcomer);
@@ -80,7 +73,7 @@ impl Hill {
             replaced,
             dry_run,
             failed_kills,
-            results: results_of(newcomer, &round_robin),
+            results: round_robin.results_of(newcomer),
             round_robin,
         };
 
@@ -89,7 +82,7 @@ impl Hill {
             next.members.remove(loser.entrant);
         }
         next.entries -= u64::from(!entered);
-        Ok((report, (!dry_run).then_some(next)))
+        Ok((next, report))
     }
 
     /// Anybody can type an author, so only a named player may replace a member.
@@ -97,12 +90,8 @@ impl Hill {
         if newcomer.player().is_some() || self.oldest_to_replace(newcomer).is_none() {
             return Ok(());
         }
-        Err(Error::Input(format!(
-            "{}: its author, {}, has as many warriors as the hill allows, and only a named player \
-             may replace one; say whose it is with `--player`",
-            newcomer.file,
-            Identity::from(newcomer).author
-        )))
+        let Identity { file, author, .. } = newcomer.into();
+        Err(Refusal::NeedsPlayer { file, author }.into())
     }
 
     /// Takes off those of a newcomer's player's members that it kills, or has no room beside. Gives
@@ -138,7 +127,7 @@ impl Hill {
         let replaced: Vec<_> = report.replaced.iter().map(Identity::label).collect();
         let mut event = Event {
             rank: Some(report.rank),
-            score: Some(report.round_robin.standings[report.rank - 1].scored.score),
+            score: Some(report.round_robin.standings[report.rank - 1].score.mean),
             entered: Some(report.entered),
             ..Event::new("challenge", time).about(challenger)
         };
@@ -151,21 +140,4 @@ impl Hill {
         }
         self.history.push(event);
     }
-}
-
-/// One entrant's results against each of the others, in the order of the standings.
-pub(super) fn results_of(entrant: usize, round_robin: &RoundRobin) -> Vec<(Identity, Results)> {
-    let mut by_opponent = vec![None; round_robin.standings.len()];
-    for (own, opponent, results) in round_robin.matches.from_both_sides() {
-        if own == entrant {
-            by_opponent[opponent] = Some(results);
-        }
-    }
-    let mut listed = Vec::new();
-    for standing in &round_robin.standings {
-        if let Some(results) = by_opponent[standing.entrant] {
-            listed.push((standing.identity.clone(), results));
-        }
-    }
-    listed
 }

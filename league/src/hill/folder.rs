@@ -11,9 +11,9 @@ use std::sync::Arc;
 use ferromars_asm::text;
 use same_file::Handle;
 
-use super::{Hill, WARRIORS, format};
+use super::{Hill, Refusal, WARRIORS, format};
 use crate::entrants::Terms;
-use crate::search::resolved;
+use crate::file::resolved;
 use crate::{Entry, Error, Result, built_in, file};
 
 const STATE: &str = "hill.json";
@@ -42,10 +42,8 @@ pub enum Migration {
 impl Folder {
     /// Makes a folder for a new hill, and locks it. The hill does not exist until it is
     /// [saved](Self::save). `on_wait` is called if another process holds the lock.
-    ///
-    /// # Errors
-    /// If the folder cannot be made, or holds anything but what an interrupted founding left.
-    pub fn create(path: &Path, on_wait: impl FnOnce()) -> Result<Self> {
+    /// The folder may hold only what an interrupted founding left.
+    pub(super) fn create(path: &Path, on_wait: impl FnOnce()) -> Result<Self> {
         fs::create_dir_all(path).map_err(Error::io("make", path))?;
         let mut folder = Self::at(path);
         // The first look keeps a lock file out of somebody else's folder.
@@ -122,10 +120,7 @@ impl Folder {
     }
 
     /// Locks a hill and reads it. `on_wait` is called if another process holds the lock.
-    ///
-    /// # Errors
-    /// As for [`Self::open`], or if the folder cannot be written.
-    pub fn open_to_change(path: &Path, on_wait: impl FnOnce()) -> Result<(Self, Hill)> {
+    pub(super) fn open_to_change(path: &Path, on_wait: impl FnOnce()) -> Result<(Self, Hill)> {
         // The first look keeps a lock file out of a folder that is no hill.
         let (mut folder, _) = Self::open(path)?;
         folder.take_lock(on_wait)?;
@@ -153,10 +148,8 @@ impl Folder {
             || target.ends_with(SEED) && Self::is_at(file::folder_of(&target));
         let leads_in = path.is_symlink() && target.starts_with(resolved(&self.path));
         if self.files().iter().any(is_same) || is_secret || leads_in {
-            let name = file::name(path);
-            return Err(Error::Input(format!(
-                "{name} is one of a hill's own files, or a link to one"
-            )));
+            let file = file::name(path);
+            return Err(Refusal::OwnFile { file }.into());
         }
         text::read_from(handle.as_file()).map_err(Error::io("read", path))
     }
@@ -168,7 +161,7 @@ impl Folder {
             hill: path.into(),
             rules: hill.contest().rules(),
             rounds: hill.contest().rounds(),
-            scoring: hill.customs.scoring,
+            scoring: hill.policy.scoring,
         });
         let entry = |super::Member { entrant, .. }: &super::Member| {
             let warrior = entrant.warrior.clone();
@@ -184,13 +177,7 @@ impl Folder {
     }
 
     /// Makes `hill` the one in this folder, whole or not at all.
-    ///
-    /// # Errors
-    /// If a file cannot be written.
-    ///
-    /// # Panics
-    /// If the folder was opened only to be looked at.
-    pub fn save(&self, hill: &Hill) -> Result<()> {
+    pub(super) fn save(&self, hill: &Hill) -> Result<()> {
         assert!(self.lock.is_some(), "a hill is changed only under its lock");
         for member in &hill.members {
             let Some(source) = &member.new_source else {
@@ -309,7 +296,7 @@ impl Folder {
     fn check_unused(&self) -> Result<()> {
         let name = file::name(&self.path);
         if self.path.join(STATE).exists() {
-            return Err(Error::Input(format!("{name} is already a hill")));
+            return Err(Refusal::AlreadyAHill { folder: name }.into());
         }
         let was_being_founded = self.path.join(LOCK).exists();
         for entry in fs::read_dir(&self.path).map_err(Error::io("read", &self.path))? {

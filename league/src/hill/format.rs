@@ -8,8 +8,9 @@ use ferromars_asm::text;
 use ferromars_engine::Settings;
 use serde::{Deserialize, Serialize};
 
-use super::{Customs, Event, Hill, Member, with_length_limit};
-use crate::{Entrant, Scoring, file, random_seed};
+use super::{Event, Hill, Member, Policy, with_length_limit};
+use crate::{Entrant, file, random_seed};
+use ferromars_engine::scoring::Scoring;
 
 const VERSION: u64 = 2;
 
@@ -91,7 +92,7 @@ fn from_v1(stored: HillV1) -> Result<Hill, Fault> {
             stored.rounds,
             random_seed()?,
             stored.size,
-            Customs::default(),
+            Policy::default(),
         )
     };
     let unlimited = empty(rules.clone())?;
@@ -115,7 +116,7 @@ fn from_v1(stored: HillV1) -> Result<Hill, Fault> {
 
 fn from_v2(stored: HillV2, seed: Option<u64>) -> Result<Hill, Fault> {
     let rules = stored.rules.to_rules(stored.machine.parse()?, None)?;
-    let customs = Customs {
+    let policy = Policy {
         scoring: Scoring {
             is_recursive: stored.recursive,
             has_self_fights: stored.self_fights,
@@ -128,13 +129,7 @@ fn from_v2(stored: HillV2, seed: Option<u64>) -> Result<Hill, Fault> {
         history: stored.history,
         id: stored.id,
         knows_seed: seed.is_some(),
-        ..Hill::empty(
-            rules,
-            stored.rounds,
-            seed.unwrap_or(0),
-            stored.size,
-            customs,
-        )?
+        ..Hill::empty(rules, stored.rounds, seed.unwrap_or(0), stored.size, policy)?
     };
     for MemberV2 { member, player } in stored.members {
         let mut member = member.to_member(&hill)?;
@@ -176,7 +171,7 @@ pub(super) fn to_text(hill: &Hill) -> String {
 }
 
 fn to_v2(hill: &Hill) -> HillV2 {
-    let customs = hill.customs.clone();
+    let policy = hill.policy.clone();
     let rules = hill.contest().rules();
     let member = |member: &Member| MemberV2 {
         member: MemberV1::of(member),
@@ -188,13 +183,13 @@ fn to_v2(hill: &Hill) -> HillV2 {
     HillV2 {
         format_version: 2,
         id: hill.id,
-        title: customs.title,
+        title: policy.title,
         machine: rules.language().to_string(),
         rules: rules.settings(),
         rounds: hill.contest().rounds(),
-        recursive: customs.scoring.is_recursive,
-        self_fights: customs.scoring.has_self_fights,
-        per_player: customs.per_player,
+        recursive: policy.scoring.is_recursive,
+        self_fights: policy.scoring.has_self_fights,
+        per_player: policy.per_player,
         size: hill.size,
         entries: hill.entries,
         members: hill.members.iter().map(member).collect(),

@@ -10,7 +10,6 @@ use crate::report::Identity;
 /// One line of a hill's history. `hill.json` holds these as they are, so a change here needs a new
 /// format version.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Event {
     /// When, in UTC, as in `2026-12-25T18:30:00Z`.
     pub date: String,
@@ -59,7 +58,7 @@ impl Event {
     pub fn outcome(&self) -> String {
         let mut words = match (self.event.as_str(), self.entered) {
             ("founded", _) => format!("the hill is founded with {}", self.ranking.len()),
-            ("upgraded", _) => "the hill's customs change".into(),
+            ("upgraded", _) => "the hill's policy changes".into(),
             ("removed", _) => "removed by the keeper".into(),
             (_, Some(true)) => "enters".into(),
             _ => "does not make the hill".into(),

@@ -1,15 +1,20 @@
 //! A king-of-the-hill: the best few warriors, which each challenger must play.
 //!
-//! A [`Hill`] is the rules of that game, and touches no file. A [`Folder`] keeps one on disk.
+//! A [`Hill`] is the rules of that game, and touches no file. A [`Folder`] holds one on disk, and a
+//! [`Keeper`] makes each change to it.
 
+mod cache;
 mod challenge;
 mod folder;
 mod format;
 mod history;
-mod matches;
+mod keeper;
+mod policy;
 mod publish;
+mod refusal;
 mod submission;
-mod upgrade;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -17,17 +22,20 @@ use std::time::SystemTime;
 
 pub use challenge::Challenge;
 use ferromars_asm::text;
-use ferromars_engine::tournament::Schedule;
+use ferromars_engine::job::Driver;
+use ferromars_engine::scoring::Aim;
 use ferromars_engine::{Contest, Rounds, Rules, Seed, Sharing};
 pub use folder::{Folder, Migration};
 pub use history::Event;
+pub use keeper::{Keeper, Notice};
+pub use policy::{Policy, Upgrade};
 pub use publish::Sources;
+pub use refusal::Refusal;
 pub use submission::Submission;
-pub use upgrade::Changes;
 
 use crate::players::player_key;
 use crate::report::{Identity, RoundRobin};
-use crate::{Entrant, Entry, Error, Field, Result, Scoring, Setup, Skipped, random_seed};
+use crate::{Entrant, Entrants, Entry, Error, Result, Setup, Skipped, random_seed};
 
 /// Where in a hill's folder its members' sources are kept.
 const WARRIORS: &str = "warriors";
@@ -41,7 +49,7 @@ pub struct Hill {
     entries: u64,
     /// Oldest first, so of equal scores the younger ranks lower.
     members: Vec<Member>,
-    customs: Customs,
+    policy: Policy,
     history: Vec<Event>,
     /// What stands for its seed in its store, which others may read.
     id: u64,
@@ -49,21 +57,8 @@ pub struct Hill {
     knows_seed: bool,
 }
 
-/// How a hill is run, besides its rules.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Customs {
-    /// How its members are scored.
-    pub scoring: Scoring,
-    /// The most members that one player may have.
-    pub per_player: Option<usize>,
-    /// What its reports and its site are called.
-    pub title: Option<String>,
-}
-
 /// A warrior on a hill.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Member {
     /// The warrior, and the path of its source within the hill's folder.
     pub entrant: Entrant,
@@ -101,17 +96,17 @@ impl Hill {
     ///
     /// # Errors
     /// If the contest has a pMARS seed, which a hill cannot keep.
-    pub fn new(contest: &Contest, size: usize, customs: Customs) -> Result<Self> {
+    pub fn new(contest: &Contest, size: usize, policy: Policy) -> Result<Self> {
         let Seed::Native(seed) = contest.seed() else {
             return Err(Error::usage("a hill has a seed of its own, not pMARS's"));
         };
         let rules = with_length_limit(contest.rules(), 1);
-        let mut hill = Self::empty(rules, contest.rounds(), seed, size, customs)?;
+        let mut hill = Self::empty(rules, contest.rounds(), seed, size, policy)?;
         hill.id = random_seed()?;
         Ok(hill)
     }
 
-    fn empty(rules: Rules, rounds: u32, seed: u64, size: usize, customs: Customs) -> Result<Self> {
+    fn empty(rules: Rules, rounds: u32, seed: u64, size: usize, policy: Policy) -> Result<Self> {
         // If all matches shared their placements, one challenger could spy them out for the next.
         let contest = Contest::new(rules, Rounds::Count(rounds), Seed::Native(seed), 2)?;
         Ok(Self {
@@ -119,7 +114,7 @@ impl Hill {
             size,
             entries: 0,
             members: Vec::new(),
-            customs,
+            policy,
             history: Vec::new(),
             id: 0,
             knows_seed: true,
@@ -137,8 +132,8 @@ impl Hill {
     }
 
     /// How it is run.
-    pub fn customs(&self) -> &Customs {
-        &self.customs
+    pub fn policy(&self) -> &Policy {
+        &self.policy
     }
 
     /// What has happened on it, oldest first.
@@ -147,11 +142,8 @@ impl Hill {
     }
 
     /// Adds founders without a challenge, and gives those that were refused. Follow it with
-    /// [`Self::trim`].
-    ///
-    /// # Errors
-    /// If a player has more founders than the hill allows, since only the keeper can choose.
-    pub fn add_founders(&mut self, founders: &[Entrant]) -> Result<Vec<Skipped>> {
+    /// [`Self::trim`]. It fails if a player has too many, since only a person can choose among them.
+    fn add_founders(&mut self, founders: &[Entrant]) -> Result<Vec<Skipped>> {
         self.check_none_has_too_many(founders)?;
         let mut skipped = Vec::new();
         for founder in founders {
@@ -177,7 +169,7 @@ impl Hill {
     }
 
     fn check_none_has_too_many(&self, founders: &[Entrant]) -> Result<()> {
-        let Some(most) = self.customs.per_player else {
+        let Some(most) = self.policy.per_player else {
             return Ok(());
         };
         let mut by_owner: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -193,31 +185,27 @@ impl Hill {
         if choices.is_empty() {
             return Ok(());
         }
-        Err(Error::Input(format!(
-            "a player may have {}, but {}; name the files that are to enter",
-            text::counted(most, "warrior"),
-            choices.join("; ")
-        )))
+        let most = text::counted(most, "warrior");
+        Err(Refusal::TooManyFounders {
+            most,
+            choices: choices.join("; "),
+        }
+        .into())
     }
 
-    /// Ranks the founders, and takes off those that there is no room for, youngest first.
-    ///
-    /// # Errors
-    /// As for [`Self::standings`].
-    pub fn trim(&mut self, schedule: &Schedule, time: SystemTime) -> Result<Vec<Member>> {
-        let report = self.standings(schedule)?;
+    /// Takes off the founders that there is no room for, youngest first, given a `report` on all.
+    fn trim(&mut self, report: &RoundRobin, time: SystemTime) -> Vec<Member> {
         self.history.push(Event {
-            ranking: self.ranking(&report),
+            ranking: self.ranking(report),
             ..Event::new("founded", time)
         });
         let surplus = report.standings.iter().skip(self.size);
         let mut surplus: Vec<_> = surplus.map(|standing| standing.entrant).collect();
         surplus.sort_unstable();
-        Ok(surplus
-            .into_iter()
-            .rev()
+        let youngest_first = surplus.into_iter().rev();
+        youngest_first
             .map(|index| self.members.remove(index))
-            .collect())
+            .collect()
     }
 
     /// Takes off one member. It is looked for by its whole file, then by the end of that, and then
@@ -238,24 +226,15 @@ impl Hill {
                 .filter(|&index| !wanted.is_empty() && test(&self.members[index].entrant))
                 .collect()
         };
-        let found = tests
-            .into_iter()
-            .map(passing)
-            .find(|found| !found.is_empty());
-        let found = found.ok_or_else(|| {
-            Error::Input(format!(
-                "no warrior on the hill has the name or the file `{wanted}`"
-            ))
-        })?;
+        let mut found = tests.into_iter().map(passing);
+        let wanted = wanted.to_owned();
+        let Some(found) = found.find(|found| !found.is_empty()) else {
+            return Err(Refusal::NoSuchMember { wanted }.into());
+        };
         let [index] = found[..] else {
-            let files: Vec<_> = found
-                .iter()
-                .map(|&index| self.members[index].entrant.file.as_str())
-                .collect();
-            return Err(Error::Input(format!(
-                "`{wanted}` could be any of {}; give the file",
-                files.join(", ")
-            )));
+            let file = |&index: &usize| self.members[index].entrant.file.clone();
+            let files = found.iter().map(file).collect();
+            return Err(Refusal::Ambiguous { wanted, files }.into());
         };
         let member = self.members.remove(index);
         self.history
@@ -263,21 +242,19 @@ impl Hill {
         Ok(member)
     }
 
-    /// Ranks the members, on a schedule of [its contest](Self::contest). The report shows no seed.
-    ///
-    /// # Errors
-    /// If two members cannot play, or the run is cancelled.
-    pub fn standings(&self, schedule: &Schedule) -> Result<RoundRobin> {
-        let field = Field {
-            entrants: self
-                .members
-                .iter()
-                .map(|member| member.entrant.clone())
-                .collect(),
+    /// Ranks the members. The report shows no seed.
+    fn standings(&self, sharing: Sharing, driver: &Driver) -> Result<RoundRobin> {
+        let entrants = self.members.iter().map(|member| member.entrant.clone());
+        let field = Entrants {
+            entrants: entrants.collect(),
             skipped: Vec::new(),
         };
-        let mut report =
-            RoundRobin::play_scored(self.contest(), schedule, field, self.customs().scoring)?;
+        let contest = self.contest().clone().with_sharing(sharing)?;
+        let aim = Aim {
+            scoring: self.policy.scoring,
+            ..Aim::default()
+        };
+        let mut report = RoundRobin::play(&contest, field, aim, driver)?;
         report.header.seed = None;
         self.show_ages(&mut report);
         Ok(report)
@@ -299,7 +276,7 @@ impl Hill {
 
     /// The member that must make way for a newcomer, if its player has all that the hill allows.
     fn oldest_to_replace(&self, newcomer: &Entrant) -> Option<usize> {
-        let most = self.customs.per_player?;
+        let most = self.policy.per_player?;
         let indices = 0..self.members.len();
         let own: Vec<_> = indices
             .filter(|&index| self.members[index].belongs_with(newcomer))
@@ -312,12 +289,9 @@ impl Hill {
         let digest = entrant.warrior.digest();
         let mut entrants = self.members.iter().map(|member| &member.entrant);
         if let Some(twin) = entrants.find(|entrant| entrant.warrior.digest() == digest) {
-            return Err(Error::Input(format!(
-                "{} is a duplicate: its code is that of {} ({})",
-                entrant.file,
-                Identity::from(twin).label(),
-                twin.file
-            )));
+            let file = entrant.file.clone();
+            let twin = format!("{} ({})", Identity::from(twin).label(), twin.file);
+            return Err(Refusal::Duplicate { file, twin }.into());
         }
         Ok(())
     }

@@ -5,18 +5,16 @@ use std::{fs, io};
 
 use ferromars_asm::text;
 
-use super::challenge::results_of;
 use super::submission::strategy;
 use super::{Folder, Hill, Member};
+use crate::file::resolved;
 use crate::html::site::{self, Profile, Site};
 use crate::html::without_addresses;
 use crate::report::RoundRobin;
-use crate::search::resolved;
 use crate::{Error, Result, file};
 
 /// What a site shows of its members' sources.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Sources {
     /// Nothing.
     Hidden,
@@ -47,10 +45,7 @@ impl Sources {
 impl Folder {
     /// Reads a hill to publish it. It is locked if it can be, so that two sites are not written at
     /// once. `on_wait` is called if another process holds the lock.
-    ///
-    /// # Errors
-    /// As for [`Self::open`].
-    pub fn open_to_publish(path: &Path, on_wait: impl FnOnce()) -> Result<(Self, Hill)> {
+    pub(super) fn open_to_publish(path: &Path, on_wait: impl FnOnce()) -> Result<(Self, Hill)> {
         let (mut folder, mut hill) = Self::open(path)?;
         if folder.take_lock(on_wait).is_ok() {
             (hill, _) = folder.read()?;
@@ -60,10 +55,8 @@ impl Folder {
 
     /// Makes `out` the site of the hill, whose `standings` these are. It has no secret, and no
     /// source unless it is to show `sources`.
-    ///
-    /// # Errors
-    /// If `out` holds anything but an earlier site, or cannot be written. It is then as it was.
-    pub fn publish(
+    /// It fails if `out` holds anything but an earlier site, and that is then as it was.
+    pub(super) fn publish(
         &self,
         hill: &Hill,
         standings: &RoundRobin,
@@ -82,7 +75,7 @@ impl Folder {
                 number: member.number(),
                 strategy: strategy(&source, member.entrant.warrior.language()),
                 source: (*sources != Sources::Hidden).then(|| hill.code_to_show(member, &source)),
-                match_ups: results_of(standing.entrant, standings),
+                match_ups: standings.results_of(standing.entrant),
             });
         }
         let site = Site {

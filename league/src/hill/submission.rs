@@ -5,15 +5,14 @@ use std::path::Path;
 use ferromars_asm::{Language, text};
 use ferromars_engine::{Rules, mars};
 
-use super::Hill;
+use super::{Hill, Refusal};
+use crate::admission::NO_INSTRUCTIONS;
 use crate::advice::shape;
-use crate::entrants::NO_INSTRUCTIONS;
 use crate::report::cut_name;
 use crate::{Entrant, Error, Result, file};
 
 /// A warrior that would like to enter a hill, with the very bytes that it was assembled from.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Submission {
     /// The warrior, and the path that it was read from.
     pub entrant: Entrant,
@@ -54,12 +53,9 @@ impl Submission {
         let Some(name) = self.other_hill else {
             return Ok(());
         };
-        Err(Error::Input(format!(
-            "{} says `;redcode-{name}`, but this hill has {}; mend that line, assert this hill's \
-             CORESIZE, or enter it anyway with `--force`",
-            self.entrant.file,
-            hill.contest().rules()
-        )))
+        let (file, named) = (self.entrant.file.clone(), name.into());
+        let rules = hill.contest().rules().to_string();
+        Err(Refusal::OtherHill { file, named, rules }.into())
     }
 }
 
@@ -77,19 +73,17 @@ impl Hill {
         let file = file::name(path);
         let machine = self.contest().rules().language();
         if Language::of_path(path).is_some_and(|language| language != machine) {
-            return Err(Error::Input(format!(
-                "{file} is not for this hill's machine, the {machine}"
-            )));
+            let machine = machine.to_string();
+            return Err(Refusal::OtherMachine { file, machine }.into());
         }
         let assembly = match self.setup.loader().load_bytes(path, &source) {
             Ok(assembly) => assembly,
             Err(error) => return Err(Error::Load { file, error }),
         };
         let admitted = self.contest().admit_to_duels(&assembly.warrior);
-        admitted.map_err(|reason| Error::Input(format!("{file}: {reason}")))?;
-
-        if assembly.warrior.length() == 0 {
-            return Err(Error::Input(format!("{file}: {NO_INSTRUCTIONS}")));
+        let emptiness = (assembly.warrior.length() == 0).then(|| NO_INSTRUCTIONS.into());
+        if let Some(reason) = admitted.err().map(|error| error.to_string()).or(emptiness) {
+            return Err(Refusal::CannotPlay { file, reason }.into());
         }
 
         let mut entrant = Entrant::assembled(path, assembly);

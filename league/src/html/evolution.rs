@@ -15,7 +15,6 @@ const HEIGHT: f64 = 220.0;
 
 /// What an evolution found, ready to be written as HTML.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct EvolutionPage {
     /// Its heading.
     pub title: String,

@@ -8,11 +8,13 @@ pub(crate) mod site;
 use std::path::Path;
 
 use ferromars_asm::text::{self, counted};
+use ferromars_engine::Tally;
+use ferromars_engine::scoring::Score;
 use linkify::{LinkFinder, LinkKind};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::evolution::EvolutionPage;
-use crate::report::{Benchmark, Results, RoundRobin, Standing, rounded_margin};
+use crate::report::{Benchmark, RoundRobin, Standing};
 use crate::{Result, Skipped, file};
 
 /// Near the start of every page, so that one can be known as ours.
@@ -42,7 +44,7 @@ pub struct Page<'a> {
 type Cell = [u8; 2];
 const NO_MATCH: Cell = [0xff; 2];
 
-fn cell(results: Results) -> Cell {
+fn cell(results: Tally) -> Cell {
     let [wins, ties, _] = results.percentages();
     [wins, ties].map(|percent| (2.0 * percent).round() as u8)
 }
@@ -99,8 +101,8 @@ fn frame(title: &str, body: &Markup) -> String {
 
 /// The ends of a score's 95% confidence interval.
 fn interval(standing: &Standing) -> [f64; 2] {
-    let score = standing.scored.score;
-    let margin = standing.scored.margin.unwrap_or(0.0);
+    let score = standing.score.mean;
+    let margin = standing.score.margin.unwrap_or(0.0);
     [(score - margin).max(0.0), (score + margin).min(TOP_SCORE)]
 }
 
@@ -139,7 +141,11 @@ impl<'a> Page<'a> {
         let mut cells = Vec::new();
         for standing in &report.ranking {
             let opponents = &report.warriors[standing.entrant].opponents;
-            cells.extend(opponents.iter().map(|opponent| cell(opponent.results)));
+            cells.extend(
+                opponents
+                    .iter()
+                    .map(|opponent| cell(opponent.score.results())),
+            );
         }
         let opponents = report
             .opponents()
@@ -257,25 +263,25 @@ fn row(
     let Standing {
         rank,
         identity,
-        scored,
+        score,
         age,
         ..
     } = standing;
     let [low, high] = interval(standing).map(&percent_along);
-    let margin = scored.margin.map(rounded_margin);
+    let margin = score.margin.map(Score::rounded_margin);
     let [first, second] = identity.columns(has_players).map(|text| plain(&text));
     html! {
         tr {
             td.number { (rank) }
             td.name title=(first) { @if let Some(link) = link { a href=(link) { (first) } } @else { (first) } }
-            td.number { (format!("{:.1}", scored.score)) }
+            td.number { (format!("{:.1}", score.mean)) }
             td.number { @if let Some(margin) = margin { (format!("{margin:.1}")) } }
             td { (second) }
             td { div.bar {
                 i style=(format!("left:{low:.2}%;width:{:.2}%", high - low)) {}
-                b style=(format!("left:{:.2}%", percent_along(scored.score))) {}
+                b style=(format!("left:{:.2}%", percent_along(score.mean))) {}
             } }
-            @for share in scored.results.percentages() { td.number { (format!("{share:.1}")) } }
+            @for share in score.results().percentages() { td.number { (format!("{share:.1}")) } }
             @if let Some(age) = age { td.number { (age) } }
             td.file title=(plain(&identity.file)) { (plain(&identity.file)) }
         }

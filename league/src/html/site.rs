@@ -6,11 +6,13 @@ use std::path::Path;
 use ferromars_asm::text;
 use ferromars_debugger::{Scene, SourceFile};
 use ferromars_engine::Contest;
+use ferromars_engine::Tally;
+use ferromars_engine::scoring::Score;
 use maud::{Markup, html};
 
 use super::{GENERATOR, Page, frame, plain};
 use crate::hill::Event;
-use crate::report::{Identity, Results, RoundRobin, Standing, rounded_margin};
+use crate::report::{Identity, RoundRobin, Standing};
 
 /// What a site says of one member.
 pub(crate) struct Profile {
@@ -18,7 +20,7 @@ pub(crate) struct Profile {
     pub number: u64,
     pub strategy: Vec<String>,
     pub source: Option<String>,
-    pub match_ups: Vec<(Identity, Results)>,
+    pub match_ups: Vec<(Identity, Tally)>,
 }
 
 pub(crate) struct Site<'a> {
@@ -90,7 +92,7 @@ impl Site<'_> {
     fn warrior_page(&self, standing: &Standing, profile: &Profile) -> String {
         let Standing {
             identity,
-            scored,
+            score,
             rank,
             age,
             ..
@@ -101,8 +103,8 @@ impl Site<'_> {
             h1 { (plain(name)) }
             p {
                 "By " (plain(&identity.author)) ". Rank " (rank) " of " (self.profiles.len())
-                " on " (plain(self.title)) (format!(", with a score of {:.1}", scored.score))
-                @if let Some(margin) = scored.margin { (format!(" ± {:.1}", rounded_margin(margin))) }
+                " on " (plain(self.title)) (format!(", with a score of {:.1}", score.mean))
+                @if let Some(margin) = score.margin { (format!(" ± {:.1}", Score::rounded_margin(margin))) }
                 ". Its age is " (age.unwrap_or(0)) "."
             }
             @if !profile.strategy.is_empty() {
@@ -152,7 +154,7 @@ impl Site<'_> {
         Some(format!("{root}{page}#{fragment}"))
     }
 
-    fn match_up(&self, member: &Identity, opponent: &Identity, results: Results) -> Markup {
+    fn match_up(&self, member: &Identity, opponent: &Identity, results: Tally) -> Markup {
         let [wins, ties, _] = results.percentages();
         html! { tr {
             td.name { (self.link("../", &opponent.label(), Some(&opponent.file))) }

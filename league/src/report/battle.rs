@@ -1,42 +1,40 @@
 //! The report of one match: a solo run, a duel or a melee.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
+use ferromars_engine::job::{Driver, Run};
 use ferromars_engine::rvm::{Halt, Reason};
-use ferromars_engine::tournament::Monitor;
-use ferromars_engine::{Contest, Outcomes, Recording, Round, RoundRecord};
+use ferromars_engine::scoring::{Lineups, WinsBy};
+use ferromars_engine::{Arena, Contest, Recording, RoundRecord, Tally};
 use serde::{Serialize, Serializer};
 
-use super::{Header, Identity, Results};
-use crate::entrants::warriors;
+use super::{Header, Identity};
+use crate::entrants::{blame, warriors};
 use crate::{Entrant, Error, Result};
 
 /// A finished match.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Battle {
     /// How it was played.
     #[serde(flatten)]
     pub header: Header,
     /// By seat.
     pub warriors: Vec<BattleRow>,
-    /// Each round, if the match was played [in detail](Self::play_in_detail).
+    /// Each round, if the match was played in detail.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub games: Option<Vec<Game>>,
 }
 
 /// One warrior's part in a match.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct BattleRow {
     /// Who it is.
     #[serde(flatten)]
     pub identity: Identity,
     /// How its rounds ended.
     #[serde(flatten)]
-    pub results: Results,
-    /// See [`Tally::points`](ferromars_engine::Tally::points).
+    pub results: Tally,
+    /// See [`Tally::points`].
     pub points: u64,
     /// On the RVM, why it won.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,22 +44,19 @@ pub struct BattleRow {
     pub halts: Option<Halts>,
 }
 
-/// A player's wins on the RVM, by their [`Reason`].
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct WinsBy {
-    /// Those in which no other player was left.
-    pub last_alive: u64,
-    /// Those in which it had the most cells when time ran out.
-    pub most_cells: u64,
-    /// Those that longer programs forfeited, for want of room.
-    pub forfeit: u64,
-}
-
 /// How many processes halted, by the [name](Halt::name) of the cause.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Halts(pub BTreeMap<Halt, u64>);
+
+impl Halts {
+    fn of_seat(seat: usize, games: &[Game]) -> Self {
+        let mut total = Self::default();
+        for (&cause, count) in games.iter().flat_map(|game| &game.halts[seat].0) {
+            *total.0.entry(cause).or_default() += count;
+        }
+        total
+    }
+}
 
 impl Serialize for Halts {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -71,7 +66,6 @@ impl Serialize for Halts {
 
 /// One round. Its lists are by seat.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Game {
     /// The addresses that the warriors were loaded at.
     pub positions: Vec<u32>,
@@ -125,128 +119,45 @@ impl From<RoundRecord> for Game {
 }
 
 impl Battle {
-    /// Plays the entrants, seated in the order given.
+    /// Plays the entrants, seated in the order given, and lists each round if asked `in_detail`.
     ///
     /// # Errors
-    /// If they cannot meet, or `monitor` cancels the match.
-    pub fn play(contest: &Contest, entrants: &[Entrant], monitor: &dyn Monitor) -> Result<Self> {
-        let reasons = ReasonCounter::new(entrants.len());
-        let monitor: (&dyn Monitor, &dyn Monitor) = (monitor, &reasons);
-        let played = contest
-            .schedule()
-            .monitored(&monitor)
-            .battle(&warriors(entrants));
-        let outcomes = played.map_err(|error| Error::blaming(error, entrants))?;
-        Ok(Self::new(contest, entrants, &outcomes, reasons))
-    }
-
-    /// As [`Self::play`], and also lists each round.
-    ///
-    /// # Errors
-    /// Also if the list would be too long to keep.
-    pub fn play_in_detail(
+    /// If they cannot meet, the list would be too long to keep, or the driver cancels the match.
+    pub fn play(
         contest: &Contest,
         entrants: &[Entrant],
-        monitor: &dyn Monitor,
+        in_detail: bool,
+        driver: &Driver,
     ) -> Result<Self> {
         const MOST_LISTED: usize = 2_000_000;
         let seats = entrants.len();
-        if contest.rounds() as usize * seats > MOST_LISTED {
+        if in_detail && contest.rounds() as usize * seats > MOST_LISTED {
             let most = MOST_LISTED / seats;
             return Err(Error::Input(format!(
                 "--detail lists at most {most} rounds of this match"
             )));
         }
-        let lineup: Vec<_> = (0..seats).collect();
-        let schedule = contest.schedule().monitored(monitor);
-        let played = schedule.records(&warriors(entrants), &[&lineup], Recording::default());
-        let records = played
-            .map_err(|error| Error::blaming(error, entrants))?
-            .remove(0);
+        let mut job = contest.matches(&warriors(entrants), Lineups::one(seats))?;
+        job.recording = in_detail.then(Recording::default);
+        job.run(driver).map_err(blame(entrants))?;
 
-        let reasons = ReasonCounter::new(seats);
-        for record in &records {
-            reasons.count(record.winner, record.reason);
-        }
-        let mut report = Self::new(
-            contest,
-            entrants,
-            &Outcomes::of_records(seats, &records),
-            reasons,
-        );
-        let games: Vec<_> = records.into_iter().map(Game::from).collect();
-        for game in &games {
-            for (row, halts) in report.warriors.iter_mut().zip(&game.halts) {
-                let total = row.halts.get_or_insert_default();
-                for (&cause, count) in &halts.0 {
-                    *total.0.entry(cause).or_default() += count;
-                }
-            }
-        }
-        report.games = Some(games);
-        Ok(report)
-    }
-
-    fn new(
-        contest: &Contest,
-        entrants: &[Entrant],
-        outcomes: &Outcomes,
-        reasons: ReasonCounter,
-    ) -> Self {
-        let wins_by = reasons
-            .wins_by
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner);
-        let mut warriors = Vec::new();
-        for (seat, entrant) in entrants.iter().enumerate() {
-            let tally = outcomes.tally(seat);
-            warriors.push(BattleRow {
-                identity: entrant.into(),
-                results: tally.into(),
-                points: tally.points,
-                wins_by: wins_by.get(seat).copied(),
-                halts: None,
-            });
-        }
-        Self {
+        let outcomes = job
+            .outcomes()
+            .next()
+            .expect("its one match has been played");
+        let games: Vec<_> = job.records.into_iter().map(Game::from).collect();
+        let is_on_rvm = matches!(contest.arena(), Arena::Rvm(_));
+        let row = |(seat, entrant): (usize, &Entrant)| BattleRow {
+            identity: entrant.into(),
+            results: outcomes.tally(seat),
+            points: outcomes.tally(seat).points,
+            wins_by: is_on_rvm.then_some(job.wins_by[seat]),
+            halts: (is_on_rvm && in_detail).then(|| Halts::of_seat(seat, &games)),
+        };
+        Ok(Self {
             header: Header::new(contest),
-            warriors,
-            games: None,
-        }
-    }
-}
-
-/// Counts why each seat won. It stays empty on a machine that gives no reasons.
-struct ReasonCounter {
-    seats: usize,
-    wins_by: Mutex<Vec<WinsBy>>,
-}
-
-impl ReasonCounter {
-    fn new(seats: usize) -> Self {
-        Self {
-            seats,
-            wins_by: Mutex::default(),
-        }
-    }
-
-    fn count(&self, winner: Option<usize>, reason: Option<Reason>) {
-        let Some(reason) = reason else { return };
-        let mut wins_by = self.wins_by.lock().unwrap_or_else(PoisonError::into_inner);
-        wins_by.resize(self.seats, WinsBy::default());
-        match (winner, reason) {
-            (Some(winner), Reason::LastAlive) => wins_by[winner].last_alive += 1,
-            (Some(winner), Reason::MostCells) => wins_by[winner].most_cells += 1,
-            (Some(winner), Reason::Forfeit) => wins_by[winner].forfeit += 1,
-            _ => {}
-        }
-    }
-}
-
-impl Monitor for ReasonCounter {
-    fn played(&self, round: &Round) {
-        let mut scorers = (0..self.seats).filter(|&seat| round.scorers[seat]);
-        let winner = scorers.next().filter(|_| scorers.next().is_none());
-        self.count(winner, round.reason);
+            warriors: entrants.iter().enumerate().map(row).collect(),
+            games: in_detail.then_some(games),
+        })
     }
 }

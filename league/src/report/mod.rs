@@ -7,17 +7,17 @@ mod round_robin;
 
 use std::fmt;
 
-pub use battle::{Battle, BattleRow, Game, Halts, WinsBy};
-pub use benchmark::{Benchmark, Candidate, Comparison, Group, Opponent, Place};
+pub use battle::{Battle, BattleRow, Game, Halts};
+pub use benchmark::{Benchmark, Candidate, Comparison, Group, Opponent};
 use ferromars_asm::text::{self, counted};
-use ferromars_engine::sampling::Estimates;
-use ferromars_engine::tournament::Score;
-use ferromars_engine::{Contest, Seed, Settings, Sharing, Tally};
-pub use round_robin::{Matches, RoundRobin};
+use ferromars_engine::job::Driver;
+use ferromars_engine::scoring::{Aim, SamplingSummary, Score, Tournament};
+use ferromars_engine::{Contest, Seed, Settings, Sharing};
+pub use round_robin::{Duels, RoundRobin};
 use serde::Serialize;
 
-use crate::scoring::Evidence;
-use crate::{Entrant, Sampled, Scoring};
+use crate::entrants::{blame, warriors};
+use crate::{Entrant, Error, Result};
 
 /// A name is cut to this many characters.
 pub const LONGEST_NAME: usize = 200;
@@ -29,7 +29,6 @@ pub(crate) fn cut_name(name: &[u8]) -> String {
 
 /// The settings of a run, which open every report. It displays as a line for people.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Header {
     /// `mars` or `rvm`.
     pub machine: String,
@@ -59,20 +58,6 @@ pub struct Header {
     rules_in_words: String,
 }
 
-/// How a sampled run went.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
-pub struct SamplingSummary {
-    /// The margin that it aimed for.
-    pub margin: Option<f64>,
-    /// The rounds that it began, in all matches together.
-    pub rounds_played: u64,
-    /// Whether it found it cheaper to play every placement.
-    pub exact: bool,
-    /// Whether it was cut short, as by Ctrl-C.
-    pub interrupted: bool,
-}
-
 impl Header {
     /// Describes a contest.
     pub fn new(contest: &Contest) -> Self {
@@ -96,32 +81,25 @@ impl Header {
         header
     }
 
-    fn scored(self, scoring: Scoring) -> Self {
+    fn of(tournament: &dyn Tournament) -> Self {
+        let roster = tournament.roster();
+        let plain = Self::new(&roster.contest);
         Self {
-            scoring: scoring.is_recursive.then_some("recursive"),
-            self_fights: scoring.has_self_fights,
-            ..self
-        }
-    }
-
-    fn of_sampled(contest: &Contest, run: &Sampled) -> Self {
-        let summary = SamplingSummary {
-            margin: run.margin,
-            rounds_played: run.estimates.rounds(),
-            exact: run.estimates.is_exact(),
-            interrupted: run.is_interrupted,
-        };
-        Self {
-            placements: None,
-            sampling: Some(summary),
-            ..Self::new(contest)
+            placements: plain.placements.filter(|_| !roster.aim.is_sampled()),
+            sampling: tournament.sampling(),
+            scoring: roster.aim.scoring.is_recursive.then_some("recursive"),
+            self_fights: roster.aim.scoring.has_self_fights,
+            ..plain
         }
     }
 }
 
 /// Whether each match has a seed of its own, which is no secret.
 fn has_seeds_to_show(contest: &Contest) -> bool {
-    !matches!(contest.sharing(), Sharing::Shared | Sharing::Secret)
+    !matches!(
+        contest.sharing(),
+        Sharing::Shared | Sharing::Secret | Sharing::Trial(_)
+    )
 }
 
 impl fmt::Display for Header {
@@ -153,7 +131,6 @@ impl fmt::Display for Header {
 
 /// Which warrior a row is about. Its text is decoded, but otherwise as its author wrote it.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Identity {
     /// The path that it was loaded from.
     pub file: String,
@@ -202,106 +179,8 @@ impl From<&Entrant> for Identity {
     }
 }
 
-/// How some rounds went for one warrior.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Results {
-    /// The rounds that it won alone.
-    pub wins: u64,
-    /// The rounds that it shared.
-    pub ties: u64,
-    /// The rounds that it lost.
-    pub losses: u64,
-}
-
-impl From<Tally> for Results {
-    fn from(
-        Tally {
-            wins, ties, losses, ..
-        }: Tally,
-    ) -> Self {
-        Self { wins, ties, losses }
-    }
-}
-
-impl Results {
-    /// Wins, ties and losses as percentages.
-    pub fn percentages(self) -> [f64; 3] {
-        let rounds = (self.wins + self.ties + self.losses).max(1) as f64;
-        [self.wins, self.ties, self.losses].map(|count| 100.0 * count as f64 / rounds)
-    }
-
-    /// The same duel, as the opponent saw it.
-    #[must_use]
-    pub fn reversed(self) -> Self {
-        Self {
-            wins: self.losses,
-            ties: self.ties,
-            losses: self.wins,
-        }
-    }
-}
-
-/// A score, and the results behind it.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Scored {
-    /// Points per 100 rounds, averaged over opponents.
-    pub score: f64,
-    /// See [`Score::margin`].
-    pub margin: Option<f64>,
-    /// Against all those opponents together.
-    #[serde(flatten)]
-    pub results: Results,
-    /// In a sampled run, whether this score is an estimate. If so, its results are the rounds that
-    /// were begun, shared out in the estimated proportions.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sampled: Option<bool>,
-}
-
-impl From<Score> for Scored {
-    fn from(score: Score) -> Self {
-        Self {
-            score: score.value(),
-            margin: score.margin,
-            results: score.tally.into(),
-            sampled: None,
-        }
-    }
-}
-
-impl Scored {
-    pub(crate) fn of_sampled(score: Score) -> Self {
-        Self {
-            sampled: Some(score.margin != Some(0.0)),
-            ..score.into()
-        }
-    }
-}
-
-/// The sampled scores of these `warriors` in a round robin of just them.
-fn sampled_scores(
-    scoring: Scoring,
-    warriors: &[usize],
-    estimates: &Estimates,
-    self_fights: &[Scored],
-) -> Vec<Scored> {
-    let evidence = Evidence {
-        against: &|warrior, wanted| Scored::of_sampled(estimates.score_against(warrior, wanted)),
-        self_fights,
-    };
-    scoring.scores(warriors, &evidence)
-}
-
-/// A margin to one decimal, as people are shown it. It is rounded up, so that only an exact score
-/// shows 0.
-pub fn rounded_margin(margin: f64) -> f64 {
-    (margin * 10.0).ceil() / 10.0
-}
-
 /// One line of a ranking.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Standing {
     /// Its place, from 1.
     pub rank: usize,
@@ -310,7 +189,7 @@ pub struct Standing {
     pub identity: Identity,
     /// How it did.
     #[serde(flatten)]
-    pub scored: Scored,
+    pub score: Score,
     /// On a hill, the challengers that have entered since it did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub age: Option<u64>,
@@ -319,42 +198,41 @@ pub struct Standing {
     pub entrant: usize,
 }
 
-/// Ranks entrants, given each one's score in the same order. Equals keep their order.
-fn rank(entrants: &[Entrant], scores: &[Scored]) -> Vec<Standing> {
-    let mut order: Vec<_> = (0..scores.len()).collect();
-    order.sort_by(|&a, &b| scores[b].score.total_cmp(&scores[a].score));
-    let mut standings = Vec::with_capacity(order.len());
-    for (rank, entrant) in (1..).zip(order) {
-        standings.push(Standing {
-            rank,
-            identity: (&entrants[entrant]).into(),
-            scored: scores[entrant],
-            age: None,
-            entrant,
-        });
-    }
-    standings
+/// Ranks the entrants that a tournament has scored.
+fn rank(entrants: &[Entrant], tournament: &dyn Tournament) -> Vec<Standing> {
+    let standing = |(rank, (entrant, score)): (usize, (usize, Score))| Standing {
+        rank,
+        identity: (&entrants[entrant]).into(),
+        score,
+        age: None,
+        entrant,
+    };
+    (1..).zip(tournament.ranking()).map(standing).collect()
 }
 
-/// Gives each match's seed, where matches have their own.
-#[derive(Clone, Debug)]
-struct MatchSeeds {
-    contest: Contest,
-    /// By entrant.
-    digests: Vec<[u8; 32]>,
+/// Plays [a tournament](Contest::tournament). A sampled one that is cancelled keeps what it has.
+fn play(
+    contest: &Contest,
+    entrants: &[Entrant],
+    candidates: usize,
+    aim: Aim,
+    driver: &Driver,
+) -> Result<Box<dyn Tournament>> {
+    use ferromars_engine::Error::{Cancelled, Rules};
+    let mut tournament = match contest.tournament(&warriors(entrants), candidates, aim) {
+        Err(Rules(reason)) if aim.is_sampled() => return Err(Error::Usage(reason)),
+        made => made.map_err(blame(entrants))?,
+    };
+    match tournament.run(driver) {
+        Err(Cancelled) if aim.is_sampled() => {}
+        played => played.map_err(blame(entrants))?,
+    }
+    Ok(tournament)
 }
 
-impl MatchSeeds {
-    fn new(contest: &Contest, entrants: &[Entrant]) -> Self {
-        let digests = entrants.iter().map(|entrant| entrant.warrior.digest());
-        Self {
-            contest: contest.clone(),
-            digests: digests.collect(),
-        }
-    }
-
-    fn of(&self, seats: [usize; 2]) -> Option<u64> {
-        let digests = seats.map(|entrant| self.digests[entrant]);
-        has_seeds_to_show(&self.contest).then(|| self.contest.match_seed(&digests))?
-    }
+/// The seed that replays a duel, if it has one to show.
+fn seed_to_show(tournament: &dyn Tournament, seats: [usize; 2]) -> Option<u64> {
+    let roster = tournament.roster();
+    (has_seeds_to_show(&roster.contest) && !roster.aim.is_sampled())
+        .then(|| roster.match_seed(seats))?
 }

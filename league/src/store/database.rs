@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use ferromars_engine::tournament::BatchKey;
+use ferromars_engine::job::BatchKey;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::functions::FunctionFlags;
 use rusqlite::{
@@ -13,7 +13,7 @@ use rusqlite::{
 
 use super::volume;
 use crate::file;
-use crate::search::resolved;
+use crate::file::resolved;
 
 /// `FMRS`
 const APPLICATION_ID: i32 = 0x464d_5253;

@@ -11,7 +11,7 @@ use std::thread;
 use std::time::Duration;
 
 use ferromars_engine::Outcomes;
-use ferromars_engine::tournament::{BatchKey, Cache, MatchKeys};
+use ferromars_engine::job::{BatchKey, Cache, MatchKeys};
 use rusqlite::{ErrorCode, ffi};
 
 use self::database::{Database, PATIENCE, Refusal, Unsaved};
@@ -20,12 +20,11 @@ use crate::{Error, Result, file};
 /// Results are committed this often, which is the most that a killed run loses.
 const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
 
-/// A file of results that serves as a schedule's [`Cache`]. Several processes may share one.
+/// A file of results that serves as a driver's [`Cache`]. Several processes may share one.
 pub struct Store(Mutex<State>);
 
 /// What a run did with its store.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct StoreUse {
     /// The matches, or batches of sampled rounds, that were played.
     pub played: usize,
@@ -159,33 +158,31 @@ impl Cache for Store {
         Ok(results)
     }
 
-    fn keep(&self, keys: &MatchKeys, outcomes: &[u8]) -> Result<(), ferromars_engine::Error> {
+    fn keep(&self, keys: &MatchKeys, outcomes: &[u8]) {
         self.lock().queue(Unsaved {
             settings: keys.settings.into(),
             digests: keys.digests.into(),
             batch: None,
             bytes: outcomes.into(),
         });
-        Ok(())
     }
 
-    fn recall_batch(&self, key: &BatchKey) -> Result<Option<Vec<u8>>, ferromars_engine::Error> {
+    fn recall_batch(&self, key: &BatchKey) -> Option<Vec<u8>> {
         let mut state = self.lock();
         let row = state.read(|database| database.batch(key));
         state.used.damaged += usize::from(row == Some(None));
         let bytes = row.flatten();
         state.used.recalled += usize::from(bytes.is_some());
-        Ok(bytes)
+        bytes
     }
 
-    fn keep_batch(&self, key: &BatchKey, bytes: &[u8]) -> Result<(), ferromars_engine::Error> {
+    fn keep_batch(&self, key: &BatchKey, bytes: &[u8]) {
         self.lock().queue(Unsaved {
             settings: key.settings.into(),
             digests: vec![key.digests],
             batch: Some(key.first),
             bytes: bytes.into(),
         });
-        Ok(())
     }
 }
 

@@ -10,14 +10,13 @@ use super::lift::constants_of;
 use super::mutate::{mutate, random_genome};
 use super::skeletons::Skeleton;
 use crate::race::pack;
-use crate::{Breed, Effort, Error, Estimate, Finalist, Random};
+use crate::{Breed, Effort, Error, Finalist, Random};
 
 /// What can be taken from each line in pruning: see [`Evolver::without`].
 const PARTS_PER_LINE: usize = 5;
 
 /// What the islands of an [`Evolver`] start from.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Start {
     /// The classic strategies, with constants at random. On small hills, random code too.
     Skeletons,
@@ -144,12 +143,12 @@ impl Evolver {
             ),
             (winner.set_aside, effort.opponents_set_aside, "set aside"),
         ];
-        for (estimate, count, which) in groups {
-            if let Some(Estimate { score, .. }) = estimate {
+        for (score, count, which) in groups {
+            if let Some(score) = score {
+                // Other simulators read only ASCII.
+                let score = score.to_string().replace('±', "+/- ").replace("  ", " ");
                 let opponents = text::counted(count, "opponent");
-                notes.push(format!(
-                    "Scored about {score:.0} against {opponents} {which}."
-                ));
+                notes.push(format!("Scored {score} against {opponents} {which}."));
             }
         }
         self.source(&winner.genome, &notes)

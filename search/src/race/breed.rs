@@ -19,7 +19,7 @@ pub(crate) fn random_for(keys: &[u64]) -> Random {
 /// [`Evolver`](crate::Evolver) are the two kinds.
 ///
 /// A search repeats exactly only if each method depends on nothing but its arguments.
-pub trait Breed: Sync {
+pub trait Breed: Send + Sync {
     /// What is varied, from which a warrior can be made.
     type Genome: Clone + PartialEq + Send + Sync + Serialize + DeserializeOwned;
 
@@ -29,7 +29,7 @@ pub trait Breed: Sync {
     /// The share of the budget that the winners' test may take.
     const TEST_SHARE: f64;
 
-    /// The rounds, if the budget has so many, for a play-off that is open to new candidates. That is
+    /// The rounds, if the budget has so many, for successive halving that is open to new candidates. That is
     /// the best use of a short budget where a child is little like its parent.
     const OPEN_ROUNDS: u64 = 0;
 
@@ -108,4 +108,9 @@ pub trait Breed: Sync {
     fn baseline_genome(&self) -> Option<Self::Genome> {
         None
     }
+}
+
+/// Whether a saved candidate is one that could have played.
+pub(super) fn can_play<B: Breed>(breed: &B, genome: &B::Genome) -> bool {
+    breed.is_sound(genome) && breed.warrior(genome).is_some()
 }

@@ -1,14 +1,15 @@
-//! A few candidates that breed among themselves.
+//! A steady-state population: a few candidates that breed among themselves, each child racing its parent.
 
 use ferromars_asm::Warrior;
 use ferromars_engine::Error;
+use ferromars_engine::job::parallel;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::course::{Card, Cost, Course, LONGEST_BOUT, Layout, Venue};
-use super::state::{can_play, is_a_count};
+use super::bouts::{BoutList, Card, Ground, LONGEST_BOUT, Layout};
+use super::breed::can_play;
+use super::budget::{Cost, is_a_count};
 use super::{Ancestor, Breed, Random};
 
 /// The children that are raced at once.
@@ -39,7 +40,7 @@ impl<G> Member<G> {
     }
 }
 
-/// A population, and its results on its present course.
+/// A population, and its results on its present list.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Island<G> {
     pub number: usize,
@@ -54,21 +55,21 @@ pub(super) struct Island<G> {
     pub births: u64,
     layout: Layout,
     partners: Vec<G>,
-    /// It gets a new course once it has spent this much work, before any line comes to suit the old.
+    /// It gets a new list once it has spent this much work, before any line comes to suit the old.
     renewal: u64,
 }
 
-/// What an island is given for one season.
+/// What an island is given for one epoch.
 pub(super) struct Surroundings<'a, B: Breed> {
     pub breed: &'a B,
-    pub venue: Venue<'a>,
+    pub ground: Ground<'a>,
     pub opponents: &'a [Warrior],
     /// Leaders of the islands, now and earlier.
     pub champions: &'a [B::Genome],
     pub rounds_per_bout: u32,
     /// The island stops after about this much work, and never plays more than this many rounds.
     pub allowance: Cost,
-    /// The rounds that the whole search had played when the season began.
+    /// The rounds that the whole search had played when the epoch began.
     pub rounds_so_far: u64,
 }
 
@@ -85,7 +86,7 @@ struct Child<G> {
 /// Hears of each candidate that is made, and whether it was a warrior.
 pub(super) type Register<'a, G> = &'a mut dyn FnMut(&G, bool);
 
-/// The most bouts in an island's course.
+/// The most bouts in an island's list.
 const MOST_BOUTS: u64 = 8192;
 
 impl<G> Island<G> {
@@ -96,7 +97,7 @@ impl<G> Island<G> {
             rounds_per_bout,
             ..
         } = self.layout;
-        let has_a_course = bouts > 0;
+        let has_a_list = bouts > 0;
         let has_someone_to_meet = !breed.spars() || !self.partners.is_empty();
         let is_a_member = |member: &Member<G>| {
             let mut ancestry = member.ancestry.iter();
@@ -106,9 +107,8 @@ impl<G> Island<G> {
                 && can_play(breed, &member.genome)
         };
         bouts as u64 <= MOST_BOUTS
-            && (!has_a_course
-                || has_someone_to_meet && (1..=LONGEST_BOUT).contains(&rounds_per_bout))
-            && (has_a_course || self.members.is_empty())
+            && (!has_a_list || has_someone_to_meet && (1..=LONGEST_BOUT).contains(&rounds_per_bout))
+            && (has_a_list || self.members.is_empty())
             && self.spent.is_sound()
             && [self.births, self.work_per_round]
                 .into_iter()
@@ -176,16 +176,16 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
                 return Ok(());
             }
             let partners = warriors(around.breed, self.partners.iter());
-            let course = Course::new(around.venue, self.layout, around.opponents, &partners);
-            // There is one brood at least, so that a course that cannot be renewed is still used.
+            let list = BoutList::new(around.ground, self.layout, around.opponents, &partners);
+            // There is one brood at least, so that a list that cannot be renewed is still used.
             loop {
-                let affordable = (limit.rounds - self.spent.rounds) / course.rounds();
+                let affordable = (limit.rounds - self.spent.rounds) / list.rounds();
                 if affordable == 0 {
                     return Ok(());
                 }
                 let size = affordable.min(if self.members.is_empty() { 4 } else { BROOD });
                 let brood = self.brood(around, size, &mut suggestions, random);
-                self.race(around, &course, brood, register)?;
+                self.race(around, &list, brood, register)?;
                 if self.spent.work >= self.renewal.min(limit.work) {
                     break;
                 }
@@ -194,9 +194,9 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         Ok(())
     }
 
-    /// Deals a new course and has every member run it, if `rounds_left` are enough.
+    /// Deals a new list and has every member run it, if `rounds_left` are enough.
     ///
-    /// Courses grow with the work that has been done. On a short one luck often lets a worse child
+    /// Lists grow with the work that has been done. On a short one luck often lets a worse child
     /// in, which gets a line out of a rut. A long one tells small gains from luck.
     fn renew<B: Breed<Genome = G>>(
         &mut self,
@@ -205,7 +205,7 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         random: &mut Random,
     ) -> Result<(), Error> {
         const FEWEST_BOUTS: u64 = 16;
-        // How long a course lasts, as a multiple of what the members' runs of it cost.
+        // How long a list lasts, as a multiple of what the members' runs of it cost.
         const LIFETIME: u64 = 5;
 
         let rounds_per_bout = u64::from(around.rounds_per_bout).min(rounds_left);
@@ -224,12 +224,11 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         };
         let partners: Vec<_> = around.champions.sample(random, 8).cloned().collect();
         let sparring = warriors(around.breed, partners.iter());
-        let course = Course::new(around.venue, layout, around.opponents, &sparring);
+        let list = BoutList::new(around.ground, layout, around.opponents, &sparring);
         let members = self.members.iter().map(|member| &member.genome);
-        let runs: Vec<_> = warriors(around.breed, members)
-            .par_iter()
-            .map(|warrior| course.run(warrior))
-            .collect::<Result<_, _>>()?;
+        let runs = parallel::try_map(&warriors(around.breed, members), |warrior| {
+            list.run(warrior)
+        })?;
 
         let mut cost = Cost::default();
         for (member, (card, more)) in self.members.iter_mut().zip(runs) {
@@ -240,22 +239,22 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         self.partners = partners;
         self.spent += cost;
         self.renewal = self.spent.work + LIFETIME * cost.work;
-        self.reconsider(&course);
+        self.reconsider(&list);
         Ok(())
     }
 
     /// Takes account of the members' new cards. Their order owes something to the old ones too.
-    fn reconsider(&mut self, course: &Course) {
+    fn reconsider(&mut self, list: &BoutList) {
         const WEIGHT_OF_THE_PAST: f64 = 0.4;
         let count = self.members.len() as f64;
-        let excess = |member: &Member<G>| member.merit - course.score(&member.card);
+        let excess = |member: &Member<G>| member.merit - list.score(&member.card);
         let mean_excess = self.members.iter().map(excess).sum::<f64>() / count;
         for member in &mut self.members {
             let past = member.merit - mean_excess;
-            let present = course.score(&member.card);
+            let present = list.score(&member.card);
             member.merit = present + WEIGHT_OF_THE_PAST * (past - present);
         }
-        self.rank(course);
+        self.rank(list);
     }
 
     fn brood<B: Breed<Genome = G>>(
@@ -302,7 +301,7 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
     fn race<B: Breed<Genome = G>>(
         &mut self,
         around: &Surroundings<B>,
-        course: &Course,
+        list: &BoutList,
         brood: Vec<Option<Child<G>>>,
         register: Register<G>,
     ) -> Result<(), Error> {
@@ -314,13 +313,11 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
                 return Ok(None);
             };
             Ok(Some(match child.rival {
-                Some(rival) => course.race(&warrior, &self.members[rival].card, child.seed)?,
-                None => course
-                    .run(&warrior)
-                    .map(|(card, cost)| (Some(card), cost))?,
+                Some(rival) => list.race(&warrior, &self.members[rival].card, child.seed)?,
+                None => list.run(&warrior).map(|(card, cost)| (Some(card), cost))?,
             }))
         };
-        let results: Vec<_> = brood.par_iter().map(run).collect::<Result<_, Error>>()?;
+        let results = parallel::try_map(&brood, run)?;
 
         self.births += births;
         self.spent.work += births * B::COST;
@@ -331,7 +328,7 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
             self.spent += cost;
             if let Some(card) = card {
                 self.work_per_round = cost.work / cost.rounds;
-                newcomers.push(self.member(child, card, course, around.rounds_so_far));
+                newcomers.push(self.member(child, card, list, around.rounds_so_far));
             }
         }
         for newcomer in newcomers {
@@ -341,17 +338,17 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
                 self.members.push(newcomer);
             }
         }
-        self.rank(course);
+        self.rank(list);
         Ok(())
     }
 
-    /// A child that has run the whole course, as a member.
-    fn member(&self, child: Child<G>, card: Card, course: &Course, rounds: u64) -> Member<G> {
+    /// A child that has run the whole list, as a member.
+    fn member(&self, child: Child<G>, card: Card, list: &BoutList, rounds: u64) -> Member<G> {
         let rival = child.rival.map(|rival| &self.members[rival]);
-        let merit = rival.map_or(course.score(&card), |rival| {
+        let merit = rival.map_or(list.score(&card), |rival| {
             // Most children are worse than their parents, so a narrow win is mostly luck.
-            let gain = course.score(&card) - course.score(&rival.card);
-            let luck = course.luck_between(&card, &rival.card);
+            let gain = list.score(&card) - list.score(&rival.card);
+            let luck = list.luck_between(&card, &rival.card);
             rival.merit + (gain - luck).max(0.3 * gain)
         });
         let parent = rival.filter(|_| child.change.is_some());
@@ -366,13 +363,13 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         }
     }
 
-    fn rank(&mut self, course: &Course) {
+    fn rank(&mut self, list: &BoutList) {
         self.members
             .sort_by(|first, second| second.merit.total_cmp(&first.merit));
         self.members.truncate(SIZE);
         if let Some(leader) = self.members.first() {
-            let whole = course.score(&leader.card);
-            let real = course.score_against_opponents(&leader.card);
+            let whole = list.score(&leader.card);
+            let real = list.score_against_opponents(&leader.card);
             self.score = (leader.merit + real.unwrap_or(whole) - whole).clamp(0.0, 300.0);
         }
     }

@@ -1,25 +1,32 @@
-//! The search that tuning and evolving share. docs/search.md explains the method.
+//! The search that tuning and evolving share: an island model with racing. docs/search.md explains it.
 //!
-//! An [island](island) keeps a few candidates, and races their children against them on a
-//! [course](course) of short bouts. A [`Search`] gives its islands work a season at a time, and more
-//! and more of it to the best. Its [finals](finals) choose the winners, and test them afresh.
+//! | Step | Method | Where |
+//! |---|---|---|
+//! | A child plays the same bouts as its parent, until it is clearly behind | Racing, with common random numbers | `bouts` |
+//! | A few candidates breed among themselves | A steady-state population | `island` |
+//! | The islands are given work an epoch at a time, and the worst are left behind | The island model | `search`, `epoch` |
+//! | The winners are chosen | Successive halving, with stratified opponents | `halving`, `strata` |
+//! | They lose what does nothing | Pruning | `finals` |
+//! | They are scored afresh | A paired sequential test, and a hold-out set | `final_test` |
 
+mod bouts;
 mod breed;
-mod course;
+mod budget;
+mod epoch;
+mod final_test;
 mod finals;
+mod halving;
 mod island;
-mod panel;
-mod play_off;
+mod outcome;
+mod plan;
 mod progress;
-mod purse;
 mod search;
-mod season;
 mod state;
-mod verdict;
+mod strata;
 
 pub use breed::{Breed, Random};
+pub use outcome::{Baseline, Effort, Finalist, Outcome};
+pub use plan::{Opponents, Plan};
 pub use progress::{Ancestor, IslandProgress, Point, Progress};
-pub use search::{Opponents, Plan, Search};
-pub use season::Season;
+pub use search::Search;
 pub(crate) use state::pack;
-pub use verdict::{Baseline, Effort, Estimate, Finalist, Outcome};

@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// How a search stands between two seasons.
+/// How a search stands between two epochs.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Progress {
     /// The share of the search that is done, from 0 to 1.
     pub done: f64,
@@ -22,7 +21,6 @@ pub struct Progress {
 
 /// How one island stands.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct IslandProgress {
     /// Its number, from 1.
     pub island: usize,
@@ -36,7 +34,6 @@ pub struct IslandProgress {
 
 /// The leader's score at one time.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Point {
     /// The rounds that the search had played.
     pub rounds: u64,
@@ -59,7 +56,6 @@ impl Point {
 
 /// One step in the descent of a candidate.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Ancestor {
     /// How many generations it is from the founder.
     pub generation: u64,

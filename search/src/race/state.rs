@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::course::Cost;
+use super::breed::can_play;
+use super::budget::{Cost, is_a_count};
 use super::island::Island;
 use super::{Breed, Plan, Point};
 use crate::Error;
@@ -19,9 +20,9 @@ const VERSION: u8 = 2;
 /// All that a search has found.
 #[derive(Serialize, Deserialize)]
 pub(super) struct State<G> {
-    pub seasons: u64,
+    pub epochs: u64,
     pub spent: Cost,
-    /// The time that it had taken after its last season.
+    /// The time that it had taken after its last epoch.
     pub elapsed: Duration,
     pub islands: Vec<Island<G>>,
     /// Leaders of the past, oldest first.
@@ -99,7 +100,7 @@ impl<G: Serialize + DeserializeOwned> State<G> {
     /// A checksum shows only that the bytes are those that were written.
     fn is_sound<B: Breed<Genome = G>>(&self, breed: &B) -> bool {
         let counts = [
-            self.seasons,
+            self.epochs,
             self.fruitless,
             self.census.played,
             self.census.refused,
@@ -124,7 +125,7 @@ impl<G> State<G> {
         G: Into<New>,
     {
         State {
-            seasons: self.seasons,
+            epochs: self.epochs,
             spent: self.spent,
             elapsed: self.elapsed,
             islands: self.islands.into_iter().map(Island::migrated).collect(),
@@ -134,16 +135,6 @@ impl<G> State<G> {
             fruitless: self.fruitless,
         }
     }
-}
-
-/// Whether a search could have counted so far, and can go on without overflowing.
-pub(super) fn is_a_count(number: u64) -> bool {
-    number < 1 << 56
-}
-
-/// Whether a saved candidate is one that could have played.
-pub(super) fn can_play<B: Breed>(breed: &B, genome: &B::Genome) -> bool {
-    breed.is_sound(genome) && breed.warrior(genome).is_some()
 }
 
 fn damaged() -> Error {

@@ -36,7 +36,6 @@ impl FromStr for Vary {
 
 /// One value for each constant that is varied. It displays as `step=3044 gap=12`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Values(pub Vec<(String, i64)>);
 
 impl fmt::Display for Values {

@@ -2,7 +2,7 @@
 
 use ferromars_asm::{Assembly, LoadError, Loader, SourceMap, Warrior};
 use ferromars_engine::Contest;
-use ferromars_engine::tournament::Budget;
+use ferromars_engine::scoring::Budget;
 use rand::{RngExt, SeedableRng};
 
 use super::written::standing_alone;
@@ -59,7 +59,7 @@ impl Tuner {
         let mut others = (0..TRIES).filter_map(|_| tuner.assemble(&tuner.space.draw(random)).ok());
         if let Some(sample) = original.or_else(|| others.next()) {
             tuner.check_constants(&sample.map)?;
-            tuner.remembers = contest.machine().remembers(&sample.warrior);
+            tuner.remembers = contest.arena().remembers(&sample.warrior);
         }
         tuner.own_values = tuner.find_own_values(&calculator);
         Ok(tuner)

@@ -1,15 +1,18 @@
 /** What the page and its workers say to each other. */
 
-export interface Briefing {
+/** All that is needed to make a trial. */
+export interface Recipe {
   module: WebAssembly.Module;
   scene: string;
   isRoundRobin: boolean;
+  margin?: number;
 }
 
-/** The number of a match to play. The first order also has the briefing. */
+/** A parcel to play. A worker's first order also has the recipe. */
 export interface Order {
-  match: number;
-  briefing?: Briefing;
+  briefing: Uint8Array;
+  parcel: Uint8Array;
+  recipe?: Recipe;
 }
 
-export type Report = { match: number; outcomes: Uint8Array } | { error: string };
+export type Report = { played: Uint8Array } | { error: string };

@@ -4,7 +4,7 @@ import { builtIns, Trial } from "../../generated/ferromars_web";
 import { byId, element, onClick, setText } from "../dom";
 import type { Playback } from "../playback";
 import { builtIn, type Scene, toJson, type Warrior } from "../scene";
-import { capitalised, counted, messageOf } from "../words";
+import { capitalised, messageOf } from "../words";
 import type { Workbench } from "../workbench";
 import { playAll } from "./pool";
 import { rankingTable, scoreTable } from "./tables";
@@ -21,7 +21,11 @@ export class Scoring {
   ) {
     onClick("start-score", () => void this.start(false));
     onClick("start-rank", () => void this.start(true));
-    onClick("cancel", () => this.running?.abort());
+    onClick("cancel", () => this.running?.abort("enough"));
+    byId("margin").addEventListener("change", () => {
+      const isSampled = byId<HTMLSelectElement>("margin").value !== "";
+      Object.assign(byId("share-placements"), { disabled: isSampled, checked: false });
+    });
     byId("against-mine").addEventListener("change", () => this.listOpponents());
     workbench.shelf.changed.listen(() => this.listOpponents());
     workbench.seatChosen.listen(() => this.listOpponents());
@@ -78,18 +82,18 @@ export class Scoring {
     let trial: Trial | undefined;
     byId("results").replaceChildren();
     try {
-      const briefing = { module: this.module, scene: toJson(scene), isRoundRobin };
-      trial = new Trial(briefing.scene, isRoundRobin);
+      const margin = Number(byId<HTMLSelectElement>("margin").value) || undefined;
+      const recipe = { module: this.module, scene: toJson(scene), isRoundRobin, margin };
+      trial = new Trial(recipe.scene, isRoundRobin, margin);
       const progress = byId<HTMLProgressElement>("progress");
-      const matches = counted(trial.matches(), "match");
-      Object.assign(progress, { max: trial.matches(), value: 0 });
-      this.showBusy(true, `Playing ${matches}…`);
-      await playAll(trial, briefing, signal, (played) => (progress.value = played));
+      progress.value = 0;
+      this.showBusy(true, margin ? `Sampling to ± ${margin}…` : "Playing…");
+      await playAll(trial, recipe, signal, (share) => (progress.value = share));
+      // Only a sample is fair to all when it is cut short.
+      if (signal.aborted && !(margin && signal.reason === "enough")) throw new Error("cancelled");
       this.showResults(trial, scene, isRoundRobin);
-      this.showBusy(
-        false,
-        `Played ${matches}. The true score is within the ± nineteen times in twenty.`,
-      );
+      const promise = "The true score is within the ± nineteen times in twenty.";
+      this.showBusy(false, `${trial.summary()}. ${promise}`);
     } catch (error) {
       this.showBusy(false, `${capitalised(messageOf(error))}.`);
     } finally {

@@ -1,43 +1,59 @@
-/** Shares a trial's matches among workers. */
+/** The driver that plays a job on Web Workers. */
 
 import type { Trial } from "../../generated/ferromars_web";
-import type { Briefing, Order, Report } from "./messages";
+import type { Order, Recipe, Report } from "./messages";
 
 const MOST_WORKERS = 16;
 
-/** Plays every match and records it in `trial`. It fails at once if `signal` is aborted. */
+/** One worker, which plays one parcel at a time. */
+class Hand {
+  readonly worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+
+  constructor(private recipe: Recipe | undefined) {}
+
+  play(briefing: Uint8Array, parcel: Uint8Array): Promise<Uint8Array> {
+    this.worker.postMessage({ briefing, parcel, recipe: this.recipe } satisfies Order);
+    this.recipe = undefined;
+    return new Promise((resolve, reject) => {
+      this.worker.onerror = () => reject(new Error("a worker could not be started"));
+      this.worker.onmessage = ({ data }: MessageEvent<Report>) =>
+        "error" in data ? reject(new Error(data.error)) : resolve(data.played);
+    });
+  }
+}
+
+/**
+ * Plays wave after wave. If `signal` is aborted it ends at once, and the trial keeps what was
+ * finished. `onProgress` hears the share of the present wave that is done.
+ */
 export async function playAll(
   trial: Trial,
-  briefing: Briefing,
+  recipe: Recipe,
   signal: AbortSignal,
-  onProgress: (played: number) => void,
+  onProgress: (share: number) => void,
 ): Promise<void> {
-  const matches = trial.matches();
-  const count = Math.min(navigator.hardwareConcurrency || 2, MOST_WORKERS, matches);
-  const workers = Array.from(
-    { length: count },
-    () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }),
-  );
-  let begun = 0;
-  let played = 0;
+  const most = Math.min(navigator.hardwareConcurrency || 2, MOST_WORKERS);
+  const aborted = new Promise((resolve) => signal.addEventListener("abort", resolve));
+  const hands: Hand[] = [];
   try {
-    await new Promise<void>((resolve, reject) => {
-      signal.addEventListener("abort", () => reject(new Error("cancelled")));
-      for (const worker of workers) {
-        const order = (extra: Partial<Order>): void =>
-          worker.postMessage({ match: begun++, ...extra });
-        worker.onerror = () => reject(new Error("a worker could not be started"));
-        worker.onmessage = ({ data }: MessageEvent<Report>) => {
-          if ("error" in data) return reject(new Error(data.error));
-          if (begun < matches) order({});
-          trial.record(data.match, data.outcomes);
-          onProgress(++played);
-          if (played === matches) resolve();
-        };
-        order({ briefing });
-      }
-    });
+    while (!signal.aborted) {
+      const parcels = trial.send(most);
+      if (parcels === undefined) return;
+      while (hands.length < Math.min(most, parcels)) hands.push(new Hand(recipe));
+      const briefing = trial.briefing();
+      let begun = 0;
+      let played = 0;
+      const work = async (hand: Hand): Promise<void> => {
+        while (begun < parcels) {
+          const number = begun++;
+          trial.record(number, await hand.play(briefing, trial.parcel(number)));
+          onProgress(++played / parcels);
+        }
+      };
+      await Promise.race([Promise.all(hands.map(work)), aborted]);
+      trial.receive();
+    }
   } finally {
-    for (const worker of workers) worker.terminate();
+    for (const { worker } of hands) worker.terminate();
   }
 }

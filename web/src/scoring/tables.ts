@@ -55,12 +55,13 @@ export function scoreTable(
         String(round),
       );
     });
-    return row([standing.name], [standing.score.toFixed(1)], [bar(standing)], links);
+    return row([standing.name], [withMargin(standing.score, standing.margin)], [bar(standing)], links);
   });
+  const hint = matchUps.some(([, lost]) => lost.length) ? " Choose a lost round to see why." : "";
   const total = element("b", { id: "total" }, withMargin(candidate.score, candidate.margin));
   return [
     element("p", { className: "total" }, `${candidate.name} scores `, total),
-    element("p", { className: "quiet" }, `${record(candidate)}. Choose a lost round to see why.`),
+    element("p", { className: "quiet" }, `${record(candidate)}.${hint}`),
     table(["Against", "Score", "Won · tied · lost", "Lost rounds"], rows),
   ];
 }

@@ -1,4 +1,4 @@
-/** Plays matches, off the page's own thread. */
+/** Plays parcels, off the page's own thread. */
 
 import { initSync, Trial } from "../../generated/ferromars_web";
 import { messageOf } from "../words";
@@ -6,13 +6,13 @@ import type { Order, Report } from "./messages";
 
 let trial: Trial;
 
-function play({ match, briefing }: Order): Report {
+function play({ briefing, parcel, recipe }: Order): Report {
   try {
-    if (briefing) {
-      initSync({ module: briefing.module });
-      trial = new Trial(briefing.scene, briefing.isRoundRobin);
+    if (recipe) {
+      initSync({ module: recipe.module });
+      trial = new Trial(recipe.scene, recipe.isRoundRobin, recipe.margin);
     }
-    return { match, outcomes: trial.play(match) };
+    return { played: trial.play(briefing, parcel) };
   } catch (error) {
     return { error: messageOf(error) };
   }

@@ -49,7 +49,7 @@ fn start(scene: &Scene) -> Result<Debugger> {
     }
     let remembers = players
         .iter()
-        .any(|it| contest.machine().remembers(&it.warrior));
+        .any(|it| contest.arena().remembers(&it.warrior));
     let last_round = MOST_STEPS_REPLAYED / (contest.rules().cycles() * seats as u64).max(1);
     if remembers && u64::from(scene.round) > last_round {
         return refuse(format!(

@@ -1,8 +1,9 @@
-//! A score or a ranking, as matches that workers can play one at a time.
+//! A score or a ranking, as a job whose parcels workers play.
 
-use ferromars_asm::{Warrior, text};
-use ferromars_engine::tournament::{Duel, Score};
-use ferromars_engine::{Contest, Outcomes, Sharing, Tally};
+use ferromars_asm::text;
+use ferromars_engine::job::Driver;
+use ferromars_engine::scoring::{Aim, Score, Tournament};
+use ferromars_engine::{Sharing, Tally};
 use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
@@ -10,16 +11,16 @@ use wasm_bindgen::prelude::*;
 use crate::Result;
 use crate::scenes::{self, blame, refuse};
 
-/// The page and each worker make the same one. Workers play its matches, and the page records them.
+/// The page and each worker make the same one. The page sends its waves, and workers play their parcels.
 #[wasm_bindgen]
 pub struct Trial {
-    contest: Contest,
-    warriors: Vec<Warrior>,
+    tournament: Box<dyn Tournament>,
     /// Each warrior's index in the scene.
     indices: Vec<usize>,
     skipped: Vec<String>,
-    pairs: Vec<[usize; 2]>,
-    played: Vec<Duel>,
+    /// The parcels of the present wave: each as it was sent, until it has been played.
+    parcels: Vec<Vec<u8>>,
+    briefing: Vec<u8>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -45,9 +46,9 @@ pub struct Scorecard {
 #[wasm_bindgen]
 impl Trial {
     /// Either all of a scene's warriors play each other, or the first plays each of the rest. Any
-    /// other that cannot play is skipped.
+    /// other that cannot play is skipped. With a `margin`, it samples.
     #[wasm_bindgen(constructor)]
-    pub fn new(scene: &str, is_round_robin: bool) -> Result<Self> {
+    pub fn new(scene: &str, is_round_robin: bool, margin: Option<f64>) -> Result<Self> {
         const MOST_WARRIORS: usize = 1000;
         let scene = scenes::read(scene)?;
         let mut contest = scenes::contest(&scene, 2)?;
@@ -80,22 +81,18 @@ impl Trial {
         if warriors.len() < 2 {
             return refuse("there is no opponent that suits these rules".into());
         }
-        let pairs = match is_round_robin {
-            true => contest.round_robin(&Vec::from_iter(&warriors))?,
-            false => (1..warriors.len()).map(|opponent| [0, opponent]).collect(),
+        let aim = Aim {
+            margin,
+            ..Aim::default()
         };
+        let candidates = usize::from(!is_round_robin);
         Ok(Self {
-            contest,
-            warriors,
+            tournament: contest.tournament(&Vec::from_iter(&warriors), candidates, aim)?,
             indices,
             skipped,
-            pairs,
-            played: Vec::new(),
+            parcels: Vec::new(),
+            briefing: Vec::new(),
         })
-    }
-
-    pub fn matches(&self) -> usize {
-        self.pairs.len()
     }
 
     /// Why each warrior that takes no part does not.
@@ -103,68 +100,93 @@ impl Trial {
         self.skipped.clone()
     }
 
-    /// Plays one match, and gives its outcomes.
-    pub fn play(&self, number: usize) -> Result<Vec<u8>> {
-        let [first, second] = self.pairs[number].map(|index| &self.warriors[index]);
-        let outcomes = self.contest.schedule().battle(&[first, second])?;
-        Ok(outcomes.as_bytes().to_vec())
+    /// Begins the next wave, if there is one, and gives the number of its parcels.
+    pub fn send(&mut self, workers: usize) -> Result<Option<usize>> {
+        let shipment = self.tournament.send(workers, &Driver::default())?;
+        Ok(shipment.map(|shipment| {
+            (self.briefing, self.parcels) = (shipment.briefing, shipment.parcels);
+            self.parcels.len()
+        }))
     }
 
-    pub fn record(&mut self, number: usize, outcomes: &[u8]) -> Result<()> {
-        let Some(outcomes) = Outcomes::from_bytes(2, self.contest.rounds(), outcomes) else {
-            return refuse("a worker played another match".into());
-        };
-        let seats = self.pairs[number];
-        // Workers finish in any order, and sums of fractions depend on theirs.
-        let place = self.played.partition_point(|duel| duel.seats < seats);
-        self.played.insert(place, Duel { seats, outcomes });
-        Ok(())
+    pub fn briefing(&self) -> Vec<u8> {
+        self.briefing.clone()
+    }
+
+    pub fn parcel(&self, number: usize) -> Vec<u8> {
+        self.parcels[number].clone()
+    }
+
+    /// A worker's part.
+    pub fn play(&self, briefing: &[u8], parcel: &[u8]) -> Result<Vec<u8>> {
+        Ok(self
+            .tournament
+            .play_parcel(briefing, parcel, &Driver::default())?)
+    }
+
+    pub fn record(&mut self, number: usize, played: Vec<u8>) {
+        self.parcels[number] = played;
+    }
+
+    /// Ends the wave, with whatever has been recorded.
+    pub fn receive(&mut self) -> Result<()> {
+        Ok(self.tournament.receive(&self.parcels, &Driver::default())?)
+    }
+
+    /// What has been played, in words.
+    pub fn summary(&self) -> String {
+        match self.tournament.sampling() {
+            None => format!(
+                "Played {}",
+                text::counted(self.tournament.duels().count(), "match")
+            ),
+            Some(sampling) if sampling.exact => "Played every placement".into(),
+            Some(sampling) => format!("Sampled from {} rounds", sampling.rounds_played),
+        }
     }
 
     /// Every warrior, best first.
     pub fn ranking(&self) -> Result<Vec<Ts<Standing>>> {
-        let warriors = Vec::from_iter(&self.warriors);
-        let ranking = self
-            .contest
-            .schedule()
-            .standings(&warriors, &self.played)
-            .ranking();
         let standing = |(index, score)| Ok(self.standing(index, score).into_ts()?);
-        ranking.into_iter().map(standing).collect()
+        self.tournament
+            .ranking()
+            .into_iter()
+            .map(standing)
+            .collect()
     }
 
-    /// How the first warrior has done in the matches that are recorded.
-    pub fn scorecard(&self) -> Result<Ts<Scorecard>> {
+    /// How the first warrior has done. Sampled rounds have no numbers, so none of those is listed.
+    pub fn scorecard(&mut self) -> Result<Ts<Scorecard>> {
         const MOST_LOSSES_LISTED: usize = 3;
-        let warriors = Vec::from_iter(&self.warriors);
-        let standings = self.contest.schedule().standings(&warriors, &self.played);
-        let mut match_ups = Vec::new();
-        for Duel {
-            seats: [_, opponent],
-            outcomes,
-        } in &self.played
+        let mut losses = Vec::new();
+        for outcomes in self
+            .tournament
+            .as_matches()
+            .iter()
+            .flat_map(|it| it.outcomes())
         {
-            let score = standings.score_against(0, |index| index == *opponent);
-            let lost = (0..outcomes.rounds()).filter(|&round| !outcomes.scored(round, 0));
-            let lost = lost.take(MOST_LOSSES_LISTED).map(|round| round + 1);
-            match_ups.push((self.standing(*opponent, score), lost.collect()));
+            let lost = (1..=outcomes.rounds()).filter(|&round| !outcomes.scored(round - 1, 0));
+            losses.push(Vec::from_iter(lost.take(MOST_LOSSES_LISTED)));
         }
-        let candidate = self.standing(0, standings.score(0));
-        Ok(Scorecard {
-            candidate,
-            match_ups,
-        }
-        .into_ts()?)
+        losses.resize(self.indices.len(), Vec::new());
+        let scores = (1..).zip(self.tournament.scores_by_opponent(0));
+        let standings = scores.map(|(opponent, score)| self.standing(opponent, score));
+        let scorecard = Scorecard {
+            candidate: self.standing(0, self.tournament.score(0)),
+            match_ups: standings.zip(losses).collect(),
+        };
+        Ok(scorecard.into_ts()?)
     }
 
     fn standing(&self, index: usize, score: Score) -> Standing {
+        let warrior = &self.tournament.roster().warriors[index];
         let Tally {
             wins, ties, losses, ..
-        } = score.tally;
+        } = score.results();
         Standing {
             index: self.indices[index],
-            name: text::clipped(&text::printable(self.warriors[index].name())),
-            score: score.value(),
+            name: text::clipped(&text::printable(warrior.name())),
+            score: score.mean,
             margin: score.margin,
             wins,
             ties,

@@ -4,6 +4,7 @@ mod report;
 mod trace;
 
 use anyhow::Result;
+use ferromars_engine::job::Driver;
 use ferromars_league::entrants::warriors;
 use ferromars_league::report::Battle;
 use ferromars_league::{Entrant, Setup};
@@ -11,7 +12,8 @@ use ferromars_league::{Entrant, Setup};
 use crate::failure::usage;
 use crate::loading;
 use crate::options::{MatchOptions, PlacementOptions, RunOptions, Seats};
-use crate::output::{Progress, Report, messages};
+use crate::output::{Report, messages};
+use crate::running::Follower;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -54,12 +56,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         );
     }
 
-    let play = if arguments.detail {
-        Battle::play_in_detail
-    } else {
-        Battle::play
-    };
-    let report = play(setup.contest(), &entrants, &Progress::for_matches())?;
+    let report = Battle::play(
+        setup.contest(),
+        &entrants,
+        arguments.detail,
+        &Driver::monitored(&Follower::default()),
+    )?;
     report.print(&arguments.run)
 }
 

@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use anyhow::Result;
 use ferromars_debugger::{Written, step_with_values};
 use ferromars_engine::{Contest, Stepper};
-use ferromars_league::entrants::warriors;
+use ferromars_league::Entrant;
+use ferromars_league::entrants::{blame, warriors};
 use ferromars_league::export::write_json;
-use ferromars_league::{Entrant, Error};
 use serde::Serialize;
 
 use crate::options::Format;
@@ -92,7 +92,7 @@ pub fn print(
         },
     );
     printed.map_err(|error| match error.downcast() {
-        Ok(refusal) => Error::blaming(refusal, entrants).into(),
+        Ok(refusal) => blame(entrants)(refusal).into(),
         Err(other) => other,
     })
 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValuesParser;
 use clap::{ArgGroup, value_parser};
+use ferromars_benches::{Bench, Draw, Race, Rival, Track, Workload};
 use ferromars_engine::Engine;
-use ferromars_league::bench::{Bench, Draw, Race, Rival, Track, Workload};
 
 use crate::failure::usage;
 use crate::loading;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use ferromars_asm::text;
-use ferromars_league::bench::{Bench, Platform, Race, Verdict};
+use ferromars_benches::{Bench, Finding, Platform, Race};
 use serde::Serialize;
 
 use crate::output::{Report, Table};
@@ -68,8 +68,8 @@ impl Report for Race {
             for row in rows {
                 let speed = row.speed;
                 let verdict = match speed.verdict {
-                    Verdict::Faster => "faster",
-                    Verdict::Slower => "slower",
+                    Finding::Faster => "faster",
+                    Finding::Slower => "slower",
                     _ => "no difference",
                 };
                 table.row(&[

@@ -11,9 +11,9 @@ use std::time::Instant;
 use anyhow::{Result, anyhow, bail};
 use ferromars_asm::Warrior;
 use ferromars_asm::text::counted;
-use ferromars_engine::tournament::Budget;
+use ferromars_engine::scoring::Budget;
 use ferromars_league::report::Header;
-use ferromars_league::{Entrant, Entry, Field, Setup, file};
+use ferromars_league::{Entrant, Entrants, Entry, Setup, file};
 use ferromars_search::{Evolver, Genome, Opponents, Search, Start};
 
 use self::live::Live;
@@ -135,14 +135,14 @@ impl Arguments {
     }
 
     fn opponents(&self, setup: &Setup, against: &[Entry], test: &[Entry]) -> Result<Opponents> {
-        let warriors = |field: Field| -> Vec<Warrior> {
+        let warriors = |field: Entrants| -> Vec<Warrior> {
             field.entrants.into_iter().map(|it| it.warrior).collect()
         };
         let mut training = if self.no_opponents {
             Vec::new()
         } else if against.is_empty() {
             // Under rules that no built-in warrior suits, it plays itself.
-            warriors(Field::load(&setup.for_opponents(), &[]))
+            warriors(Entrants::load(&setup.for_opponents(), &[]))
         } else {
             warriors(loading::load_opponents(setup, against, &[])?)
         };

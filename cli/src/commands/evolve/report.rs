@@ -4,14 +4,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use ferromars_asm::text::counted;
+use ferromars_engine::scoring::Score;
 use ferromars_league::html::EvolutionPage;
 use ferromars_league::report::Header;
 use ferromars_league::{Result, file};
-use ferromars_search::{Baseline, Effort, Estimate, Evolver, Finalist, Genome, Outcome, Point};
+use ferromars_search::{Baseline, Effort, Evolver, Finalist, Genome, Outcome, Point};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::output::{Report, Table, estimated};
+use crate::output::{Report, Table};
 
 #[derive(Serialize)]
 pub struct EvolveReport {
@@ -43,17 +44,17 @@ impl Winner {
             "file": self.file,
             "length": self.length,
             "origin": finalist.origin,
-            "score": finalist.all.score,
+            "score": finalist.all.mean,
             "margin": finalist.all.margin,
         });
-        for (key, estimate) in self.groups() {
-            row[key] = estimate.map(|it| it.score).into();
-            row[format!("{key}_margin")] = estimate.and_then(|it| it.margin).into();
+        for (key, score) in self.groups() {
+            row[key] = score.map(|it| it.mean).into();
+            row[format!("{key}_margin")] = score.and_then(|it| it.margin).into();
         }
         row
     }
 
-    fn groups(&self) -> [(&'static str, Option<Estimate>); 3] {
+    fn groups(&self) -> [(&'static str, Option<Score>); 3] {
         [
             ("training", self.finalist.training),
             ("set_aside", self.finalist.set_aside),
@@ -130,29 +131,27 @@ impl EvolveReport {
             0 => "this run's champions".into(),
             count => counted(count, "opponent"),
         };
-        let score = estimated(best.all);
+        let score = best.all;
         let mut lines = vec![format!(
             "In a fresh test the winner scores {score} against {everyone}."
         )];
-        if let Some(unseen) = best.set_aside {
-            let score = estimated(unseen);
+        if let Some(score) = best.set_aside {
             lines.push(format!(
                 "It scores {score} against the {set_aside} that it was not trained on."
             ));
         }
-        if let Some(Estimate {
-            score,
+        if let Some(Score {
+            mean,
             margin: Some(margin),
             ..
         }) = best.gap
         {
-            lines.push(match score > margin {
+            lines.push(match mean > margin {
                 true => "The gap is more than chance: it suits its training too well. Give it more opponents.".into(),
                 false => "The gap between training and test is no more than the choice of opponents explains.".into(),
             });
         }
         if let Some(Baseline { all, gain, .. }) = self.baseline {
-            let [all, gain] = [all, gain].map(estimated);
             lines.push(format!(
                 "The warrior that it started from scores {all}, so the gain is {gain}."
             ));
@@ -173,11 +172,12 @@ impl EvolveReport {
         ];
         let mut table = Table::new(&headings);
         for (place, winner) in (1..).zip(&self.winners) {
-            let or_dash = |(_, estimate): (_, Option<_>)| estimate.map_or("-".into(), estimated);
+            let or_dash =
+                |(_, score): (_, Option<Score>)| score.map_or("-".into(), |it| it.to_string());
             let [training, set_aside, gap] = winner.groups().map(or_dash);
             table.row(&[
                 &place,
-                &estimated(winner.finalist.all),
+                &winner.finalist.all,
                 &training,
                 &set_aside,
                 &gap,

@@ -3,21 +3,20 @@
 mod report;
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Subcommand};
-use ferromars_league::hill::{Customs, Folder, Hill, Migration, Sources, Submission};
+use ferromars_league::hill::{Hill, Keeper, Migration, Notice, Policy, Sources, Submission};
 use ferromars_league::html::Page;
-use ferromars_league::report::{Identity, RoundRobin};
-use ferromars_league::{Entry, Error, Field, Setup, file};
+use ferromars_league::report::Identity;
+use ferromars_league::{Entrants, Entry, Error, Setup, file};
 
-use self::report::{History, Upgrade};
-use crate::failure::usage;
+use self::report::History;
+use crate::loading;
 use crate::options::{MatchOptions, PlayerOptions, RunOptions, ScoringOptions, SeedChoice};
 use crate::output::{Report, messages};
-use crate::{loading, running};
+use crate::running::{Follower, note_store_use};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -64,7 +63,7 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
         #[command(flatten)]
-        customs: CustomOptions,
+        policy: PolicyOptions,
     },
 }
 
@@ -81,13 +80,13 @@ impl Common {
     /// The options of a report, which has the hill's title unless it is given another.
     fn for_hill(&self, hill: &Hill) -> RunOptions {
         let mut run = self.run.clone();
-        run.title = run.title.or(hill.customs().title.clone());
+        run.title = run.title.or(hill.policy().title.clone());
         run
     }
 }
 
 #[derive(Args)]
-pub struct CustomOptions {
+pub struct PolicyOptions {
     /// The warriors that one player may have, or 0 for any number; a new one replaces the oldest
     #[arg(long, value_name = "N")]
     per_player: Option<u16>,
@@ -95,14 +94,14 @@ pub struct CustomOptions {
     scoring: ScoringOptions,
 }
 
-impl CustomOptions {
-    fn applied_to(&self, mut customs: Customs, run: &RunOptions) -> Customs {
-        customs.scoring = self.scoring.applied_to(customs.scoring);
+impl PolicyOptions {
+    fn applied_to(&self, mut policy: Policy, run: &RunOptions) -> Policy {
+        policy.scoring = self.scoring.applied_to(policy.scoring);
         if let Some(most) = self.per_player {
-            customs.per_player = (most > 0).then_some(most.into());
+            policy.per_player = (most > 0).then_some(most.into());
         }
-        customs.title = run.title.clone().or(customs.title);
-        customs
+        policy.title = run.title.clone().or(policy.title);
+        policy
     }
 }
 
@@ -118,7 +117,7 @@ pub struct Create {
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     size: u16,
     #[command(flatten)]
-    customs: CustomOptions,
+    policy: PolicyOptions,
     #[command(flatten)]
     players: PlayerOptions,
     #[command(flatten)]
@@ -146,125 +145,147 @@ pub struct Submit {
 }
 
 pub fn run(command: &Command) -> Result<()> {
+    let common = match command {
+        Command::Create(arguments) => &arguments.common,
+        Command::Submit(arguments) => &arguments.common,
+        Command::History(common)
+        | Command::Remove { common, .. }
+        | Command::Show { common, .. }
+        | Command::Publish { common, .. }
+        | Command::Upgrade { common, .. } => common,
+    };
+    common.run.start_threads()?;
+    let follower = Follower::default();
+    let keeper = Keeper {
+        path: &common.folder,
+        monitor: &follower,
+        on_notice: &|notice| say(notice, &follower),
+    };
     match command {
-        Command::Create(arguments) => create(arguments),
-        Command::Submit(arguments) => submit(arguments),
-        Command::Remove { common, warrior } => remove(common, warrior),
-        Command::Show { common, html } => show(common, html.as_deref()),
-        Command::History(common) => history(common),
+        Command::Create(arguments) => create(keeper, arguments),
+        Command::Submit(arguments) => submit(keeper, arguments),
+        Command::Remove { warrior, .. } => {
+            let (hill, report, member) = keeper.remove(warrior)?;
+            let lost = format!(
+                "{} was removed, but the report is lost",
+                member.entrant.file
+            );
+            report.print(&common.for_hill(&hill)).context(lost)
+        }
+        Command::Show { html, .. } => show(keeper, common, html.as_deref()),
+        Command::History(_) => {
+            let (_, hill) = keeper.open()?;
+            let history = hill.history();
+            History { history }.print(&common.for_hill(&hill))
+        }
         Command::Publish {
-            common,
             site,
             sources,
             page,
+            ..
         } => {
             let sources = match page {
                 Some(page) => Sources::Playable(page.clone()),
                 None if *sources => Sources::Shown,
                 None => Sources::Hidden,
             };
-            publish(common, site, &sources)
+            let (hill, report) = keeper.publish(common.run.title.as_deref(), &sources, site)?;
+            let index = file::name(&site.join("index.html"));
+            messages::note(format_args!("wrote the site: open {index}"));
+            report.print(&common.for_hill(&hill))
         }
-        Command::Upgrade { common, customs } => upgrade(common, customs),
+        Command::Upgrade { policy, .. } => {
+            let (hill, report) = keeper.upgrade(|old| policy.applied_to(old, &common.run))?;
+            let printed = report.print(&common.for_hill(&hill));
+            printed.context("the hill is upgraded, but the report is lost")
+        }
     }
 }
 
-fn say_waiting() {
-    messages::note("waiting for another change to this hill");
-}
-
-/// Says if opening a hill has migrated it.
-fn noted((folder, hill): (Folder, Hill)) -> (Folder, Hill) {
-    if let Some(migration) = folder.migration() {
-        let until = match migration {
-            Migration::Saved => "from now on",
-            Migration::InMemory => "for this run alone, since its folder is read-only",
-        };
-        messages::note(format_args!(
-            "this hill of format 1 has format 2 and a new seed {until}"
-        ));
+fn say(notice: Notice, follower: &Follower) {
+    match notice {
+        Notice::Waiting => messages::note("waiting for another change to this hill"),
+        Notice::Migrated(migration) => {
+            let until = match migration {
+                Migration::Saved => "from now on",
+                Migration::InMemory => "for this run alone, since its folder is read-only",
+            };
+            messages::note(format_args!(
+                "this hill of format 1 has format 2 and a new seed {until}"
+            ));
+        }
+        Notice::Challenging(Submission { entrant, .. }, hill) => {
+            messages::diagnostics(&entrant.file, &entrant.warnings);
+            let members = hill.members().iter().map(|member| &member.entrant);
+            loading::warn_of_forfeits(hill.contest(), members.chain([entrant]));
+        }
+        Notice::Played(used) => {
+            follower.progress.clear();
+            note_store_use(used, "match");
+        }
+        Notice::Surplus(member) => {
+            let name = Identity::from(&member.entrant).label();
+            messages::note(format_args!("{name} does not make the hill"));
+        }
     }
-    (folder, hill)
 }
 
-fn standings(folder: &Folder, hill: &Hill) -> Result<RoundRobin> {
-    running::follow_hill(folder, hill, None, |schedule| hill.standings(schedule))
-}
-
-fn create(arguments: &Create) -> Result<()> {
-    let common = &arguments.common;
-    common.run.start_threads()?;
+fn create(keeper: Keeper, arguments: &Create) -> Result<()> {
+    let run = &arguments.common.run;
     let mut matches = arguments.matches.clone();
     matches.seed.get_or_insert(SeedChoice::Random);
     let options = matches.to_options()?;
-    if matches.pmars_seed.is_some() || !options.definitions.is_empty() {
-        return Err(usage("a hill takes neither --pmars-seed nor -D"));
-    }
     let players = arguments.players.to_players()?;
-    let mut entries = loading::search_players(
-        &Entry::all(&arguments.founders),
-        players.as_ref(),
-        options.machine,
-    )?;
+    let founders = Entry::all(&arguments.founders);
+    let mut entries = loading::search_players(&founders, players.as_ref(), options.machine)?;
     if let Some(players) = &players {
         players.keep_chosen(&mut entries, &arguments.founders);
     }
     let setup = loading::setup(&options, &entries, 2)?;
-    let mut customs = Customs::default();
-    customs.scoring = setup.scoring();
-    let customs = arguments.customs.applied_to(customs, &common.run);
-    let mut hill = Hill::new(setup.contest(), arguments.size.into(), customs)?;
+    let usual = Policy {
+        scoring: setup.scoring(),
+        ..Policy::default()
+    };
+    let policy = arguments.policy.applied_to(usual, run);
+    let hill = Hill::new(setup.contest(), arguments.size.into(), policy)?;
     let field = if entries.is_empty() {
-        Field::default()
+        Entrants::default()
     } else {
         loading::load_field(&Setup::new(hill.contest().clone())?, &entries)
     };
 
-    let refused = hill.add_founders(&field.entrants)?;
-    let folder = Folder::create(&common.folder, say_waiting)?;
-    for founder in &refused {
+    let unloaded = field.skipped.len();
+    let (_, report) = keeper.found(hill, field)?;
+    for refused in &report.skipped[unloaded..] {
         messages::warning(format_args!(
             "skipping {}: {}",
-            founder.file, founder.reason
+            refused.file, refused.reason
         ));
     }
-    let founded = hill.clone();
-    let surplus = running::follow_hill(&folder, &founded, None, |schedule| {
-        hill.trim(schedule, SystemTime::now())
-    })?;
-    for member in surplus {
-        let name = Identity::from(&member.entrant).label();
-        messages::note(format_args!("{name} does not make the hill"));
-    }
-    folder.save(&hill)?;
-
-    // These matches have just been played, so there is no progress to show.
-    let (mut report, _) = folder.play(&hill, &(), None, |schedule| hill.standings(schedule))?;
-    report.skipped = [field.skipped, refused].concat();
-    report.print(&common.run)
+    report.print(run)
 }
 
-fn submit(arguments: &Submit) -> Result<()> {
-    let common = &arguments.common;
-    common.run.start_threads()?;
-    let (mut folder, mut hill) = noted(Folder::open(&common.folder)?);
-    let submission = arguments.assemble(&hill, folder.read_submission(&arguments.file)?)?;
-    if !submission.is_dry_run {
-        (folder, hill) = Folder::open_to_change(&common.folder, say_waiting)?;
+fn submit(keeper: Keeper, arguments: &Submit) -> Result<()> {
+    let Submit { common, file, .. } = arguments;
+    let mut player = arguments.player.clone();
+    if let Some(players) = arguments.players.to_players()? {
+        let missing = format!("{} is no player's on the roster", file::name(file));
+        player = Some(players.player_of(file).context(missing)?);
     }
-    warn_of(&submission, &hill);
+    let submitted = keeper.submit(|folder, hill| {
+        let mut submission =
+            hill.submission(file, folder.read_submission(file)?, player.as_deref())?;
+        submission.is_dry_run |= arguments.dry_run;
+        if !arguments.force {
+            submission.check_is_addressed_to(hill)?;
+        }
+        Ok(submission)
+    });
+    if let Err(Error::Load { file, error }) = &submitted {
+        messages::diagnostics(file, error.diagnostics());
+    }
+    let (hill, report) = submitted?;
 
-    let trial = submission
-        .is_dry_run
-        .then(|| submission.entrant.warrior.clone());
-    let (report, next) = running::follow_hill(&folder, &hill, trial.as_ref(), |schedule| {
-        hill.challenge(submission, schedule, SystemTime::now())
-    })?;
-    if let Some(next) = next {
-        folder.save(&next)?;
-    }
-    // A slow reader of the report must not keep other challengers waiting.
-    drop(folder);
     for name in &report.failed_kills {
         let cause = match report.challenger.player {
             Some(_) => "this player has no warrior of that name on the hill",
@@ -272,121 +293,26 @@ fn submit(arguments: &Submit) -> Result<()> {
         };
         messages::warning(format_args!("`;kill {name}` is ignored: {cause}"));
     }
-    let printed = report.print(&common.for_hill(&hill));
-    let standing = if report.entered && !report.dry_run {
-        "the warrior did enter"
-    } else {
-        "the challenge was played"
+    let standing = match report.entered && !report.dry_run {
+        true => "the warrior did enter",
+        false => "the challenge was played",
     };
-    printed.with_context(|| {
-        format!(
-            "{standing} ({}), but its report is lost",
-            report::fate(&report)
-        )
-    })
+    let lost = format!(
+        "{standing} ({}), but its report is lost",
+        report::fate(&report)
+    );
+    report.print(&common.for_hill(&hill)).context(lost)
 }
 
-impl Submit {
-    fn assemble(&self, hill: &Hill, source: Vec<u8>) -> Result<Submission> {
-        let mut player = self.player.clone();
-        if let Some(players) = self.players.to_players()? {
-            player = players.player_of(&self.file);
-            if player.is_none() {
-                bail!("{} is no player's on the roster", file::name(&self.file));
-            }
-        }
-        let assembled = hill.submission(&self.file, source, player.as_deref());
-        if let Err(Error::Load { file, error }) = &assembled {
-            messages::diagnostics(file, error.diagnostics());
-        }
-        let mut submission = assembled?;
-        submission.is_dry_run |= self.dry_run;
-        if !self.force {
-            submission.check_is_addressed_to(hill)?;
-        }
-        Ok(submission)
-    }
-}
-
-fn warn_of(submission: &Submission, hill: &Hill) {
-    let entrant = &submission.entrant;
-    messages::diagnostics(&entrant.file, &entrant.warnings);
-    let members = hill.members().iter().map(|member| &member.entrant);
-    loading::warn_of_forfeits(hill.contest(), members.chain([entrant]));
-}
-
-fn remove(common: &Common, warrior: &str) -> Result<()> {
-    common.run.start_threads()?;
-    let (folder, mut hill) = noted(Folder::open_to_change(&common.folder, say_waiting)?);
-    let member = hill.remove(warrior, SystemTime::now())?;
-    folder.save(&hill)?;
-    let report = standings(&folder, &hill)?;
-    drop(folder);
-    let printed = report.print(&common.for_hill(&hill));
-    printed.with_context(|| {
-        format!(
-            "{} was removed, but the report is lost",
-            member.entrant.file
-        )
-    })
-}
-
-fn show(common: &Common, page: Option<&Path>) -> Result<()> {
-    common.run.start_threads()?;
-    let (folder, hill) = noted(Folder::open(&common.folder)?);
+fn show(keeper: Keeper, common: &Common, page: Option<&Path>) -> Result<()> {
+    let (folder, hill) = keeper.open()?;
     if let Some(page) = page {
         file::check_destination_spares_sources(page, &folder.files())?;
     }
     let run = common.for_hill(&hill);
-    standings(&folder, &hill)?.print_with_page(&run, page, |report| {
-        Page::of_round_robin(run.title.as_deref().unwrap_or("Hill"), report)
-    })
-}
-
-fn history(common: &Common) -> Result<()> {
-    let (_, hill) = noted(Folder::open(&common.folder)?);
-    let history = hill.history();
-    History { history }.print(&common.for_hill(&hill))
-}
-
-fn publish(common: &Common, site: &Path, sources: &Sources) -> Result<()> {
-    common.run.start_threads()?;
-    let (folder, hill) = noted(Folder::open_to_publish(&common.folder, say_waiting)?);
-    let run = common.for_hill(&hill);
-    let report = standings(&folder, &hill)?;
-    folder.publish(
-        &hill,
-        &report,
-        run.title.as_deref().unwrap_or("Hill"),
-        sources,
-        site,
-    )?;
-    drop(folder);
-    messages::note(format_args!(
-        "wrote the site: open {}",
-        file::name(&site.join("index.html"))
-    ));
-    report.print(&run)
-}
-
-fn upgrade(common: &Common, customs: &CustomOptions) -> Result<()> {
-    common.run.start_threads()?;
-    let (folder, old) = noted(Folder::open_to_change(&common.folder, say_waiting)?);
-    let (mut hill, mut changes) =
-        old.upgraded(customs.applied_to(old.customs().clone(), &common.run));
-    let before = standings(&folder, &old)?;
-    let mut after = before.clone();
-    if !changes.is_empty() {
-        after = standings(&folder, &hill)?;
-        changes.extend(hill.record_upgrade(&before, &after, SystemTime::now()));
-        folder.save(&hill)?;
-    }
-    drop(folder);
-    let report = Upgrade {
-        standings: after,
-        changes,
-    };
-    report
-        .print(&common.for_hill(&hill))
-        .context("the hill is upgraded, but the report is lost")
+    keeper
+        .standings(&folder, &hill)?
+        .print_with_page(&run, page, |report| {
+            Page::of_round_robin(run.title.as_deref().unwrap_or("Hill"), report)
+        })
 }

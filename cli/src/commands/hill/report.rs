@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use ferromars_asm::text::{self, clipped};
-use ferromars_league::hill::{Challenge, Changes, Event};
-use ferromars_league::report::{Identity, RoundRobin};
+use ferromars_league::hill::{Challenge, Event, Upgrade};
+use ferromars_league::report::Identity;
 use serde::Serialize;
 
 use crate::output::{Report, Table};
@@ -87,13 +87,6 @@ impl Report for History<'_> {
         }
         writeln!(out, "{table}")
     }
-}
-
-#[derive(Serialize)]
-pub struct Upgrade {
-    #[serde(flatten)]
-    pub standings: RoundRobin,
-    pub changes: Changes,
 }
 
 impl Report for Upgrade {

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 use ferromars_asm::mars::{self, Assembler, Dialect, Formula, Program, Rules};
 use ferromars_asm::{Assembly, Loader, Warrior};
 use ferromars_engine::mars::{Mars, Placement};
-use ferromars_engine::tournament::Schedule;
+use ferromars_engine::{Arena, Contest, Outcomes};
 use ferromars_league::{Entry, preferred_engine, random_seed};
 
 use self::arguments::{Arguments, Input};
@@ -133,7 +133,11 @@ impl Run {
                 .build_global()?;
         }
         let seated: Vec<_> = warriors.iter().collect();
-        let outcomes = Schedule::new(&self.mars, 0..rounds).battle(&seated)?;
+        let contest = Contest::on(Arena::Mars(self.mars), rounds);
+        let outcomes = match rounds {
+            0 => Outcomes::new(seated.len()),
+            _ => contest.schedule().battle(&seated)?,
+        };
         let is_sorted = self.arguments.sorted && !self.arguments.koth;
         let results = Results::new(&programs, &outcomes, &self.formula, is_sorted);
         if rounds > 0 {

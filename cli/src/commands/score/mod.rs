@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use ferromars_engine::Sharing;
+use ferromars_engine::scoring::{Aim, Scoring};
 use ferromars_league::html::Page;
 use ferromars_league::report::Benchmark;
-use ferromars_league::{Entrant, Entry, Field, Sampling, Scoring, Setup, players};
+use ferromars_league::{Entrant, Entrants, Entry, Setup, players};
 
 use self::report::ScoreReport;
 use crate::failure::usage;
@@ -58,14 +59,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         matches,
         ..
     } = arguments;
-    let mut sampling = arguments.sampling.to_sampling();
-    sampling.until_decided = arguments.until_decided;
-    sampling.rank = arguments.rank;
-    arguments.sampling.check(&sampling, matches.pmars_seed)?;
+    let mut aim = Aim {
+        until_decided: arguments.until_decided,
+        rank: arguments.rank,
+        ..arguments.sampling.to_aim()
+    };
+    arguments.sampling.check(aim, matches.pmars_seed)?;
     let mut options = matches.to_options()?;
     options.sharing = arguments.sampling.sharing(matches, Sharing::PerOpponent);
 
-    if !sampling.rank && arguments.scoring.applied_to(Scoring::default()) != Scoring::default() {
+    if !aim.rank && arguments.scoring.applied_to(Scoring::default()) != Scoring::default() {
         return Err(usage("--scoring and --self-fights need --rank"));
     }
     // One file is somebody's own, so the players are then its opponents.
@@ -91,26 +94,18 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     keep.check(&inputs, &arguments.players)?;
 
     let (candidates, opponents) = load(&setup, &own, own_players.is_some(), &theirs)?;
-    let contest = setup.contest();
-    let scoring = arguments.scoring.applied_to(setup.scoring());
-    let store = keep.db.as_deref();
-    let benchmark = if sampling.is_wanted() {
-        running::follow_sampling(store, |helpers| {
-            Benchmark::sample(
-                contest,
-                &sampling,
-                helpers,
-                &candidates,
-                opponents,
-                against,
-                scoring,
-            )
-        })?
-    } else {
-        running::follow(contest, store, |schedule| {
-            Benchmark::play(contest, schedule, &candidates, opponents, against)
-        })?
-    };
+    aim.scoring = arguments.scoring.applied_to(setup.scoring());
+    let share = 1.0 / candidates.len() as f64;
+    let benchmark = running::follow(aim, share, keep.db.as_deref(), |driver| {
+        Benchmark::play(
+            setup.contest(),
+            &candidates,
+            opponents,
+            against,
+            aim,
+            driver,
+        )
+    })?;
 
     let report = ScoreReport {
         benchmark,
@@ -122,7 +117,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             &report.benchmark,
         )
     })?;
-    if !sampling.is_wanted() && run.format() == Format::Table && matches.pmars_seed.is_none() {
+    if !aim.is_sampled() && run.format() == Format::Table && matches.pmars_seed.is_none() {
         suggest_sampling(&report.benchmark);
     }
     Ok(())
@@ -134,7 +129,7 @@ fn load(
     own: &[Entry],
     are_a_class: bool,
     theirs: &[Entry],
-) -> Result<(Vec<Entrant>, Field)> {
+) -> Result<(Vec<Entrant>, Entrants)> {
     let (candidates, absent) = if are_a_class {
         let class = loading::load_field(setup, own);
         (class.entrants, class.skipped)
@@ -154,11 +149,11 @@ fn load(
 }
 
 fn suggest_sampling(benchmark: &Benchmark) {
-    let usual = Sampling::USUAL_MARGIN;
+    let usual = Aim::USUAL_MARGIN;
     let mut margins = benchmark
         .ranking
         .iter()
-        .map(|standing| standing.scored.margin);
+        .map(|standing| standing.score.margin);
     if margins.any(|margin| margin.is_none_or(|margin| margin > usual)) {
         messages::note(format_args!(
             "hint: `--margin {usual}` gives a score to ± {usual}, for far less work than more rounds would"

@@ -1,14 +1,14 @@
 //! What `score` prints.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 
 use ferromars_asm::text::{self, clipped};
+use ferromars_engine::scoring::{Rank, Score, Verdict};
 use ferromars_league::Skipped;
-use ferromars_league::report::{Benchmark, Candidate, Comparison, Group, Opponent, Place, Results};
+use ferromars_league::report::{Benchmark, Candidate, Comparison, Group, Opponent};
 use serde::Serialize;
 
-use crate::output::{Report, Table, standings, with_margin};
+use crate::output::{Report, Table, standings};
 
 /// With more opponents than this, only the groups and the extremes are listed.
 const MOST_LISTED: usize = 40;
@@ -41,12 +41,7 @@ impl Report for ScoreReport {
             } else {
                 full_table(candidate)
             };
-            writeln!(
-                out,
-                "{}\n{}\n",
-                printable(&candidate.identity.file),
-                table.table
-            )?;
+            writeln!(out, "{}\n{}\n", printable(&candidate.identity.file), table)?;
         }
         if is_abridged {
             writeln!(out, "`--all` lists all {count} opponents.\n")?;
@@ -62,7 +57,7 @@ impl Report for ScoreReport {
         writeln!(out, "{}", standings::table(&benchmark.ranking))?;
         standings::write_absent(out, &benchmark.skipped)?;
         for standing in &benchmark.ranking {
-            if let Some(place) = benchmark.warriors[standing.entrant].place {
+            if let Some(place) = benchmark.warriors[standing.entrant].rank {
                 writeln!(
                     out,
                     "\n{} {}.",
@@ -86,84 +81,71 @@ fn printable(text: &str) -> String {
     text::printable(text.as_bytes())
 }
 
+const HEADINGS: [&str; 6] = ["Against", ">Wins", ">Ties", ">Losses", ">Score", "File"];
+
 /// A line for each opponent, under its group if it has one.
-fn full_table(candidate: &Candidate) -> OpponentTable {
-    let mut table = OpponentTable::new(candidate);
-    for opponent in candidate
-        .opponents
-        .iter()
-        .filter(|opponent| opponent.group.is_none())
-    {
-        table.add_opponent("", opponent);
-    }
-    for group in &candidate.groups {
-        table.add_group(group);
-        for opponent in &candidate.opponents {
-            if opponent.group.as_ref() == Some(&group.group) {
-                table.add_opponent("  ", opponent);
-            }
-        }
-    }
-    table
-}
-
-/// The groups, and the few opponents that the candidate does best and worst against.
-fn abridged_table(candidate: &Candidate) -> OpponentTable {
-    let mut table = OpponentTable::new(candidate);
-    for group in &candidate.groups {
-        table.add_group(group);
-    }
-    let mut by_score: Vec<_> = candidate.opponents.iter().collect();
-    by_score.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let best = &by_score[..EXTREMES];
-    let worst = &by_score[by_score.len() - EXTREMES..];
-    for (heading, opponents) in [("Best against", best), ("Worst against", worst)] {
-        table.table.row(&[&heading]);
-        for opponent in opponents {
-            table.add_opponent("  ", opponent);
-        }
-    }
-    table
-}
-
-struct OpponentTable {
-    table: Table,
-    /// What lines an opponent's score up under a group's, to the left of its margin.
-    padding: &'static str,
-}
-
-impl OpponentTable {
-    fn new(candidate: &Candidate) -> Self {
-        let has_margins = candidate
-            .groups
+fn full_table(candidate: &Candidate) -> Table {
+    let mut table = Table::new(&HEADINGS);
+    let members = |group| {
+        candidate
+            .opponents
             .iter()
-            .any(|group| group.scored.margin.is_some());
-        let headings = ["Against", ">Wins", ">Ties", ">Losses", ">Score", "File"];
-        Self {
-            table: Table::new(&headings),
-            padding: if has_margins { "      " } else { "" },
-        }
+            .filter(move |it| it.group.as_ref() == group)
+    };
+    members(None).for_each(|opponent| add_opponent(&mut table, "", opponent));
+    for Group { group, score } in &candidate.groups {
+        add_row(&mut table, &format!("{group}/"), score, "");
+        members(Some(group)).for_each(|opponent| add_opponent(&mut table, "  ", opponent));
     }
-
-    fn add_group(&mut self, Group { group, scored, .. }: &Group) {
-        let score = with_margin(scored.score, scored.margin);
-        self.add(&format!("{group}/"), scored.results, &score, &[]);
-    }
-
-    fn add_opponent(&mut self, indent: &str, opponent: &Opponent) {
-        let name = format!("{indent}{}", clipped(&opponent.name));
-        let score = format!("{:.1}{}", opponent.score, self.padding);
-        self.add(&name, opponent.results, &score, &[&opponent.file]);
-    }
-
-    fn add(&mut self, name: &str, results: Results, score: &str, rest: &[&dyn Display]) {
-        let first: [&dyn Display; 5] =
-            [&name, &results.wins, &results.ties, &results.losses, &score];
-        self.table.row(&[&first, rest].concat());
-    }
+    table
 }
 
-fn place_in_words(place: Place) -> String {
+/// The groups, and the few opponents that the candidate surely does best and worst against.
+fn abridged_table(candidate: &Candidate) -> Table {
+    let mut table = Table::new(&HEADINGS);
+    for Group { group, score } in &candidate.groups {
+        add_row(&mut table, &format!("{group}/"), score, "");
+    }
+    for (heading, sign) in [("Best against", 1.0), ("Worst against", -1.0)] {
+        // How far the near end of its interval is from the candidate's score.
+        let distance = |Opponent { score, .. }: &Opponent| {
+            sign * (score.mean - candidate.score.mean) - score.margin.unwrap_or(f64::INFINITY)
+        };
+        let mut sure: Vec<_> = candidate
+            .opponents
+            .iter()
+            .filter(|it| distance(it) > 0.0)
+            .collect();
+        sure.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
+        table.row(&[&heading]);
+        if sure.is_empty() {
+            table.row(&[&"  none that these rounds can tell"]);
+        }
+        for opponent in sure.into_iter().take(EXTREMES) {
+            add_opponent(&mut table, "  ", opponent);
+        }
+    }
+    table
+}
+
+fn add_opponent(table: &mut Table, indent: &str, opponent: &Opponent) {
+    let name = format!("{indent}{}", clipped(&opponent.name));
+    add_row(table, &name, &opponent.score, &opponent.file);
+}
+
+fn add_row(table: &mut Table, name: &str, score: &Score, file: &str) {
+    let results = score.results();
+    table.row(&[
+        &name,
+        &results.wins,
+        &results.ties,
+        &results.losses,
+        score,
+        &file,
+    ]);
+}
+
+fn place_in_words(place: Rank) -> String {
     let rank = format!("would rank {} of {}", place.rank, place.last_rank);
     if place.best_rank == place.worst_rank {
         return rank;
@@ -181,7 +163,7 @@ fn comparison_in_words(comparison: &Comparison, margin: Option<f64>) -> String {
         _ if comparison.margin == Some(0.0) && comparison.difference == 0.0 => {
             "they are exactly equal".into()
         }
-        (Some("level"), Some(margin)) => {
+        (Some(Verdict::Level), Some(margin)) => {
             format!("no file is better than the rest by as much as {margin}")
         }
         (Some(_), _) => "it is too soon to say".into(),
@@ -189,6 +171,6 @@ fn comparison_in_words(comparison: &Comparison, margin: Option<f64>) -> String {
     };
     let best = printable(&comparison.best);
     let next = printable(&comparison.next);
-    let lead = with_margin(comparison.difference, comparison.margin);
+    let lead = Score::new(comparison.difference, comparison.margin);
     format!("{best} leads {next} by {lead}: {verdict}.")
 }

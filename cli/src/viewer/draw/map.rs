@@ -8,15 +8,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::letter;
-use crate::viewer::Viewer;
-
-/// Where one space is drawn.
-pub struct Tile {
-    pub space: usize,
-    pub area: Rect,
-    /// The cells that one character stands for.
-    pub scale: usize,
-}
+use crate::viewer::{Tile, Viewer};
 
 /// A cell counts as active for this many cycles after it is written or executed.
 const RECENT_CYCLES: u64 = 40;

@@ -7,7 +7,6 @@ mod players;
 mod registers;
 
 use ferromars_engine::Seed;
-pub use map::Tile;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style, Stylize};
@@ -15,7 +14,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear, Paragraph, Widget, Wrap};
 
 use super::keys::HELP;
-use super::motion::Motion;
+use super::pace::Motion;
 use super::{Overlay, Question, Viewer};
 
 /// The letter that stands for a seat.

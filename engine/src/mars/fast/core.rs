@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::cell::{Cell, Packed};
-use crate::hint::cold;
+use crate::round::hint::cold;
 
 /// A core while it runs. `cells` points at `size` cells, which nothing else touches meanwhile.
 #[derive(Clone, Copy)]

@@ -12,7 +12,7 @@ use super::execute::{Context, Flow, execute};
 use super::form::Form;
 use super::kind::Kind;
 use super::queues::Slot;
-use crate::hint::cold;
+use crate::round::hint::cold;
 
 /// Runs steps until one reaches the stop or kills a warrior, and gives the new head.
 /// The six arguments all stay in registers.

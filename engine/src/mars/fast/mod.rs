@@ -42,7 +42,7 @@ use self::runner::Runner;
 use self::table::Table;
 use super::Rules;
 use super::pspace::Pspace;
-use crate::cancel::CancelCheck;
+use crate::round::cancel::CancelCheck;
 use crate::{Deal, Engine, Error, Place, Recording, RoundRecord, SeatRecord};
 
 /// The steps between two looks at the queues, while those looks may still pay.

@@ -7,10 +7,10 @@ use super::clock::Clock;
 use super::kind::{Kind, Kinds};
 use super::queues::Queues;
 use super::{Executor, SHORT_RUN};
-use crate::cancel::CancelCheck;
 use crate::mars::battle::{budget_after_death, full_budget};
 use crate::mars::pspace::Pspace;
 use crate::mars::{Rules, any_has};
+use crate::round::cancel::CancelCheck;
 use crate::{Deal, Error, Recording};
 
 /// Cuts each round into runs of steps for an executor, and looks at the result between them.

@@ -2,7 +2,7 @@
 
 use super::turn::{self, Fetched, Stretch, TurnEnd};
 use super::{Rvm, Shared};
-use crate::hint::cold;
+use crate::round::hint::cold;
 
 /// Plays up to `ticks` ticks. Each player has its own copy of the dispatch, so that branches are
 /// predicted apart, and each turn is fetched a turn early.

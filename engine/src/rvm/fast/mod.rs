@@ -16,6 +16,7 @@
 
 mod cell;
 mod duel;
+mod log;
 mod memory;
 mod record;
 mod remote;
@@ -28,15 +29,15 @@ mod turn;
 
 use ferromars_asm::rvm::Word;
 
+use self::log::Log;
 use self::memory::Memory;
-use self::record::Log;
 use self::ring::{Pool, Ring};
 use self::turn::Fetched;
 use super::ending::is_decided;
 use super::loading::Setup;
 use super::{Ending, Hardware, Rules, process};
-use crate::cancel::CancelCheck;
-use crate::random::Random;
+use crate::round::cancel::CancelCheck;
+use crate::round::random::Random;
 use crate::{Error, Recording};
 
 /// Tables by player have a place for every ID, and 0 for nobody, so that a `u8` needs no check.

@@ -3,8 +3,8 @@
 use super::turn::{self, Fetched, Stretch, TurnEnd};
 use super::{Game, GroupId, Rvm, Shared, duel};
 use crate::Error;
-use crate::cancel::CancelCheck;
-use crate::hint::cold;
+use crate::round::cancel::CancelCheck;
+use crate::round::hint::cold;
 
 /// The turns that are played at a time. The property tests' games are short.
 const STRETCH: u64 = if cfg!(test) { 200 } else { 1 << 20 };

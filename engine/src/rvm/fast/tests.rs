@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::rvm::{self, LoadMode, RulesBuilder};
-use crate::{Stepper, recorder};
+use crate::{Stepper, round::recorder};
 
 /// A few lines that tend to do something, since random words mostly halt.
 fn fragment() -> impl Strategy<Value = String> {

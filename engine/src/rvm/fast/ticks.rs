@@ -3,7 +3,7 @@
 use super::turn::{self, Fetched, TurnEnd};
 use super::{Game, GroupId, remote};
 use crate::Error;
-use crate::cancel::CancelCheck;
+use crate::round::cancel::CancelCheck;
 
 /// The ticks that are played before seeing whether the game has become steady again.
 const BURST: usize = if cfg!(test) { 3 } else { 64 };

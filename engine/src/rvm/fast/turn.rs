@@ -5,7 +5,7 @@ use ferromars_asm::rvm::{Operation, Word};
 use super::cell::{Cell, Class, HI, LO};
 use super::ring::{NO_SOCKET, Process, Ring};
 use super::{Rvm, Shared};
-use crate::hint::cold;
+use crate::round::hint::cold;
 use crate::rvm::Halt;
 
 /// A group's next turn. Fetched a turn early, it lets a misprediction be found out sooner.
