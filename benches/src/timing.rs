@@ -136,7 +136,7 @@ impl Repeat {
         let cpu_start = ProcessTime::now();
         for _ in 0..workload.passes {
             let played = workload.play_here(&Driver::monitored(&run.instructions))?;
-            run.steps += played.steps;
+            run.steps += played.details.steps;
             for outcomes in played.outcomes() {
                 run.rounds += u64::from(outcomes.rounds());
                 run.outcomes.extend_from_slice(outcomes.as_bytes());

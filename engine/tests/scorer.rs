@@ -125,11 +125,7 @@ fn given_deals_replay_dealt_rounds_even_across_the_end_of_the_core() {
         for engine in ENGINES {
             let contest = contest.clone().with_engine(engine);
             let outcomes = scorer.outcomes(contest.arena(), &seated, Placements::given(&deals));
-            assert_eq!(
-                outcomes.unwrap(),
-                outcomes_of(2, &records),
-                "{engine:?}"
-            );
+            assert_eq!(outcomes.unwrap(), outcomes_of(2, &records), "{engine:?}");
         }
         for (deal, cause) in [
             (Deal::new(vec![10, 12], 0), "overlaps"),

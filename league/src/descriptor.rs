@@ -12,8 +12,8 @@ pub(crate) fn open(path: &Path) -> Option<io::Result<File>> {
     use std::os::unix::fs::MetadataExt;
 
     let own_folders = ["/dev/fd", "/proc/self/fd"].map(std::fs::canonicalize);
-    for link in crate::file::link_chain(path) {
-        let folder = crate::file::folder_of(&link).canonicalize().ok()?;
+    for link in crate::paths::link_chain(path) {
+        let folder = crate::paths::folder_of(&link).canonicalize().ok()?;
         let Ok(number) = link.file_name()?.to_string_lossy().parse() else {
             continue;
         };

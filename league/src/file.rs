@@ -3,10 +3,12 @@
 use std::fmt::Display;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ferromars_asm::{Language, text};
 
+use crate::paths::resolve;
+pub(crate) use crate::paths::{folder_of, link_chain, resolved};
 use crate::{Error, Result, descriptor};
 
 /// A path as reports and messages give it.
@@ -118,29 +120,6 @@ pub fn check_is_replaceable(
     }
 }
 
-/// The one name of a file, which need not exist yet.
-fn resolve(path: &Path) -> Option<PathBuf> {
-    if let Ok(real) = path.canonicalize() {
-        return Some(real);
-    }
-    let folder = folder_of(path).canonicalize().ok()?;
-    Some(folder.join(path.file_name()?))
-}
-
-/// A path, and each that its links lead on to. The last need not exist.
-pub(crate) fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
-    const MOST_LINKS: usize = 40;
-    let next = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.into()), next).take(MOST_LINKS)
-}
-
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    match path.parent() {
-        Some(parent) if !parent.as_os_str().is_empty() => parent,
-        _ => Path::new("."),
-    }
-}
-
 /// Replaces a file at one stroke, so that a crash leaves the old contents or the new. A path that
 /// names an open descriptor, such as `/dev/stdout`, is written through that instead.
 ///
@@ -195,8 +174,4 @@ fn replace(path: &Path, contents: &[u8], is_secret: bool) -> io::Result<()> {
 /// been made, so a failure is no error.
 pub(crate) fn sync_folder(folder: &Path) {
     _ = File::open(folder).and_then(|folder| folder.sync_all());
-}
-
-pub(crate) fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or(path.into())
 }

@@ -30,6 +30,7 @@ pub mod export;
 pub mod file;
 pub mod hill;
 pub mod html;
+mod paths;
 pub mod players;
 pub mod report;
 mod roster;

@@ -75,7 +75,15 @@ class Matches:
     def job(self) -> _native.Job:
         self._check_goal()
         programs = unwrap(self.warriors)
-        return _native.Job.scoring(self.contest, programs, self.candidates, self.melee, self.goal, self.wishes, threads(self.jobs))
+        return _native.Job.scoring(
+            self.contest,
+            programs,
+            self.candidates,
+            self.melee,
+            self.goal,
+            self.wishes,
+            threads(self.jobs),
+        )
 
     def _check_goal(self) -> None:
         """Raises an error for what sampling could not honour."""

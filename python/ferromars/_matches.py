@@ -92,12 +92,26 @@ def battle(
     seated = list(warriors)
     rules = rules_for(rules, seated)
     wishes = Wishes.of(rules, len(seated), statistics, play_on, positions, first_mover)
-    match = Matches(seated, 1, rules, rounds, seed, pmars_seed, jobs, placements, wishes, melee=True, is_one_match=True)
+    match = Matches(
+        seated,
+        1,
+        rules,
+        rounds,
+        seed,
+        pmars_seed,
+        jobs,
+        placements,
+        wishes,
+        melee=True,
+        is_one_match=True,
+    )
     match.play()
     packed, counts = match.outcomes()
     wins, ties, losses, points = counts[:, 0]
     played = match.contest.rounds()
-    bits = np.unpackbits(np.frombuffer(packed, np.uint8), count=played * len(seated), bitorder="little")
+    bits = np.unpackbits(
+        np.frombuffer(packed, np.uint8), count=played * len(seated), bitorder="little"
+    )
     scored = bits.reshape(played, len(seated)).astype(bool)
     return Battle(played, wins, ties, losses, points, scored, match.statistics())
 
@@ -199,7 +213,19 @@ def score_batch(
     seats = 1 + len(theirs) if melee else 2
     wishes = Wishes.of(rules, seats, statistics, play_on, positions, first_mover)
     goal = Goal(margin, time, db, until_decided, rank)
-    matches = Matches(own + theirs, len(own), rules, rounds, seed, pmars_seed, jobs, placements, wishes, goal, melee)
+    matches = Matches(
+        own + theirs,
+        len(own),
+        rules,
+        rounds,
+        seed,
+        pmars_seed,
+        jobs,
+        placements,
+        wishes,
+        goal,
+        melee,
+    )
     matches.play(client)
     played = matches.contest.rounds()
     if melee:

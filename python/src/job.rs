@@ -118,7 +118,7 @@ impl Job {
             && let Some(matches) = tournament.as_matches()
         {
             self.statistics
-                .extend(matches.records.drain(..).flat_map(statistics));
+                .extend(matches.details.records.drain(..).flat_map(statistics));
         }
         result.map_err(|error| self.explain(error))
     }

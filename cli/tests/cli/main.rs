@@ -6,17 +6,18 @@ mod bench;
 mod class;
 #[cfg(unix)]
 mod crashes;
-mod customs;
+mod dcorewars;
 mod evolve;
 mod folders;
 mod hill;
-#[cfg(target_os = "linux")]
-mod jobs;
+mod hill_policy;
+#[cfg(unix)]
+mod hill_secrets;
 mod manual;
-mod misfits;
 #[cfg(unix)]
 mod outputs;
 mod pmars;
+mod reading;
 mod released;
 mod roster;
 mod rules;
@@ -24,13 +25,12 @@ mod sampling;
 mod sandbox;
 mod score;
 mod scoring;
-#[cfg(unix)]
-mod secrets;
 mod site;
 mod store;
-mod strangers;
-mod student;
 mod tournament;
 mod tune;
 #[cfg(unix)]
 mod watch;
+#[cfg(target_os = "linux")]
+mod watch_signals;
+mod wrong_files;

@@ -235,15 +235,16 @@ impl Settings {
         if let Some(name) = &self.dialect {
             base.dialect = name.parse::<Dialect>().map_err(invalid)?;
         }
-        let mut changes = mars::RulesBuilder::default();
-        changes.core_size = core_sizes.first().copied();
-        changes.cycles = self.cycles;
-        changes.processes = self.processes;
-        changes.length = self.length;
-        changes.distance = self.distance;
-        changes.pspace = self.pspace;
-        changes.read_limit = self.read_limit;
-        changes.write_limit = self.write_limit;
+        let changes = mars::RulesBuilder {
+            core_size: core_sizes.first().copied(),
+            cycles: self.cycles,
+            processes: self.processes,
+            length: self.length,
+            distance: self.distance,
+            pspace: self.pspace,
+            read_limit: self.read_limit,
+            write_limit: self.write_limit,
+        };
         changes.build(base).map_err(invalid)
     }
 

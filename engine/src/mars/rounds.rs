@@ -6,7 +6,7 @@ use super::fast::Workspace;
 use super::placement::{Dealer, deck_size};
 use super::referee::Referee;
 use super::repeats::Repeats;
-use super::{Battle, Mars, Placement, Rules, any_has};
+use super::{Battle, Mars, Rules, any_has};
 use crate::round::cancel::CancelCheck;
 use crate::{Deal, Engine, Error, Match, Observer, Placements, Recording, Round, round::spread};
 
@@ -70,26 +70,19 @@ impl Mars {
     }
 
     fn rounds<'a>(&'a self, game: &Match<'a>, programs: &[&Program]) -> Result<Rounds<'a>, Error> {
-        let wanted = match game.placements {
-            Placements::Rounds(ref rounds)
-            | Placements::Reseeded { ref rounds, .. }
-            | Placements::Given { ref rounds, .. } => rounds.clone(),
-            Placements::Spread { rounds, .. } => 0..rounds.len() as u32,
-        };
+        let wanted = game.placements.range();
         // P-space makes a round depend on all that come before it.
         let remembers = any_has(programs, Opcode::Ldp);
         let replays = remembers && !game.starts_afresh;
         let first = if replays { 0 } else { wanted.start };
         let count = (first..wanted.end).len();
 
-        let dealt = |placement: Placement| {
-            let mut dealer = Dealer::new(placement, &self.rules, programs);
-            dealer.skip(first);
-            Deals::Dealt(dealer)
-        };
         let deals = match game.placements {
-            Placements::Rounds(_) => dealt(self.placement),
-            Placements::Reseeded { seed, .. } => dealt(Placement::Shuffled(seed)),
+            Placements::Rounds(_) => {
+                let mut dealer = Dealer::new(self.placement, &self.rules, programs);
+                dealer.skip(first);
+                Deals::Dealt(dealer)
+            }
             Placements::Spread { seed, rounds } => {
                 spread::check_is_duel(programs.len())?;
                 Deals::Spread(seed, rounds, Deal::new(vec![0, 0], 0))

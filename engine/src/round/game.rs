@@ -12,14 +12,6 @@ use crate::{Deal, Recording, RoundRecord};
 pub enum Placements<'a> {
     /// These rounds, from 0, as the machine's own seed deals them.
     Rounds(Range<u32>),
-    /// These rounds as the same machine would deal them under another [native](crate::Seed::Native)
-    /// seed.
-    Reseeded {
-        /// That seed.
-        seed: u64,
-        /// The rounds, from 0.
-        rounds: Range<u32>,
-    },
     /// These rounds of a duel, from a series that covers the core more evenly than chance would.
     /// [Sampling](crate::sampling) plays these.
     Spread {
@@ -44,6 +36,14 @@ impl<'a> Placements<'a> {
         Self::Given {
             deals,
             rounds: 0..deals.len() as u32,
+        }
+    }
+
+    /// The numbers of its rounds, or their places in a series.
+    pub(crate) fn range(&self) -> Range<u32> {
+        match self {
+            Self::Rounds(rounds) | Self::Given { rounds, .. } => rounds.clone(),
+            Self::Spread { rounds, .. } => 0..rounds.len() as u32,
         }
     }
 }

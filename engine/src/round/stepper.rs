@@ -4,25 +4,14 @@ use std::fmt;
 use std::ops::Range;
 
 use ferromars_asm::Warrior;
+use serde::{Deserialize, Serialize};
 
 use crate::mars::{self, Battle, Death};
 use crate::rvm::{self, Game, Halt, Reason};
 use crate::{Arena, Contest, Error};
 
 /// A cell of either machine.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    serde::Serialize,
-    serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
     /// Which memory it is in: its RVM, or 0 for the MARS's core.
     pub space: usize,

@@ -55,26 +55,15 @@ impl DCoreWars {
         placements: &Placements,
         index: usize,
     ) -> Result<Setup<'a>, Error> {
-        let rules = &self.rules;
+        let (rules, round) = (&self.rules, placements.range().start + index as u32);
         match *placements {
-            Placements::Rounds(ref rounds) => {
-                Setup::drawn(rules, programs, self.seed, rounds.start + index as u32)
-            }
-            Placements::Reseeded { seed, ref rounds } => {
-                Setup::drawn(rules, programs, seed, rounds.start + index as u32)
-            }
+            Placements::Rounds(_) => Setup::drawn(rules, programs, self.seed, round),
             Placements::Spread { seed, rounds } => {
                 Setup::spread(rules, programs, seed, rounds[index])
             }
-            Placements::Given { deals, ref rounds } => {
-                let round = rounds.start + index as u32;
-                Setup::given(
-                    rules,
-                    programs,
-                    self.seed,
-                    round,
-                    Deal::of_round(deals, round)?,
-                )
+            Placements::Given { deals, .. } => {
+                let deal = Deal::of_round(deals, round)?;
+                Setup::given(rules, programs, self.seed, round, deal)
             }
         }
     }
@@ -92,13 +81,7 @@ impl DCoreWars {
             &[]
         };
         let cancel = &mut CancelCheck::new(game.is_cancelled);
-        let count = match game.placements {
-            Placements::Rounds(ref rounds)
-            | Placements::Reseeded { ref rounds, .. }
-            | Placements::Given { ref rounds, .. } => rounds.len(),
-            Placements::Spread { rounds, .. } => rounds.len(),
-        };
-        for index in 0..count {
+        for index in 0..game.placements.range().len() {
             let is_drawn = !matches!(game.placements, Placements::Given { .. });
             let setup = match self.setup(programs, &game.placements, index) {
                 Err(Error::Warrior { .. }) if is_drawn => match forfeit(programs, game, observer) {

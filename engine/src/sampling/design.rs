@@ -55,12 +55,8 @@ impl Design<'_> {
         let mut variances = vec![0.0; population.warriors()];
         let mut rounds = vec![0.0; population.warriors()];
         let mut cost = 0.0;
-        for (block, quota) in population
-            .blocks
-            .iter()
-            .zip(quotas)
-            .filter(|(block, _)| !block.is_exact())
-        {
+        let blocks = population.blocks.iter().zip(quotas);
+        for (block, quota) in blocks.filter(|(block, _)| !block.is_exact()) {
             let draws = 2.0 * quota.pairs * quota.inclusion;
             let rounds_each = draws * quota.expected_rounds(population, block);
             for index in block.indices() {
@@ -72,11 +68,8 @@ impl Design<'_> {
                     _ => Expected::whole(forecast, quota.pairs),
                 };
                 cost += quota.inclusion * play.cost;
-                for (warrior, variance) in population.strata[index]
-                    .seats
-                    .into_iter()
-                    .zip(play.variances)
-                {
+                let seats = population.strata[index].seats;
+                for (warrior, variance) in seats.into_iter().zip(play.variances) {
                     // What a stratum turns out to be is no error, unless it is left to chance.
                     variances[warrior as usize] +=
                         variance / quota.inclusion - f64::from(forecast.prior_variance);
@@ -91,10 +84,8 @@ impl Design<'_> {
                 false => 0.0,
             }
         };
-        (
-            cost,
-            variances.into_iter().enumerate().map(precision).collect(),
-        )
+        let precisions = variances.into_iter().enumerate().map(precision);
+        (cost, precisions.collect())
     }
 
     pub fn opponents(&self, warrior: usize) -> f64 {
@@ -111,10 +102,8 @@ impl Design<'_> {
 
     /// What a stratum's two warriors would pay together, at these `prices`, to be rid of these variances.
     pub fn priced(&self, stratum: usize, variances: [f64; 2], prices: &[f64]) -> f64 {
-        let [first, second] = self.population.strata[stratum]
-            .seats
-            .map(|index| prices[index as usize]);
-        first * variances[0] + second * variances[1]
+        let [first, second] = self.population.strata[stratum].seats;
+        prices[first as usize] * variances[0] + prices[second as usize] * variances[1]
     }
 }
 

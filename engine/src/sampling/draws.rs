@@ -96,12 +96,9 @@ impl Draws {
     /// The numbers of its draws, in the batches that a store keeps.
     fn batches(&self) -> impl Iterator<Item = Range<u32>> + use<> {
         let (end, is_deck) = (self.numbers.end, matches!(self.method, Method::DeckPart));
-        let from = move |first: u32| {
-            first..if is_deck {
-                first + 1
-            } else {
-                2 * batch_from(first / 2).end
-            }
+        let from = move |first: u32| match is_deck {
+            true => first..first + 1,
+            false => first..2 * batch_from(first / 2).end,
         };
         std::iter::successors(Some(from(self.numbers.start)), move |last| {
             (last.end < end).then(|| from(last.end))
@@ -143,10 +140,8 @@ impl Draws {
 
     /// Keeps each batch that has gained something.
     pub fn keep(&self, settings: &str, digests: [[u8; 32]; 2], cache: &dyn Cache) {
-        for batch in self
-            .batches()
-            .filter(|batch| self.played.iter().any(|draw| batch.contains(draw)))
-        {
+        let has_gained = |batch: &Range<u32>| self.played.iter().any(|draw| batch.contains(draw));
+        for batch in self.batches().filter(has_gained) {
             let key = BatchKey {
                 settings,
                 digests,
@@ -163,121 +158,89 @@ impl Draws {
         predictor: &Predictor,
         driver: &Driver,
     ) -> Result<(), Error> {
-        let player = Player {
-            draws: self,
-            roster,
-            driver,
-        };
         let mut counter = RoundCounter::new(driver);
-        let mut missing = Vec::new();
         for draw in self.numbers.clone() {
             match self.observe(predictor, draw) {
                 Some(known) => counter.rounds += known.played.rounds().max(1),
-                None => missing.push(draw),
+                None => self.played.push(draw),
             }
         }
-        let each = missing.iter();
-        let traces: Vec<_> = match self.method {
-            _ if missing.is_empty() => return Ok(()),
-            Method::Round(terms) => player.rounds(self.roulette(predictor, terms), &missing),
-            Method::Match(levels, truncation) => each
-                .map(|&draw| player.levels(draw, &levels, &truncation))
+        let play_match = |&draw: &u32, levels: &Levels, truncation: &Truncation| {
+            let seed = Some(derive(self.seed, draw.into()));
+            let play = |rounds| self.count(roster, seed, rounds, driver);
+            let levels = truncation.play(levels, uniform(self.seed, draw), play)?;
+            Ok(Trace::Match(levels))
+        };
+        let play_deck_part = |&draw: &u32| {
+            let deck_size = roster.contest.arena().deck_size().unwrap_or(0);
+            let rounds = draw * DECK_PART..deck_size.min((draw + 1) * DECK_PART);
+            let counts = self.count(roster, None, rounds, driver)?;
+            Ok(Trace::DeckPart(counts.into_iter().sum()))
+        };
+        let missing = self.played.iter();
+        let traces: Vec<_> = match &self.method {
+            _ if self.played.is_empty() => return Ok(()),
+            Method::Round(terms) => {
+                self.trace_rounds(roster, self.roulette(predictor, *terms), driver)
+            }
+            Method::Match(levels, truncation) => missing
+                .map(|draw| play_match(draw, levels, truncation))
                 .collect(),
-            Method::DeckPart => each.map(|&draw| player.deck_part(draw)).collect(),
-        }?;
+            Method::DeckPart => missing.map(play_deck_part).collect(),
+        }
+        .inspect_err(|_| self.played.clear())?;
         self.traces.resize(self.numbers.len(), Trace::Unplayed);
-        for (draw, trace) in missing.iter().zip(traces) {
+        for (draw, trace) in self.played.iter().zip(traces) {
             self.traces[(draw - self.numbers.start) as usize] = trace;
         }
-        self.played = missing;
         Ok(())
     }
-}
 
-/// Plays some draws on one thread.
-struct Player<'a> {
-    draws: &'a Draws,
-    roster: &'a Roster,
-    driver: &'a Driver<'a>,
-}
-
-impl Player<'_> {
-    fn rounds(&self, roulette: Roulette, numbers: &[u32]) -> Result<Vec<Trace>, Error> {
-        let seed = self.draws.seed;
+    /// Plays the missing draws as single rounds, for as long as the `roulette` lets each go on.
+    fn trace_rounds(
+        &self,
+        roster: &Roster,
+        roulette: Roulette,
+        driver: &Driver,
+    ) -> Result<Vec<Trace>, Error> {
+        let (seed, rounds) = (self.seed, &self.played[..]);
         let mut tracer = Tracer {
             seed,
-            numbers,
+            numbers: rounds,
             roulette,
-            counter: RoundCounter::new(self.driver),
+            counter: RoundCounter::new(driver),
             current: RoundTrace::default(),
-            traces: Vec::with_capacity(numbers.len()),
+            traces: Vec::with_capacity(rounds.len()),
         };
-        let checkpoints = trace::checkpoints(self.roster.contest.rules().cycles());
-        self.play(
-            Placements::Spread {
-                seed,
-                rounds: numbers,
-            },
-            &checkpoints,
-            &mut tracer,
-        )?;
-        whole(tracer.traces, numbers.len())
+        let game = Match {
+            checkpoints: &trace::checkpoints(roster.contest.rules().cycles()),
+            ..Match::new(&[], Placements::Spread { seed, rounds })
+        };
+        let seats = self.seats.map(|index| index as usize);
+        roster.play(&seats, None, game, driver, &mut tracer)?;
+        Ok(tracer.traces)
     }
 
-    fn levels(&self, draw: u32, levels: &Levels, truncation: &Truncation) -> Result<Trace, Error> {
-        let seed = derive(self.draws.seed, draw.into());
-        let play =
-            |rounds: Range<u32>| self.count(rounds.len(), Placements::Reseeded { seed, rounds });
-        truncation
-            .play(levels, uniform(self.draws.seed, draw), play)
-            .map(Trace::Match)
-    }
-
-    fn deck_part(&self, draw: u32) -> Result<Trace, Error> {
-        let deck_size = self.roster.contest.arena().deck_size().unwrap_or(0);
-        let rounds = draw * DECK_PART..deck_size.min((draw + 1) * DECK_PART);
-        let counts = self.count(rounds.len(), Placements::Rounds(rounds))?;
-        Ok(Trace::DeckPart(counts.into_iter().sum()))
-    }
-
-    /// Plays this many `rounds` to their ends, and counts each apart.
-    fn count(&self, rounds: usize, placements: Placements) -> Result<Vec<Count>, Error> {
+    /// Plays some `rounds` to their ends as a new match, and counts each apart.
+    fn count(
+        &self,
+        roster: &Roster,
+        seed: Option<u64>,
+        rounds: Range<u32>,
+        driver: &Driver,
+    ) -> Result<Vec<Count>, Error> {
         let mut counts = Vec::new();
-        let mut counter = RoundCounter::new(self.driver);
-        self.play(placements, &[], &mut |round: Round| {
+        let mut counter = RoundCounter::new(driver);
+        let game = Match {
+            starts_afresh: true,
+            ..Match::new(&[], Placements::Rounds(rounds))
+        };
+        let seats = self.seats.map(|index| index as usize);
+        roster.play(&seats, seed, game, driver, &mut |round: Round| {
             counts.push(Count::of(round.scorers, round.steps));
             counter.count(round.instructions)
         })?;
-        whole(counts, rounds)
-    }
-
-    fn play(
-        &self,
-        placements: Placements,
-        checkpoints: &[u64],
-        observer: &mut dyn Observer,
-    ) -> Result<(), Error> {
-        self.driver.check()?;
-        let seats = self.draws.seats.map(|index| index as usize);
-        let seated = seats.map(|index| &self.roster.warriors[index]);
-        let game = Match {
-            checkpoints,
-            starts_afresh: true,
-            is_cancelled: &|| self.driver.is_cancelled(),
-            ..Match::new(&seated, placements)
-        };
-        let contest = &self.roster.contest;
-        let played = contest.with_scorer(|scorer| scorer.play(contest.arena(), &game, observer));
-        played.map_err(|error| error.in_lineup(&seats))
-    }
-}
-
-/// A match that gave fewer `results` than were `wanted` was cancelled.
-fn whole<T>(results: Vec<T>, wanted: usize) -> Result<Vec<T>, Error> {
-    if results.len() < wanted {
-        Err(Error::Cancelled)
-    } else {
-        Ok(results)
+        Ok(counts)
     }
 }
 

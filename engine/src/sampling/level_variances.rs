@@ -3,25 +3,19 @@
 
 use super::multilevel::Levels;
 use super::trace::{Feedback, LEVELS, Observation};
+use crate::scoring::statistics::Moments;
 
 /// How many corrections a guess counts for.
 const GUESS_WEIGHT: f64 = 4.0;
-/// A guess at the variance of a level's total points about its coarse replay's. The switchers of the tiny hill have
-/// from 1 to 5 for each new match in the replay, and the first replay has two.
+/// A guess at the variance of a level's total points about its coarse replay's. The switchers of the
+/// tiny hill have from 1 to 5 for each new match in the replay, and the first replay has two.
 const GUESSED_DIFFERENCE: f64 = 8.0;
 /// Any level may bring a change of play that no correction has yet shown.
 const LEAST_VARIANCE: f64 = 0.0003;
 
-#[derive(Clone, Copy, Default)]
-struct Sum {
-    count: f64,
-    /// Of the corrections, in points a round.
-    squares: f64,
-}
-
-/// By warrior and level.
+/// By warrior and level, the sizes of the corrections, in points a round.
 #[derive(Clone)]
-pub(super) struct LevelVariances(Vec<[Sum; LEVELS]>);
+pub(super) struct LevelVariances(Vec<[Moments; LEVELS]>);
 
 impl LevelVariances {
     pub fn new(warriors: usize) -> Self {
@@ -35,8 +29,7 @@ impl LevelVariances {
         for warrior in seats {
             for (sum, correction) in self.0[warrior as usize].iter_mut().zip(corrections) {
                 if let Some(correction) = correction {
-                    sum.count += 1.0;
-                    sum.squares += (correction.gain(0).powi(2) + correction.gain(1).powi(2)) / 2.0;
+                    sum.add(correction.gain(0).hypot(correction.gain(1)) / 2f64.sqrt());
                 }
             }
         }

@@ -27,9 +27,10 @@ pub(super) struct Allocation {
     pub cost: f64,
 }
 
-/// The cheapest allocation that meets the targets of a `design`, as nearly as so many `adjustments` of
-/// the prices come to it.
-pub(super) fn allocate(design: &Design, adjustments: usize) -> Allocation {
+/// The cheapest allocation that meets the targets of a `design`, as nearly as a few adjustments of the
+/// prices come to it.
+pub(super) fn allocate(design: &Design) -> Allocation {
+    const ADJUSTMENTS: usize = 8;
     let blocks = &design.population.blocks;
     let quotas_at = |prices: &[f64]| {
         parallel::map(blocks.len(), |block| {
@@ -37,13 +38,10 @@ pub(super) fn allocate(design: &Design, adjustments: usize) -> Allocation {
         })
     };
     let mut prices = first_prices(design);
-    for _ in 0..adjustments {
+    for _ in 0..ADJUSTMENTS {
         let (_, precisions) = design.evaluate(quotas_at(&prices).into_iter());
-        for (warrior, price) in prices
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, price)| **price > 0.0)
-        {
+        let priced = prices.iter_mut().enumerate();
+        for (warrior, price) in priced.filter(|(_, price)| **price > 0.0) {
             // Precision grows as the root of the price, or slower where an opponent pays too.
             let shortfall = design.targets[warrior] / precisions[warrior];
             *price *= shortfall.clamp(0.5, 2.0).powi(2);
@@ -68,11 +66,8 @@ fn first_prices(design: &Design) -> Vec<f64> {
     let sampled = population.blocks.iter().filter(|block| !block.is_exact());
     for index in sampled.flat_map(Block::indices) {
         let forecast = &design.forecasts[index];
-        for (warrior, variance) in population.strata[index]
-            .seats
-            .into_iter()
-            .zip(forecast.variances)
-        {
+        let seats = population.strata[index].seats;
+        for (warrior, variance) in seats.into_iter().zip(forecast.variances) {
             sums[warrior as usize] += f64::from(variance * forecast.cost).sqrt();
         }
     }

@@ -8,6 +8,7 @@
 use super::level_variances::LevelVariances;
 use super::strata::{Block, Pilot, Population, Stratum, Unit};
 use super::trace::{LEVELS, WinRates};
+use crate::scoring::statistics::Moments;
 
 /// How many pairs the wider evidence counts for, beside the narrower, in variances and costs.
 const PRIOR_PAIRS: f64 = 6.0;
@@ -186,10 +187,8 @@ fn corrections(
     let mut sums = [0.0; LEVELS];
     let warriors = stratum.seats.map(|index| index as usize).into_iter();
     for warrior in warriors.filter(|&warrior| population.remembers[warrior]) {
-        for (sum, variance) in sums
-            .iter_mut()
-            .zip(level_variances.variances(warrior, &population.levels))
-        {
+        let variances = level_variances.variances(warrior, &population.levels);
+        for (sum, variance) in sums.iter_mut().zip(variances) {
             *sum += variance as f32;
         }
     }
@@ -199,27 +198,14 @@ fn corrections(
 /// The steps that it would take to play every placement of every stratum that has a deck, if there
 /// is such a stratum still being sampled.
 pub(super) fn cost_of_exactness(population: &Population, cycles: u64) -> Option<f64> {
-    let mut strata = 0.0;
-    let mut sampled = 0.0;
-    let mut steps = 0.0;
-    for block in population
-        .blocks
-        .iter()
-        .filter(|block| block.unit == Unit::Round)
-    {
-        for Stratum { pilot, .. } in &population.strata[block.indices()] {
-            strata += 1.0;
-            if pilot.pairs > 0 {
-                sampled += 1.0;
-                steps += f64::from(pilot.full_steps) / (2.0 * f64::from(pilot.pairs));
-            }
-        }
-    }
-    let per_round = if sampled > 0.0 {
-        steps / sampled
-    } else {
-        cycles as f64
+    let blocks = population.blocks.iter().filter(|it| it.unit == Unit::Round);
+    let strata = blocks.flat_map(|block| &population.strata[block.indices()]);
+    let pilots = strata.clone().map(|it| it.pilot).filter(|it| it.pairs > 0);
+    let steps = |pilot: Pilot| f64::from(pilot.full_steps) / (2.0 * f64::from(pilot.pairs));
+    let per_round = match Moments::from_iter(pilots.map(steps)) {
+        Moments { count: 0.0, .. } => cycles as f64,
+        Moments { count, sum, .. } => sum / count,
     };
-    (strata > 0.0)
-        .then_some(strata * f64::from(population.deck_size?) * (per_round + ROUND_OVERHEAD))
+    let rounds = strata.count() as f64 * f64::from(population.deck_size?);
+    (rounds > 0.0).then_some(rounds * (per_round + ROUND_OVERHEAD))
 }

@@ -136,7 +136,6 @@ impl Sampler {
 
     /// The next stage, unless the aim has been reached or the budget spent.
     fn next_stage(&mut self, driver: &Driver) -> Option<Stage> {
-        const ADJUSTMENTS: usize = 8;
         if self.estimator.population.strata.is_empty() {
             self.start = (driver.clock)();
             self.estimator.population.stratify(&self.roster);
@@ -158,7 +157,7 @@ impl Sampler {
             targets: &targets.next,
             most_per_round: &targets.most_per_round,
         };
-        let allocation = allocate(&design, ADJUSTMENTS);
+        let allocation = allocate(&design);
         if allocation.cost == 0.0 {
             return None;
         }

@@ -21,12 +21,8 @@ pub struct Matches {
     pub deals: Vec<Deal>,
     /// What to record of each round, if anything. Recorded matches are not cached.
     pub recording: Option<Recording>,
-    /// The facts of each round that has been recorded, match after match.
-    pub records: Vec<RoundRecord>,
-    /// The instructions that the stepping machine would have executed in all that was played.
-    pub steps: u64,
-    /// By seat, why it won on the RVM.
-    pub wins_by: Vec<WinsBy>,
+    /// What the rounds so far have told, match after match.
+    pub details: Details,
     /// The matches in a task are 2 to this power.
     batch_bits: u32,
     /// For each task, the bytes of one match after another, or none if it has not been played.
@@ -57,16 +53,43 @@ pub struct Batch {
     /// By match, whether it came from the cache. It may be empty.
     is_recalled: Vec<bool>,
     is_done: bool,
-    extras: Extras,
+    details: Details,
 }
 
 /// What rounds tell besides who scored.
-#[derive(Default, Serialize, Deserialize)]
-struct Extras {
-    records: Vec<RoundRecord>,
-    steps: u64,
-    /// The winner and the reason of each game that was won on the RVM, with how often they came.
-    wins: Vec<(usize, Reason, u64)>,
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Details {
+    /// The facts of each, if they were recorded.
+    pub records: Vec<RoundRecord>,
+    /// The instructions that the stepping machine would have executed.
+    pub steps: u64,
+    /// By seat, why it won. It is empty on the MARS.
+    pub wins_by: Vec<WinsBy>,
+}
+
+impl Details {
+    fn append(&mut self, later: Self) {
+        self.records.extend(later.records);
+        self.steps += later.steps;
+        let seats = self.wins_by.len().max(later.wins_by.len());
+        self.wins_by.resize(seats, WinsBy::default());
+        for (total, more) in self.wins_by.iter_mut().zip(later.wins_by) {
+            total.last_alive += more.last_alive;
+            total.most_cells += more.most_cells;
+            total.forfeit += more.forfeit;
+        }
+    }
+
+    fn count_win(&mut self, scorers: &[bool], reason: Reason) {
+        self.wins_by.resize(scorers.len(), WinsBy::default());
+        let mut seats = self.wins_by.iter_mut().zip(scorers).filter(|seat| *seat.1);
+        match (seats.next(), seats.next(), reason) {
+            (Some((winner, _)), None, Reason::LastAlive) => winner.last_alive += 1,
+            (Some((winner, _)), None, Reason::MostCells) => winner.most_cells += 1,
+            (Some((winner, _)), None, Reason::Forfeit) => winner.forfeit += 1,
+            _ => {}
+        }
+    }
 }
 
 impl Matches {
@@ -104,13 +127,11 @@ impl Matches {
         );
         Ok(Self {
             settings: format!("{machine}{sharing} rounds={rounds}"),
-            wins_by: vec![WinsBy::default(); lineups.seats()],
             roster,
             lineups,
             deals: Vec::new(),
             recording: None,
-            records: Vec::new(),
-            steps: 0,
+            details: Details::default(),
             batch_bits,
             batches: vec![Box::default(); batches],
             next: None,
@@ -198,14 +219,12 @@ impl Matches {
         let pieces = parallel::map(count, |piece| {
             let mut scribe = Scribe::new(lineup.len(), driver);
             self.play_rounds(lineup, bound(piece)..bound(piece + 1), &mut scribe)?;
-            Ok::<_, Error>((scribe.outcomes, scribe.extras))
+            Ok::<_, Error>((scribe.outcomes, scribe.details))
         });
         for piece in pieces {
-            let (outcomes, extras) = piece?;
+            let (outcomes, details) = piece?;
             scribe.outcomes.append(&outcomes);
-            scribe.extras.records.extend(extras.records);
-            scribe.extras.steps += extras.steps;
-            scribe.extras.wins.extend(extras.wins);
+            scribe.details.append(details);
         }
         Ok(())
     }
@@ -216,33 +235,22 @@ impl Matches {
         rounds: Range<u32>,
         scribe: &mut Scribe,
     ) -> Result<(), Error> {
-        let Roster {
-            contest, digests, ..
-        } = &self.roster;
-        let driver = scribe.driver;
-        driver.check()?;
-        let count = rounds.len();
-        let digests: Vec<_> = lineup.iter().map(|&index| digests[index]).collect();
-        let placements = match contest.match_seed(&digests) {
-            _ if !self.deals.is_empty() => Placements::Given {
-                deals: &self.deals,
-                rounds,
-            },
-            Some(seed) => Placements::Reseeded { seed, rounds },
-            None => Placements::Rounds(rounds),
+        let digests: Vec<_> = lineup
+            .iter()
+            .map(|&index| self.roster.digests[index])
+            .collect();
+        let (seed, placements) = match &self.deals[..] {
+            [] => (
+                self.roster.contest.match_seed(&digests),
+                Placements::Rounds(rounds),
+            ),
+            deals => (None, Placements::Given { deals, rounds }),
         };
-        let seated: Vec<_> = self.roster.seated(lineup).collect();
         let game = Match {
             recording: self.recording,
-            is_cancelled: &|| driver.is_cancelled(),
-            ..Match::new(&seated, placements)
+            ..Match::new(&[], placements)
         };
-        let played = contest.with_scorer(|scorer| scorer.play(contest.arena(), &game, scribe));
-        played.map_err(|error| error.in_lineup(lineup))?;
-        if (scribe.outcomes.rounds() as usize) < count {
-            return Err(Error::Cancelled);
-        }
-        Ok(())
+        self.roster.play(lineup, seed, game, scribe.driver, scribe)
     }
 }
 
@@ -294,7 +302,7 @@ impl Job for Matches {
             self.play_match(lineup, &mut scribe)?;
             batch.outcomes[index * length..][..length].copy_from_slice(scribe.outcomes.as_bytes());
         }
-        batch.extras = scribe.extras;
+        batch.details = scribe.details;
         batch.is_done = true;
         Ok(())
     }
@@ -311,17 +319,7 @@ impl Job for Matches {
             {
                 next += 1;
             }
-            self.records.extend(batch.extras.records);
-            self.steps += batch.extras.steps;
-            for (seat, reason, count) in batch.extras.wins {
-                let wins_by = &mut self.wins_by[seat];
-                match reason {
-                    Reason::LastAlive => wins_by.last_alive += count,
-                    Reason::MostCells => wins_by.most_cells += count,
-                    Reason::Forfeit => wins_by.forfeit += count,
-                    Reason::EqualCells | Reason::NoSurvivor => {}
-                }
-            }
+            self.details.append(batch.details);
         }
         self.next = Some(next);
     }
@@ -364,7 +362,7 @@ struct Scribe<'a> {
     driver: &'a Driver<'a>,
     counter: RoundCounter<'a>,
     outcomes: Outcomes,
-    extras: Extras,
+    details: Details,
 }
 
 impl<'a> Scribe<'a> {
@@ -373,33 +371,21 @@ impl<'a> Scribe<'a> {
             driver,
             counter: RoundCounter::new(driver),
             outcomes: Outcomes::new(seats),
-            extras: Extras::default(),
-        }
-    }
-
-    fn count_win(&mut self, scorers: &[bool], reason: Reason) {
-        let mut seats = (0..scorers.len()).filter(|&seat| scorers[seat]);
-        let (Some(winner), None) = (seats.next(), seats.next()) else {
-            return;
-        };
-        let mut known = self.extras.wins.iter_mut();
-        match known.find(|win| (win.0, win.1) == (winner, reason)) {
-            Some((.., count)) => *count += 1,
-            None => self.extras.wins.push((winner, reason, 1)),
+            details: Details::default(),
         }
     }
 }
 
 impl Observer for Scribe<'_> {
     fn recorded(&mut self, record: RoundRecord) {
-        self.extras.records.push(record);
+        self.details.records.push(record);
     }
 
     fn round_ended(&mut self, round: Round) -> ControlFlow<()> {
         self.outcomes.push(round.scorers.iter().copied());
-        self.extras.steps += round.steps;
+        self.details.steps += round.steps;
         if let Some(reason) = round.reason {
-            self.count_win(round.scorers, reason);
+            self.details.count_win(round.scorers, reason);
         }
         self.counter.count(round.instructions)
     }

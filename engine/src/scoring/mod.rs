@@ -18,7 +18,7 @@ mod tournament;
 pub(crate) use aim::MOST_COMPARED;
 pub use aim::{Aim, Budget, Scoring};
 pub use lineups::Lineups;
-pub use matches::{Matches, WinsBy};
+pub use matches::{Details, Matches, WinsBy};
 pub use roster::Roster;
 pub use schedule::Schedule;
 pub use score::{Rank, Score, Verdict};

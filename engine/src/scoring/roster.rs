@@ -3,7 +3,8 @@
 use ferromars_asm::Warrior;
 
 use super::Aim;
-use crate::{Contest, Error};
+use crate::job::Driver;
+use crate::{Contest, Error, Match, Observer};
 
 /// The warriors of a job. Everything else names them by their indices here.
 #[derive(Clone, Debug)]
@@ -57,8 +58,30 @@ impl Roster {
             .match_seed(&seats.map(|index| self.digests[index]))
     }
 
-    /// The warriors of a line-up, by seat.
-    pub(crate) fn seated(&self, lineup: &[usize]) -> impl Iterator<Item = &Warrior> {
-        lineup.iter().map(|&index| &self.warriors[index])
+    /// Plays one match of a job on this thread, and tells `observer` of its rounds. It has the contest's
+    /// seed, unless it is given one of its own.
+    pub(crate) fn play(
+        &self,
+        lineup: &[usize],
+        seed: Option<u64>,
+        game: Match,
+        driver: &Driver,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        driver.check()?;
+        let seated: Vec<_> = lineup.iter().map(|&index| &self.warriors[index]).collect();
+        let game = Match {
+            warriors: &seated,
+            is_cancelled: &|| driver.is_cancelled(),
+            ..game
+        };
+        let reseeded = seed.map(|seed| self.contest.arena().reseeded(seed));
+        let arena = reseeded.as_ref().unwrap_or(self.contest.arena());
+        let played = self
+            .contest
+            .with_scorer(|scorer| scorer.play(arena, &game, observer));
+        played.map_err(|error| error.in_lineup(lineup))?;
+        // An observer that is cancelled ends its match early.
+        driver.check()
     }
 }

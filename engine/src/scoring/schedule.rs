@@ -95,7 +95,7 @@ impl<'a> Schedule<'a> {
             .matches(warriors, Lineups::one(warriors.len()))?;
         job.recording = Some(recording);
         job.run(&self.driver)?;
-        Ok(job.records)
+        Ok(job.details.records)
     }
 
     /// Plays a match for each of the `lineups`.

@@ -10,6 +10,7 @@ use std::path::Path;
 use ferromars_asm::text::{self, counted};
 use ferromars_engine::Tally;
 use ferromars_engine::scoring::Score;
+use ferromars_engine::scoring::statistics::TOP_SCORE;
 use linkify::{LinkFinder, LinkKind};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -19,8 +20,6 @@ use crate::{Result, Skipped, file};
 
 /// Near the start of every page, so that one can be known as ours.
 const GENERATOR: &str = r#"<meta name="generator" content="ferromars">"#;
-/// The most points that 100 rounds can give.
-const TOP_SCORE: f64 = 300.0;
 /// The most warriors in a round robin's heat map, which is then 25 MB of the page.
 const MOST_MAPPED: usize = 2500;
 
@@ -141,11 +140,7 @@ impl<'a> Page<'a> {
         let mut cells = Vec::new();
         for standing in &report.ranking {
             let opponents = &report.warriors[standing.entrant].opponents;
-            cells.extend(
-                opponents
-                    .iter()
-                    .map(|opponent| cell(opponent.score.results())),
-            );
+            cells.extend(opponents.iter().map(|it| cell(it.score.results())));
         }
         let opponents = report
             .opponents()

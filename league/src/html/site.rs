@@ -7,7 +7,6 @@ use ferromars_asm::text;
 use ferromars_debugger::{Scene, SourceFile};
 use ferromars_engine::Contest;
 use ferromars_engine::Tally;
-use ferromars_engine::scoring::Score;
 use maud::{Markup, html};
 
 use super::{GENERATOR, Page, frame, plain};
@@ -103,8 +102,7 @@ impl Site<'_> {
             h1 { (plain(name)) }
             p {
                 "By " (plain(&identity.author)) ". Rank " (rank) " of " (self.profiles.len())
-                " on " (plain(self.title)) (format!(", with a score of {:.1}", score.mean))
-                @if let Some(margin) = score.margin { (format!(" ± {:.1}", Score::rounded_margin(margin))) }
+                " on " (plain(self.title)) ", with a score of " (score)
                 ". Its age is " (age.unwrap_or(0)) "."
             }
             @if !profile.strategy.is_empty() {
@@ -155,10 +153,9 @@ impl Site<'_> {
     }
 
     fn match_up(&self, member: &Identity, opponent: &Identity, results: Tally) -> Markup {
-        let [wins, ties, _] = results.percentages();
         html! { tr {
             td.name { (self.link("../", &opponent.label(), Some(&opponent.file))) }
-            td.number { (format!("{:.1}", 3.0 * wins + ties)) }
+            td.number { (format!("{:.1}", results.score())) }
             @for count in [results.wins, results.ties, results.losses] { td.number { (count) } }
             @if let Some(page) = self.page {
                 td { @if let Some(link) = self.battle(page, member, opponent) { a href=(link) { "Watch" } } }

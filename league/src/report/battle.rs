@@ -145,13 +145,13 @@ impl Battle {
             .outcomes()
             .next()
             .expect("its one match has been played");
-        let games: Vec<_> = job.records.into_iter().map(Game::from).collect();
+        let games: Vec<_> = job.details.records.into_iter().map(Game::from).collect();
         let is_on_rvm = matches!(contest.arena(), Arena::Rvm(_));
         let row = |(seat, entrant): (usize, &Entrant)| BattleRow {
             identity: entrant.into(),
             results: outcomes.tally(seat),
             points: outcomes.tally(seat).points,
-            wins_by: is_on_rvm.then_some(job.wins_by[seat]),
+            wins_by: job.details.wins_by.get(seat).copied(),
             halts: (is_on_rvm && in_detail).then(|| Halts::of_seat(seat, &games)),
         };
         Ok(Self {

@@ -299,11 +299,21 @@ impl Database {
 
 /// SQLite checks none of a row's bytes. This covers its key too, so that no row passes for another.
 fn checksum(settings: &[u8], [first, second]: [&[u8]; 2], batch: u32, bytes: &[u8]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    for part in [settings, first, second, &batch.to_le_bytes(), bytes] {
-        hasher.update(part);
+    checksums_from(settings, first)(second, batch, bytes)
+}
+
+/// The same, for many rows whose keys begin alike.
+fn checksums_from(settings: &[u8], first: &[u8]) -> impl Fn(&[u8], u32, &[u8]) -> u32 + use<> {
+    let mut start = crc32fast::Hasher::new();
+    start.update(settings);
+    start.update(first);
+    move |second, batch, bytes| {
+        let mut hasher = start.clone();
+        for part in [second, &batch.to_le_bytes(), bytes] {
+            hasher.update(part);
+        }
+        hasher.finalize()
     }
-    hasher.finalize()
 }
 
 /// Damage could alter the version or the name of the column, but hardly both.
@@ -318,6 +328,7 @@ fn add_matches(connection: &Connection, settings: i64, rows: &Unsaved) -> rusqli
     let length = rows.bytes.len() / rows.digests.len();
     let mut bytes = rows.bytes.as_slice();
     for mut duels in rows.digests.chunk_by(|a, b| a[0] == b[0]) {
+        let checksum = checksums_from(rows.settings.as_bytes(), &duels[0][0]);
         while !duels.is_empty() {
             // With only powers of two, a few prepared statements serve.
             let count = 1 << duels.len().min(MOST_ROWS).ilog2();
@@ -327,9 +338,9 @@ fn add_matches(connection: &Connection, settings: i64, rows: &Unsaved) -> rusqli
             let mut statement = connection.prepare_cached(&text)?;
             statement.raw_bind_parameter(1, settings)?;
             statement.raw_bind_parameter(2, duels[0][0])?;
-            for (row, [first, second]) in duels[..count].iter().enumerate() {
+            for (row, [_, second]) in duels[..count].iter().enumerate() {
                 let outcomes = &bytes[row * length..][..length];
-                let sum = checksum(rows.settings.as_bytes(), [first, second], 0, outcomes);
+                let sum = checksum(second, 0, outcomes);
                 statement.raw_bind_parameter(3 + 3 * row, second)?;
                 statement.raw_bind_parameter(4 + 3 * row, outcomes)?;
                 statement.raw_bind_parameter(5 + 3 * row, sum)?;

@@ -72,7 +72,7 @@ impl Evolver {
         Ok(Self { rules, stocks })
     }
 
-    /// A warrior's genome, to start from or to [suggest](crate::Season::suggest).
+    /// A warrior's genome, to start from or to [suggest](crate::Search::suggest).
     ///
     /// If `loader` makes that warrior of `source`, it keeps its labels, and its EQUs stay constants
     /// that change wherever they are used. Any other source is ignored.

@@ -83,7 +83,7 @@ impl Tuner {
         )
     }
 
-    /// `values` with one of them changed, for [`Season::suggest`](crate::Season::suggest).
+    /// `values` with one of them changed, for [`Search::suggest`](crate::Search::suggest).
     ///
     /// # Errors
     /// If the constant is not varied, or may not have that value.
