@@ -71,8 +71,10 @@ fn rvm_engines(criterion: &mut Criterion) {
         ("forker", "hydra", None),
         ("worm", "worm", Some(3)),
     ] {
-        let mut rules = rvm::RulesBuilder::default();
-        rules.rvms = rvms;
+        let rules = rvm::RulesBuilder {
+            rvms,
+            ..rvm::RulesBuilder::default()
+        };
         let contest = contest(Rules::Rvm(rules.build().unwrap()), 10);
         let (warrior, Arena::Rvm(machine)) =
             (load(&contest, &format!("rvm/{name}.war")), contest.arena())

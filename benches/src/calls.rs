@@ -222,9 +222,11 @@ fn rule_flags(rules: &Rules) -> String {
 
 /// The rules as pMARS's options. Other simulators lack some, so those are given only if needed.
 fn pmars_options(rules: &mars::Rules) -> String {
-    let mut only_the_size = mars::RulesBuilder::default();
-    only_the_size.core_size = Some(rules.core_size);
-    only_the_size.length = Some(1);
+    let only_the_size = mars::RulesBuilder {
+        core_size: Some(rules.core_size),
+        length: Some(1),
+        ..mars::RulesBuilder::default()
+    };
     let usual = only_the_size.build(*rules).unwrap_or(*rules);
     let mut options = format!(
         "-s {} -c {} -p {} -d {}",

@@ -21,8 +21,10 @@ struct Record {
 }
 
 fn play(names: &[&str], rvms: Option<u32>) -> Record {
-    let mut rules = RulesBuilder::default();
-    rules.rvms = rvms;
+    let rules = RulesBuilder {
+        rvms,
+        ..RulesBuilder::default()
+    };
     let warriors: Vec<_> = names.iter().map(|name| load(name)).collect();
     let machine = DCoreWars::new(rules.build().unwrap(), 1).unwrap();
     let mut end = machine

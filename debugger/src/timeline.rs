@@ -184,9 +184,11 @@ mod tests {
     }
 
     fn on_a_network(seed: u64) -> Timeline {
-        let mut network = rvm::RulesBuilder::default();
-        network.rvms = Some(2);
-        network.memory = vec![2000];
+        let network = rvm::RulesBuilder {
+            rvms: Some(2),
+            memory: vec![2000],
+            ..rvm::RulesBuilder::default()
+        };
         timeline(
             Rules::Rvm(network.build().unwrap()),
             ["rvm/worm.war", "rvm/spore.war"],
@@ -239,8 +241,10 @@ mod tests {
 
     #[test]
     fn memory_is_bounded_in_a_long_round() {
-        let mut rules = mars::Rules::default();
-        rules.cycles = 400_000;
+        let rules = mars::Rules {
+            cycles: 400_000,
+            ..mars::Rules::default()
+        };
         let mut timeline = timeline(Rules::Mars(rules), ["94/filing.red"; 2], 1);
         timeline.seek(u64::MAX);
         assert_eq!(timeline.now().position(), 800_000);

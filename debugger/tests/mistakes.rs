@@ -4,8 +4,10 @@ use ferromars_debugger::Debugger;
 use ferromars_engine::{Contest, Rounds, Rules, Seed, rvm};
 
 fn cause_of_death(source: &str, by_extra_cycles: bool) -> String {
-    let mut rules = rvm::RulesBuilder::default();
-    rules.rvms = Some(2);
+    let rules = rvm::RulesBuilder {
+        rvms: Some(2),
+        ..rvm::RulesBuilder::default()
+    };
     let rules = Rules::Rvm(rules.build().unwrap());
     let contest = Contest::new(rules, Rounds::Usual, Seed::Native(1), 1).unwrap();
     let program = contest.loader().assemble(source.as_bytes()).unwrap();

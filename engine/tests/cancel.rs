@@ -39,8 +39,10 @@ fn check(rules: Rules, engine: Engine, source: &str) {
 
 #[test]
 fn every_mars_engine_stops_within_a_round() {
-    let mut rules = mars::RulesBuilder::default();
-    rules.cycles = Some(CYCLES);
+    let rules = mars::RulesBuilder {
+        cycles: Some(CYCLES),
+        ..mars::RulesBuilder::default()
+    };
     let rules = rules.build(mars::Rules::default()).unwrap();
     for engine in [Engine::Stepping, Engine::Table, Engine::Native] {
         check(Rules::Mars(rules), engine, "jmp 0");
@@ -50,9 +52,11 @@ fn every_mars_engine_stops_within_a_round() {
 #[test]
 fn the_rvm_stops_within_a_game_alone_and_on_a_network() {
     for rvms in [None, Some(2)] {
-        let mut rules = rvm::RulesBuilder::default();
-        rules.ticks = Some(CYCLES);
-        rules.rvms = rvms;
+        let rules = rvm::RulesBuilder {
+            ticks: Some(CYCLES),
+            rvms,
+            ..rvm::RulesBuilder::default()
+        };
         check(
             Rules::Rvm(rules.build().unwrap()),
             Engine::Auto,

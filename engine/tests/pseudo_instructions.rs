@@ -9,8 +9,10 @@ use proptest::test_runner::RngSeed;
 fn run(source: &str, seed: u64) -> ([u32; 32], u32) {
     let source = format!("{source}\nwait: j wait");
     let warrior = Loader::rvm().assemble(source.as_bytes()).unwrap().warrior;
-    let mut rules = RulesBuilder::default();
-    rules.memory = vec![if warrior.length() < 100 { 500 } else { 65536 }];
+    let rules = RulesBuilder {
+        memory: vec![if warrior.length() < 100 { 500 } else { 65536 }],
+        ..RulesBuilder::default()
+    };
     let machine = DCoreWars::new(rules.build().unwrap(), seed).unwrap();
     let mut game = machine.game(&[&warrior], 0).unwrap();
     for _ in 0..20 {

@@ -10,8 +10,10 @@ fn try_game(
     round: u32,
     change: impl FnOnce(&mut RulesBuilder),
 ) -> Result<Game, Error> {
-    let mut rules = RulesBuilder::default();
-    rules.ticks = Some(40);
+    let rules = RulesBuilder {
+        ticks: Some(40),
+        ..RulesBuilder::default()
+    };
     change(&mut rules);
     let assemble = |source: &&str| {
         Loader::rvm()

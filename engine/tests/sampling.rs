@@ -282,9 +282,11 @@ fn intervals_hold_the_score_on_the_rvm() {
         format!("mfpc $1\nagain: addi $1 $1 {step}\nandi $1 $1 255\nsw $0 0($1)\nj again")
     };
     let sources = [bomber(7), bomber(23), bomber(-12)];
-    let mut builder = rvm::RulesBuilder::default();
-    builder.memory = vec![256];
-    builder.ticks = Some(640);
+    let builder = rvm::RulesBuilder {
+        memory: vec![256],
+        ticks: Some(640),
+        ..rvm::RulesBuilder::default()
+    };
     let rules = Rules::Rvm(builder.build().unwrap());
     let owned = assemble(&rules, &sources.each_ref().map(String::as_str));
     let warriors: Vec<_> = owned.iter().collect();

@@ -61,9 +61,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .map(|bytes| warrior(bytes, rules.core_size))
         .collect();
     let warriors: Vec<_> = warriors.iter().collect();
-    let mut recording = Recording::default();
-    recording.counts_activity = limits & 3 == 3;
-    recording.plays_on = limits & 12 == 12;
+    let recording = Recording {
+        counts_activity: limits & 3 == 3,
+        plays_on: limits & 12 == 12,
+        ..Recording::default()
+    };
     let play = |engine| {
         let mars = Mars::new(rules, Placement::Shuffled(seed.into())).unwrap();
         let mars = mars.with_engine(engine);

@@ -12,10 +12,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&[size, ticks, processes, network], code)) = bytes.split_first_chunk() else {
         return;
     };
-    let mut rules = RulesBuilder::default();
-    rules.memory = vec![16 + u32::from(size)];
-    rules.ticks = Some(1 + 2 * u64::from(ticks));
-    rules.processes = Some(1 + u32::from(processes % 16));
+    let mut rules = RulesBuilder {
+        memory: vec![16 + u32::from(size)],
+        ticks: Some(1 + 2 * u64::from(ticks)),
+        processes: Some(1 + u32::from(processes % 16)),
+        ..RulesBuilder::default()
+    };
     if network >= 128 {
         rules.rvms = Some(2);
         rules.speed = vec![1, 1 + u32::from(network % 4)];
@@ -49,9 +51,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         },
     );
 
-    let mut recording = Recording::default();
-    recording.counts_activity = processes & 16 == 0;
-    recording.plays_on = processes & 32 == 0;
+    let recording = Recording {
+        counts_activity: processes & 16 == 0,
+        plays_on: processes & 32 == 0,
+        ..Recording::default()
+    };
     let [stepping, fast] = [Engine::Stepping, Engine::Auto].map(|engine| {
         let machine = machine.clone().with_engine(engine);
         Contest::on(Arena::Rvm(machine), 3)

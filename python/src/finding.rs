@@ -41,8 +41,10 @@ pub fn rules_of_source(
     definitions: Vec<(String, String)>,
     seats: usize,
 ) -> PyResult<Rules> {
-    let mut options = Options::default();
-    options.definitions = definitions;
+    let options = Options {
+        definitions,
+        ..Options::default()
+    };
     rules_of(&options, &[Entry::holding(path, source)], seats)
 }
 
@@ -60,8 +62,10 @@ pub fn find_warriors(
         .entries;
     // What cannot be told by its name is Redcode.
     entries.retain(|entry| Language::of_path(&entry.path).unwrap_or(Language::Mars) == language);
-    let mut options = Options::default();
-    options.machine = Some(language);
+    let options = Options {
+        machine: Some(language),
+        ..Options::default()
+    };
     let rules = rules_of(&options, if has_rules { &[] } else { &entries }, 2)?;
     let warrior = |entry: Entry| (entry.path.clone(), entry.member().map(Program));
     Ok((entries.into_iter().map(warrior).collect(), rules))

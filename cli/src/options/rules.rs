@@ -125,13 +125,15 @@ struct SettingFlags {
 impl RuleOptions {
     /// The same choices, as the league takes them.
     pub fn to_options(&self) -> Result<Options> {
-        let mut options = Options::default();
-        options.machine = self.machine.map(|machine| match machine {
-            MachineName::Mars => Language::Mars,
-            MachineName::Rvm => Language::Rvm,
-        });
-        options.definitions = self.definitions.clone();
-        options.settings = serde_json::from_value(serde_json::to_value(&self.settings)?)?;
+        let mut options = Options {
+            machine: self.machine.map(|machine| match machine {
+                MachineName::Mars => Language::Mars,
+                MachineName::Rvm => Language::Rvm,
+            }),
+            definitions: self.definitions.clone(),
+            settings: serde_json::from_value(serde_json::to_value(&self.settings)?)?,
+            ..Options::default()
+        };
         match &self.rules {
             Some(BaseRules::Preset(name)) => options.preset = Some(name.clone()),
             Some(BaseRules::File(path)) => pmars::fill_in_from_file(&mut options, path)?,

@@ -234,11 +234,10 @@ impl Stage {
                 .products
                 .entry(block)
                 .or_insert_with(|| vec![0.0; count * count]);
-            for (index, product) in products.iter_mut().enumerate() {
-                let pairs = differences[index / count]
-                    .iter()
-                    .zip(&differences[index % count]);
-                *product += pairs.map(|(a, b)| a * b).sum::<f64>();
+            for (row, first) in products.chunks_mut(count).zip(&differences) {
+                for (product, second) in row.iter_mut().zip(&differences) {
+                    *product += first.iter().zip(second).map(|(a, b)| a * b).sum::<f64>();
+                }
             }
         }
     }

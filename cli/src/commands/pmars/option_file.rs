@@ -18,15 +18,17 @@ pub fn fill_in_from_file(options: &mut Options, path: &Path) -> Result<()> {
     checked.with_context(|| format!("in the option file {name}"))?;
 
     options.preset = Some(if given.icws88 { "88" } else { "94" }.into());
-    let mut settings = Settings::default();
-    settings.core_size = given.rules.core_size.map(PerRvm::All);
-    settings.cycles = given.rules.cycles;
-    settings.processes = given.rules.processes;
-    settings.length = given.rules.length;
-    settings.distance = given.rules.distance;
-    settings.pspace = given.rules.pspace;
-    settings.read_limit = given.rules.read_limit;
-    settings.write_limit = given.rules.write_limit;
+    let settings = Settings {
+        core_size: given.rules.core_size.map(PerRvm::All),
+        cycles: given.rules.cycles,
+        processes: given.rules.processes,
+        length: given.rules.length,
+        distance: given.rules.distance,
+        pspace: given.rules.pspace,
+        read_limit: given.rules.read_limit,
+        write_limit: given.rules.write_limit,
+        ..Settings::default()
+    };
     options.settings = options.settings.clone().or(settings);
     options.rounds = match given.rounds {
         Some(count @ 1..) => Rounds::Count(count),

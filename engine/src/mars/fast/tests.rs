@@ -91,11 +91,13 @@ fn random_match() -> impl Strategy<Value = Case> {
     );
     settings.prop_flat_map(|(size, seats, cycles, processes, reads, writes)| {
         let seats = seats.min(size);
-        let mut rules = RulesBuilder::default();
-        rules.core_size = Some(size);
-        rules.length = Some((size / seats).min(8));
-        rules.cycles = Some(cycles);
-        rules.processes = Some(processes);
+        let mut rules = RulesBuilder {
+            core_size: Some(size),
+            length: Some((size / seats).min(8)),
+            cycles: Some(cycles),
+            processes: Some(processes),
+            ..RulesBuilder::default()
+        };
         let divisors: Vec<_> = (1..=size).filter(|limit| size % limit == 0).collect();
         rules.read_limit = reads.map(|choice| *choice.get(&divisors));
         rules.write_limit = writes.map(|choice| *choice.get(&divisors));
