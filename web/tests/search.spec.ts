@@ -11,8 +11,8 @@ test("a search breeds the same warrior as `evolve`", () => {
   initSync({ module: readFileSync("generated/evolve_bg.wasm") });
   const code = evolve(SNIPER, 20000);
 
-  const opponent = save("sniper.red", SNIPER);
-  const { winners } = ferromars(`evolve --rules nano --against ${opponent} --budget 20000`);
+  save("sniper.red", SNIPER);
+  const { winners } = ferromars("evolve --rules nano --against sniper.red --budget 20000");
   expect(code).toContain("end");
   expect(winners[0].source).toContain(code);
 });

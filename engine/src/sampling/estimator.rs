@@ -208,7 +208,9 @@ impl Estimator {
                 .iter()
                 .filter_map(move |stratum| {
                     let rounds = self.rounds_of(block, stratum);
-                    let rates = if block.is_exact() {
+                    // In a round robin each seat has its own estimate, and the pilot serves both.
+                    let is_candidate_s = (stratum.seats[0] as usize) < self.population.candidates;
+                    let rates = if block.is_exact() || is_candidate_s {
                         stratum.estimates[0].rates
                     } else {
                         stratum.pilot.rates()

@@ -55,7 +55,12 @@ export function scoreTable(
         String(round),
       );
     });
-    return row([standing.name], [withMargin(standing.score, standing.margin)], [bar(standing)], links);
+    return row(
+      [standing.name],
+      [withMargin(standing.score, standing.margin)],
+      [bar(standing)],
+      links,
+    );
   });
   const hint = matchUps.some(([, lost]) => lost.length) ? " Choose a lost round to see why." : "";
   const total = element("b", { id: "total" }, withMargin(candidate.score, candidate.margin));
