@@ -17,6 +17,9 @@ const STRATA_PER_ROOT: f64 = 2.0;
 /// With p-space, a warrior plays at least about this many pairs of matches to their end in a stage, so
 /// that one that changes its play late is found out.
 const FEWEST_FINISHED: f64 = 0.75;
+/// And at least this many times the root of its precision. A late change that is found against long odds
+/// counts for so much that the run goes on, and waters it down, which would tilt the score.
+const FINISHED_PER_ROOT: f64 = 1.0;
 
 pub(super) struct Inclusion<'a> {
     pub design: &'a Design<'a>,
@@ -60,7 +63,8 @@ impl Inclusion<'_> {
     fn truncation(&self, begun: f64, last_sure: usize) -> Truncation {
         // Against few opponents, the few matches that were finished would make a poor margin.
         let among_few = (2.0 * self.share_of_strata(|_| FEWEST_STRATA)).powi(2);
-        let least = among_few.max(self.share_of_strata(|_| FEWEST_FINISHED) / begun);
+        let finished = |need: f64| FEWEST_FINISHED.max(FINISHED_PER_ROOT * need.sqrt());
+        let least = among_few.max(self.share_of_strata(finished) / begun);
         let mut truncation = Truncation::NEVER;
         for level in last_sure + 1..LEVELS {
             truncation.chances[level] = truncation.chances[level - 1];
