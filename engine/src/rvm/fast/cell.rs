@@ -119,6 +119,11 @@ impl Cell {
         Word(self.encoded ^ BLANK)
     }
 
+    /// Whether it is `player`'s, and known to jump to itself.
+    pub fn parks(&self, player: u8) -> bool {
+        self.tag.is::<false>(player, Class::Jump) && self.immediate == 0
+    }
+
     /// Gives the cell `word` and an owner. `like` has no owner, and is stale or decoded from `word`.
     #[inline(always)]
     pub fn set(&mut self, like: &Self, word: Word, owner: u8) {

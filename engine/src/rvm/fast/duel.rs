@@ -4,6 +4,17 @@ use super::turn::{self, Fetched, Stretch, TurnEnd};
 use super::{Rvm, Shared};
 use crate::round::hint::cold;
 
+/// How a group takes its turns: one process after another,
+const IN_TURN: u8 = 0;
+/// by its only process, whose `PC` can stay in a register,
+const ALONE: u8 = 1;
+/// or not at all, since each of its processes is parked on a jump to itself. Until the group loses a
+/// cell, its turns then only move its cursor.
+const IDLE: u8 = 2;
+
+/// The ticks between two looks at whether a group has become idle. The property tests' games are short.
+const LOOK: u64 = if cfg!(test) { 20 } else { 2048 };
+
 /// Plays up to `ticks` ticks. Each player has its own copy of the dispatch, so that branches are
 /// predicted apart, and each turn is fetched a turn early.
 ///
@@ -15,22 +26,46 @@ pub(super) unsafe fn run<const COUNTS: bool>(
     shared: &mut Shared,
     ticks: u64,
 ) -> Stretch {
-    // One that has forked may well do so again, and each time would end the stretch.
-    let is_alone = |player: usize| !COUNTS && !rvm.groups[player].has_forked;
-    let run = match [1, 2].map(is_alone) {
-        [false, false] => run_as::<COUNTS, false, false>,
-        [false, true] => run_as::<false, false, true>,
-        [true, false] => run_as::<false, true, false>,
-        [true, true] => run_as::<false, true, true>,
+    if COUNTS {
+        // SAFETY: the caller's promise.
+        return unsafe { run_as::<true, IN_TURN, IN_TURN>(rvm, shared, ticks) };
+    }
+    let manner = |player: u8| {
+        let group = &rvm.groups[usize::from(player)];
+        // SAFETY: the game owns the pool, and invariant 5 holds.
+        let is_idle = unsafe { group.iter().all(|process| (*process.pc).parks(player)) };
+        match (is_idle, group.has_forked) {
+            (true, _) => IDLE,
+            // One that has forked may well do so again, and each time would end the stretch.
+            (_, true) => IN_TURN,
+            (_, false) => ALONE,
+        }
+    };
+    let manners = [1, 2].map(manner);
+    let run = match manners {
+        [IDLE, IDLE] => run_as::<false, IDLE, IDLE>,
+        [IDLE, ALONE] => run_as::<false, IDLE, ALONE>,
+        [IDLE, _] => run_as::<false, IDLE, IN_TURN>,
+        [ALONE, IDLE] => run_as::<false, ALONE, IDLE>,
+        [_, IDLE] => run_as::<false, IN_TURN, IDLE>,
+        [ALONE, ALONE] => run_as::<false, ALONE, ALONE>,
+        [ALONE, _] => run_as::<false, ALONE, IN_TURN>,
+        [_, ALONE] => run_as::<false, IN_TURN, ALONE>,
+        [_, _] => run_as::<false, IN_TURN, IN_TURN>,
+    };
+    let ticks = if manners == [IDLE; 2] {
+        ticks
+    } else {
+        ticks.min(LOOK)
     };
     // SAFETY: the caller's promise. A runnable group that has never forked has one process.
     unsafe { run(rvm, shared, ticks) }
 }
 
 /// # Safety
-/// As for [`run`]. A group that is said to be alone must have only one process.
+/// As for [`run`]. Each group must be as its manner says.
 #[inline(never)]
-unsafe fn run_as<const COUNTS: bool, const FIRST_ALONE: bool, const SECOND_ALONE: bool>(
+unsafe fn run_as<const COUNTS: bool, const FIRST: u8, const SECOND: u8>(
     rvm: &mut Rvm,
     shared: &mut Shared,
     ticks: u64,
@@ -40,16 +75,22 @@ unsafe fn run_as<const COUNTS: bool, const FIRST_ALONE: bool, const SECOND_ALONE
     // SAFETY: likewise.
     let mut second = unsafe { Fetched::after(rvm.groups[2].cursor()) };
 
+    let scores = [1, 2].map(|player| rvm.memory.score(player));
     let mut ticks_left = ticks;
     let unplayed_turns = 'game: loop {
         // Takes the turn in `$own`, and leaves that player's next one there.
         macro_rules! play {
-            ($player:literal, $own:ident, $alone:ident) => {
+            ($player:literal, $own:ident, $manner:ident, $other_manner:ident) => {
                 // SAFETY: the stretch ends as soon as a group is not runnable, and only a group's
                 // own turns change it meanwhile.
                 unsafe {
                     $own = loop {
-                        match turn::take::<true, COUNTS, $alone>(rvm, $player, $own, shared) {
+                        let end = match $manner {
+                            IDLE => break $own,
+                            ALONE => turn::take::<true, COUNTS, true>(rvm, $player, $own, shared),
+                            _ => turn::take::<true, COUNTS, false>(rvm, $player, $own, shared),
+                        };
+                        match end {
                             TurnEnd::Done(next) => break next,
                             TurnEnd::Decoded => {}
                             TurnEnd::Remote => break 'game Some(2 * ticks_left + 1 - $player),
@@ -61,7 +102,7 @@ unsafe fn run_as<const COUNTS: bool, const FIRST_ALONE: bool, const SECOND_ALONE
                                 cold();
                                 let cursor = shared.halt(rvm, $player, $own);
                                 rvm.groups[$player].last_halt = ticks - ticks_left + 1;
-                                if $alone || rvm.groups[$player].len() == 0 {
+                                if $manner == ALONE || rvm.groups[$player].len() == 0 {
                                     break 'game Some(2 * ticks_left - $player);
                                 }
                                 break Fetched::after(cursor);
@@ -69,24 +110,37 @@ unsafe fn run_as<const COUNTS: bool, const FIRST_ALONE: bool, const SECOND_ALONE
                         }
                     };
                 }
+                if $other_manner == IDLE && rvm.memory.score(3 - $player) < scores[2 - $player] {
+                    break 'game Some(2 * ticks_left - $player);
+                }
             };
         }
-        play!(1, first, FIRST_ALONE);
-        play!(2, second, SECOND_ALONE);
+        play!(1, first, FIRST, SECOND);
+        play!(2, second, SECOND, FIRST);
         ticks_left -= 1;
-        if ticks_left == 0 {
+        if ticks_left == 0 || [FIRST, SECOND] == [IDLE; 2] {
             break None;
         }
     };
 
     let turns = 2 * ticks - unplayed_turns.unwrap_or(0);
-    // SAFETY: each holds its group's next turn, unless the group has halted for good.
-    unsafe {
-        // A halted process is still in the pool, so this does it no harm.
-        (*first.process).pc = first.cell;
-        (*second.process).pc = second.cell;
-        first.settle(&mut rvm.groups[1], turns.div_ceil(2));
-        second.settle(&mut rvm.groups[2], turns / 2);
+    let groups = [
+        (1, FIRST, first, turns.div_ceil(2)),
+        (2, SECOND, second, turns / 2),
+    ];
+    for (player, manner, mut next, own_turns) in groups {
+        let group = &mut rvm.groups[player];
+        // SAFETY: `next` holds the group's next turn, unless the group has halted for good. A halted
+        // process is still in the pool, so it comes to no harm.
+        unsafe {
+            (*next.process).pc = next.cell;
+            if manner == IDLE {
+                for _ in 0..own_turns % u64::from(group.len()) {
+                    next = Fetched::after(next.process);
+                }
+            }
+            next.settle(group, own_turns);
+        }
     }
     Stretch {
         turns,

@@ -198,7 +198,6 @@ impl Ring {
     ///
     /// # Safety
     /// Their pool must outlive the iterator.
-    #[cfg(test)]
     pub unsafe fn iter(&self) -> impl Iterator<Item = &Process> {
         (0..self.len).scan(self.cursor, |cursor, _| {
             // SAFETY: invariant 1.

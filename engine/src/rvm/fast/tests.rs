@@ -14,7 +14,7 @@ use crate::{Stepper, round::recorder};
 fn fragment() -> impl Strategy<Value = String> {
     let register = || (0..6u32).prop_map(|number| format!("${number}"));
     let form = (
-        0..18usize,
+        0..20usize,
         register(),
         register(),
         register(),
@@ -69,6 +69,9 @@ fn fragment() -> impl Strategy<Value = String> {
                 pick("j beq,$0,$0 bne,$1,$2 bgez,$3"),
                 pick("-300 -65 -64 -63 -30 30 63 64 300")
             ),
+            17 => "j -1".into(),
+            // It parks a few children, and then itself.
+            18 => format!("mfpc {r}\naddi {r} {r} 3\nfrk {r}\nfrk {r}\nj -1"),
             _ => format!(".word {word}"),
         }
     })
