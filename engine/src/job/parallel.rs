@@ -15,6 +15,14 @@ pub(crate) fn threads() -> usize {
     1
 }
 
+/// Does `work` on one of the threads. From anywhere else, each of its loops would have to wake one.
+pub fn inside<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    #[cfg(feature = "parallel")]
+    return rayon::scope(|_| work());
+    #[cfg(not(feature = "parallel"))]
+    work()
+}
+
 /// Collects `work(index)` for each index below `count`, in order.
 pub fn map<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     #[cfg(feature = "parallel")]

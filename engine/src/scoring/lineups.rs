@@ -118,14 +118,17 @@ impl Lineups {
     /// Adds the line-up with this `number` to a list.
     pub(crate) fn append(&self, number: usize, list: &mut Vec<usize>) {
         match &self.0 {
-            Kind::RoundRobin { order, places, .. } => {
-                if let Some(own) = number.checked_sub(pairs_among(order.len())) {
+            Kind::RoundRobin { order, .. } => {
+                let all = pairs_among(order.len());
+                if let Some(own) = number.checked_sub(all) {
                     return list.extend([own, own]);
                 }
-                let before =
-                    |place: usize| pairs_among(order.len()) - pairs_among(order.len() - place);
-                let first = order.partition_point(|&warrior| before(places[warrior]) <= number) - 1;
-                list.extend([order[first], order[first + 1 + number - before(first)]]);
+                // The matches from a first seat on are the pairs among it and those who come later.
+                let remaining = all - number;
+                let later = (8 * remaining - 7).isqrt().div_ceil(2);
+                let first = order.len() - 1 - later;
+                let second = first + 1 + pairs_among(later + 1) - remaining;
+                list.extend([order[first], order[second]]);
             }
             Kind::Gauntlet {
                 candidates,

@@ -1,7 +1,7 @@
 //! A search as a job. Each wave is an *epoch*, in which each active island has one task.
 
 use ferromars_engine::Error;
-use ferromars_engine::job::{Driver, Job, Wave};
+use ferromars_engine::job::{Driver, Job, Wave, parallel};
 use ferromars_engine::scoring::Budget;
 use serde::{Deserialize, Serialize};
 
@@ -95,8 +95,10 @@ impl<B: Breed> Job for Search<B> {
         let mut register =
             |genome: &B::Genome, plays| task.candidates.push((fingerprint(genome), plays));
         let suggestions = std::mem::take(&mut task.suggestions);
-        task.island
-            .live(&around, suggestions, random, &mut register)?;
+        parallel::inside(|| {
+            task.island
+                .live(&around, suggestions, random, &mut register)
+        })?;
         task.is_done = true;
         Ok(())
     }
