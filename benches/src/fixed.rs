@@ -22,9 +22,11 @@ const STANDARD: &[&str] = &[
 enum Warriors {
     /// These of the corpus's standard warriors.
     Named(&'static [&'static str]),
+    /// This many, going round and round those.
+    Crowd(usize),
     /// All of the corpus that suit the rules.
     Corpus,
-    /// This many `nano` warriors, which differ as an evolver's do.
+    /// This many small warriors, which differ as an evolver's do.
     Brood(usize),
 }
 
@@ -84,6 +86,14 @@ const DETAIL: Recipe = Recipe {
     ..DUEL
 };
 
+const LARGE_MELEE: Recipe = Recipe {
+    name: "large-melee",
+    format: Format::Groups(21),
+    full: (Warriors::Crowd(21), 50),
+    brief: (Warriors::Crowd(21), 8),
+    ..DUEL
+};
+
 /// The signature of a bench is made of this many of the first, so that it stays the same as more
 /// are added. Their full sizes must never change.
 const SIGNED: usize = 6;
@@ -130,6 +140,19 @@ const RECIPES: &[Recipe] = &[
         name: "store",
         play: Play::Stored,
         ..ONE_ROUND
+    },
+    Recipe {
+        name: "tiny-bouts",
+        rules: |options| options.preset = Some("tiny".into()),
+        full: (Warriors::Brood(100), 2),
+        brief: (Warriors::Brood(30), 2),
+        ..DUEL
+    },
+    LARGE_MELEE,
+    Recipe {
+        name: "melee-statistics",
+        play: Play::Statistics,
+        ..LARGE_MELEE
     },
     Recipe {
         name: "limits",
@@ -202,9 +225,10 @@ impl Recipe {
         let setup = Setup::from_options(&options, &[], 2)?;
         let entrants = match warriors {
             Warriors::Corpus => Entrants::load(&setup, &[]).entrants,
-            Warriors::Named(names) => {
-                let entry = |name| Entry::in_corpus(&format!("94/{name}.red"));
-                Entrants::load(&setup, &names.iter().map(entry).collect::<Vec<_>>()).entrants
+            Warriors::Named(names) => standard(&setup, names),
+            Warriors::Crowd(count) => {
+                let all = standard(&setup, STANDARD);
+                all.into_iter().cycle().take(count).collect()
             }
             Warriors::Brood(count) => brood(&setup, count)?,
         };
@@ -222,6 +246,11 @@ impl Recipe {
             is_signed,
         })
     }
+}
+
+fn standard(setup: &Setup, names: &[&str]) -> Vec<Entrant> {
+    let entry = |name| Entry::in_corpus(&format!("94/{name}.red"));
+    Entrants::load(setup, &names.iter().map(entry).collect::<Vec<_>>()).entrants
 }
 
 /// Clears of the sort that wins on `nano`, no two with the same modes and steps.

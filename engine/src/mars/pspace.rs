@@ -58,14 +58,13 @@ impl Pspace {
         }
     }
 
-    /// The banks of the first seat and the last, and their cells 0, for native code.
-    #[cfg(all(feature = "native", target_arch = "x86_64", any(unix, windows)))]
-    pub fn pointers(&mut self) -> ([*mut u32; 2], [*mut u32; 2]) {
-        let cells = self.cells.as_mut_ptr();
-        let results = self.results.as_mut_ptr();
-        let bank = |seat: usize| cells.wrapping_add(self.bank_of_seat[seat] * self.size as usize);
-        let last = self.results.len() - 1;
-        ([bank(0), bank(last)], [results, results.wrapping_add(last)])
+    /// A seat's bank and its cell 0, for the fast engine.
+    pub fn pointers(&mut self, seat: usize) -> (*mut u32, *mut u32) {
+        let bank = self.bank_of_seat[seat] * self.size as usize;
+        (
+            self.cells.as_mut_ptr().wrapping_add(bank),
+            self.results.as_mut_ptr().wrapping_add(seat),
+        )
     }
 
     /// Tells each warrior how the round ended: 0 if it died, and otherwise how many survived.

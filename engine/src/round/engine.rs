@@ -12,12 +12,12 @@ pub enum Engine {
     Auto,
     /// The plain machine that the others are tested against.
     Stepping,
-    /// Handlers that are dispatched through a table. On the RVM, its fast form.
+    /// The portable engine, which needs no generated code. On the RVM, its fast form.
     Table,
-    /// Code made for the duel, even if the duel is too short to repay that. On the RVM, its fast
-    /// form.
+    /// Code made for the duel, even if the duel is too short to repay that. Other matches are
+    /// [threaded](Self::Threaded).
     Native,
-    /// Native handlers that every duel under the same rules shares. On the RVM, its fast form.
+    /// Generated handlers that every match under the same rules shares. On the RVM, its fast form.
     Threaded,
 }
 

@@ -10,7 +10,7 @@ use crate::rvm::{Halt, Reason};
 pub struct Recording {
     /// Whether to count what each warrior [spawned](SeatRecord::spawned),
     /// [executed](SeatRecord::executed) and [wrote](SeatRecord::written). Otherwise those are 0.
-    /// It makes a round take about twice as long.
+    /// No round is then ended early, and each step costs a little more.
     pub counts_activity: bool,
     /// Whether a winner plays on alone, until the cycle limit or its own death. That adds to its
     /// record, and changes no result: not this round's, nor through p-space a later one's.

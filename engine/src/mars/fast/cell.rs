@@ -1,10 +1,10 @@
-//! A cell with its kind numbered, and the two ways of packing one.
+//! An instruction with its kind numbered, and the two ways of packing one into eight bytes.
 
 use ferromars_asm::mars::Instruction;
 
-use super::kind::Kinds;
+use super::kind::{B, Kinds};
 
-/// An instruction, as every executor takes and gives it.
+/// An instruction, as a [core](super::core) takes and gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Cell {
     /// The A-field and the B-field.
@@ -13,15 +13,7 @@ pub(super) struct Cell {
     pub kind: u16,
 }
 
-pub(super) const A: usize = 0;
-pub(super) const B: usize = 1;
-
 impl Cell {
-    pub const EMPTY: Self = Self {
-        fields: [0, 0],
-        kind: 0,
-    };
-
     /// # Panics
     /// If a field is not below `core_size`.
     pub fn new(instruction: Instruction, core_size: u32, kinds: &mut Kinds) -> Self {
@@ -33,110 +25,78 @@ impl Cell {
     }
 }
 
-/// A cell in eight bytes, so that an address is scaled for free.
-pub(super) trait Packed: Copy {
-    /// The largest core whose fields it can hold.
-    const LARGEST_CORE: u32;
+/// What a cell holds in place of its kind. The first tag tells kinds apart. Beyond that, an executor
+/// chooses both so as to find its code for the kind.
+pub(super) type Tags = [u16; 2];
 
-    fn pack(cell: Cell) -> Self;
-    fn field(&self, field: usize) -> usize;
-    fn set_field(&mut self, field: usize, value: usize);
-    fn kind(&self) -> u16;
-    fn set_kind(&mut self, kind: u16);
-
-    fn unpack(&self) -> Cell {
-        Cell {
-            fields: [self.field(A) as u32, self.field(B) as u32],
-            kind: self.kind(),
-        }
-    }
+/// Where the parts of a cell lie in its 64 bits, from the lowest up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Packing {
+    /// The A-field, the B-field and both tags, in 16 bits each.
+    #[default]
+    Narrow,
+    /// The A-field in 24 bits, the first tag in 16, and the B-field in 24. With a field at each end,
+    /// either takes one mask or one shift to read.
+    Wide,
 }
 
-/// Fields of 16 bits, each of which is read or written by one instruction.
-#[derive(Clone, Copy)]
-#[repr(C, align(8))]
-pub(super) struct Narrow {
-    fields: [u16; 2],
-    kind: u16,
-}
-
-impl Packed for Narrow {
-    const LARGEST_CORE: u32 = u16::MAX as u32;
-
-    #[inline(always)]
-    fn pack(cell: Cell) -> Self {
-        Self {
-            fields: cell.fields.map(|field| field as u16),
-            kind: cell.kind,
+impl Packing {
+    /// The leanest that can hold every address of a core.
+    pub fn of_core(size: u32) -> Self {
+        if size <= Self::Narrow.field_mask() as u32 {
+            Self::Narrow
+        } else {
+            Self::Wide
         }
     }
 
     #[inline(always)]
-    fn field(&self, field: usize) -> usize {
-        self.fields[field].into()
+    pub const fn field_mask(self) -> u64 {
+        match self {
+            Self::Narrow => (1 << 16) - 1,
+            Self::Wide => (1 << 24) - 1,
+        }
     }
 
     #[inline(always)]
-    fn set_field(&mut self, field: usize, value: usize) {
-        self.fields[field] = value as u16;
+    pub const fn field_shift(self, field: usize) -> u32 {
+        match self {
+            Self::Narrow => 16 * field as u32,
+            Self::Wide => 40 * field as u32,
+        }
     }
 
     #[inline(always)]
-    fn kind(&self) -> u16 {
-        self.kind
+    pub const fn first_tag_shift(self) -> u32 {
+        match self {
+            Self::Narrow => 32,
+            Self::Wide => 24,
+        }
+    }
+
+    /// The bits that hold these fields.
+    #[inline(always)]
+    pub fn fields(self, [a, b]: [usize; 2]) -> u64 {
+        a as u64 | (b as u64) << self.field_shift(B)
+    }
+
+    /// The bits that hold these tags, or as many as there is room for.
+    #[inline(always)]
+    pub fn tags(self, [first, second]: Tags) -> u64 {
+        let bits = u64::from(first) << self.first_tag_shift();
+        match self {
+            Self::Narrow => bits | u64::from(second) << 48,
+            Self::Wide => bits,
+        }
     }
 
     #[inline(always)]
-    fn set_kind(&mut self, kind: u16) {
-        self.kind = kind;
-    }
-}
-
-/// From the lowest bit up: the A-field in 24 bits, the kind, and the B-field in 24. With a field at
-/// each end, either takes one mask or one shift to read.
-#[derive(Clone, Copy)]
-pub(super) struct Wide(u64);
-
-impl Wide {
-    const FIELD_MASK: u64 = (1 << 24) - 1;
-    const FIELD_SHIFTS: [u32; 2] = [0, 40];
-    const KIND_SHIFT: u32 = 24;
-
-    #[inline(always)]
-    fn replace(&mut self, mask: u64, shift: u32, value: u64) {
-        self.0 = self.0 & !(mask << shift) | value << shift;
-    }
-}
-
-impl Packed for Wide {
-    const LARGEST_CORE: u32 = 1 << 24;
-
-    #[inline(always)]
-    fn pack(cell: Cell) -> Self {
-        let mut packed = Self(0);
-        packed.set_field(A, cell.fields[A] as usize);
-        packed.set_field(B, cell.fields[B] as usize);
-        packed.set_kind(cell.kind);
-        packed
+    pub fn field(self, bits: u64, field: usize) -> usize {
+        (bits >> self.field_shift(field) & self.field_mask()) as usize
     }
 
     #[inline(always)]
-    fn field(&self, field: usize) -> usize {
-        (self.0 >> Self::FIELD_SHIFTS[field] & Self::FIELD_MASK) as usize
-    }
-
-    #[inline(always)]
-    fn set_field(&mut self, field: usize, value: usize) {
-        self.replace(Self::FIELD_MASK, Self::FIELD_SHIFTS[field], value as u64);
-    }
-
-    #[inline(always)]
-    fn kind(&self) -> u16 {
-        (self.0 >> Self::KIND_SHIFT) as u16
-    }
-
-    #[inline(always)]
-    fn set_kind(&mut self, kind: u16) {
-        self.replace(u16::MAX.into(), Self::KIND_SHIFT, kind.into());
+    pub fn first_tag(self, bits: u64) -> u16 {
+        (bits >> self.first_tag_shift()) as u16
     }
 }

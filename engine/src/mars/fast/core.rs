@@ -1,121 +1,151 @@
-//! Unchecked access to a core, and arithmetic on its addresses.
+//! The core, in the one form that every executor plays in.
+//!
+//! - A field holds the address that it points at: its value plus its cell's address, modulo the core
+//!   size. Operands then need no arithmetic.
+//! - The cells are followed by [`SENTINELS`], which are never an operand. A process may run on to them,
+//!   so `pc + 1` needs no wrapping.
+//! - A [wide](Packing::Wide) cell has no room for its second tag. Those follow the sentinels, a word for
+//!   each first tag.
 
-use std::hint::select_unpredictable;
+use super::cell::{Cell, Packing, Tags};
+use super::kind::{A, B, Kind};
 
-use super::cell::{Cell, Packed};
-use crate::round::hint::cold;
-
-/// A core while it runs. `cells` points at `size` cells, which nothing else touches meanwhile.
-#[derive(Clone, Copy)]
-pub(super) struct Core<P> {
-    pub cells: *mut P,
-    pub size: usize,
+/// What a process does on reaching a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    Execute(Kind),
+    /// It has run off the end of the core, and goes on at its start.
+    Wrap,
+    /// The run ends here.
+    Exit,
 }
 
-impl<P: Packed> Core<P> {
-    /// # Safety
-    /// The address must be below the size, and the reference must be dropped before the next call.
-    #[inline(always)]
-    unsafe fn cell<'a>(self, address: usize) -> &'a mut P {
-        debug_assert!(address < self.size);
-        // SAFETY: the address is inside the core, and no caller keeps the reference.
-        unsafe { &mut *self.cells.add(address) }
+impl Action {
+    /// That of the kind with this `number` among some `kinds`, or else of a sentinel after them.
+    #[inline]
+    pub fn numbered(number: usize, kinds: &[Kind]) -> Self {
+        match kinds.get(number) {
+            Some(&kind) => Self::Execute(kind),
+            None => SENTINELS[number - kinds.len()],
+        }
     }
+}
 
-    /// # Safety
-    /// The address must be below the size.
-    #[inline(always)]
-    pub unsafe fn field(self, address: usize, field: usize) -> usize {
-        // SAFETY: the caller passes an address inside the core.
-        unsafe { self.cell(address).field(field) }
-    }
+/// What follows the core: two cells that stand for its first two, and one that ends the run.
+pub(super) const SENTINELS: [Action; 3] = [Action::Wrap, Action::Wrap, Action::Exit];
 
-    /// # Safety
-    /// The address and the value must be below the size.
-    #[inline(always)]
-    pub unsafe fn set_field(self, address: usize, field: usize, value: usize) {
-        debug_assert!(value < self.size);
-        // SAFETY: the caller passes an address inside the core.
-        unsafe { self.cell(address).set_field(field, value) }
-    }
+#[derive(Default)]
+pub(super) struct Core {
+    words: Vec<u64>,
+    size: usize,
+    packing: Packing,
+    /// By the number of the kind, and then by sentinel, a cell's bits other than its fields.
+    tag_bits: Vec<u64>,
+    /// By first tag, the number of the kind.
+    kinds: Vec<u16>,
+}
 
-    /// # Safety
-    /// The address must be below the size.
-    #[inline(always)]
-    pub unsafe fn kind(self, address: usize) -> u16 {
-        // SAFETY: the caller passes an address inside the core.
-        unsafe { self.cell(address).kind() }
-    }
-
-    /// Gives the cell at `to` these fields, and the kind of the one at `from`.
+impl Core {
+    /// Takes the `tags` of each of so many `kinds`, by its number, and then those of each sentinel. The
+    /// cells mean nothing until they are [loaded](Self::load).
     ///
-    /// # Safety
-    /// The addresses and the fields must be below the size.
-    #[inline(always)]
-    pub unsafe fn replace(self, to: usize, fields: [usize; 2], from: usize) {
-        // SAFETY: the caller passes addresses inside the core.
-        unsafe {
-            let kind = self.kind(from);
-            let fields = [fields[0] as u32, fields[1] as u32];
-            *self.cell(to) = P::pack(Cell { fields, kind });
-        }
-    }
-
-    /// The sum of two values in range, modulo the size.
-    #[inline(always)]
-    pub fn add(self, x: usize, y: usize) -> usize {
-        let (wrapped, is_below) = (x + y).overflowing_sub(self.size);
-        select_unpredictable(is_below, x + y, wrapped)
-    }
-
-    /// The difference of two values in range, modulo the size.
-    #[inline(always)]
-    pub fn subtract(self, x: usize, y: usize) -> usize {
-        let (difference, is_negative) = x.overflowing_sub(y);
-        select_unpredictable(is_negative, difference.wrapping_add(self.size), difference)
-    }
-
-    /// The next address, which so rarely wraps that a branch beats a conditional move.
-    #[inline(always)]
-    pub fn next(self, address: usize) -> usize {
-        if address + 1 == self.size {
-            cold();
-            return 0;
-        }
-        address + 1
-    }
-}
-
-/// A read or write limit: the cells around the program counter that an instruction can reach.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Window {
-    width: usize,
-    /// The cells of the core that lie outside it.
-    outside: usize,
-    /// 2^64 over the width, rounded up, which turns a remainder into two multiplications.
-    reciprocal: u64,
-}
-
-impl Window {
     /// # Panics
-    /// Unless the width is from 1 to the core size.
-    pub fn new(width: u32, core_size: u32) -> Self {
-        assert!((1..=core_size).contains(&width));
-        Self {
-            width: width as usize,
-            outside: (core_size - width) as usize,
-            reciprocal: (u64::MAX / u64::from(width)).wrapping_add(1),
+    /// If the packing cannot hold every address, or a first tag is not below the number of tags.
+    pub fn lay_out(
+        &mut self,
+        size: u32,
+        packing: Packing,
+        kinds: usize,
+        tags: impl Fn(usize) -> Tags,
+    ) {
+        assert!(u64::from(size) <= packing.field_mask() + 1);
+        self.size = size as usize;
+        self.packing = packing;
+        let count = kinds + SENTINELS.len();
+        let end = self.size + SENTINELS.len();
+        let length = if packing == Packing::Wide {
+            end + count
+        } else {
+            end
+        };
+        self.words
+            .reserve_exact(length.saturating_sub(self.words.len()));
+        self.words.resize(length, 0);
+        // These only grow, which spares most matches any clearing.
+        if self.kinds.len() < count {
+            self.kinds.resize(count, 0);
+            self.tag_bits.resize(count, 0);
+        }
+        for (number, bits) in self.tag_bits[..count].iter_mut().enumerate() {
+            let [first, second] = tags(number);
+            *bits = packing.tags([first, second]);
+            self.kinds[..count][usize::from(first)] = number as u16;
+            if packing == Packing::Wide {
+                self.words[end + usize::from(first)] = second.into();
+            }
+        }
+        self.words[self.size..end].copy_from_slice(&self.tag_bits[kinds..count]);
+    }
+
+    /// Empties the core, and puts each program at its position.
+    pub fn load(&mut self, programs: &[Vec<Cell>], positions: &[u32]) {
+        let Self { size, packing, .. } = *self;
+        let cells = &mut self.words[..size];
+        // A field of 0 points at its own cell. The empty core's kind is the first.
+        let step = packing.fields([1, 1]);
+        let mut empty = self.tag_bits[0];
+        for cell in cells.iter_mut() {
+            *cell = empty;
+            empty = empty.wrapping_add(step);
+        }
+        let wrap = |sum: usize| sum.min(sum.wrapping_sub(size));
+        for (code, &position) in programs.iter().zip(positions) {
+            for (offset, cell) in code.iter().enumerate() {
+                let address = wrap(position as usize + offset);
+                let fields = cell.fields.map(|field| wrap(address + field as usize));
+                cells[address] = packing.fields(fields) | self.tag_bits[usize::from(cell.kind)];
+            }
         }
     }
 
-    /// Brings an offset that is below the core size into the window, and keeps it below that size.
-    #[inline(always)]
-    pub fn fold(&self, offset: usize) -> usize {
-        if self.outside == 0 {
-            return offset;
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn packing(&self) -> Packing {
+        self.packing
+    }
+
+    pub fn as_mut_ptr(&mut self) -> *mut u64 {
+        self.words.as_mut_ptr()
+    }
+
+    /// The cell at an address, or at a process's place in a queue, which may be a sentinel.
+    #[inline]
+    pub fn cell(&self, address: usize) -> Cell {
+        let address = address.checked_sub(self.size).unwrap_or(address);
+        let bits = self.words[address];
+        let relative = |field: usize| {
+            let distance = self.packing.field(bits, field) + self.size - address;
+            distance.checked_sub(self.size).unwrap_or(distance) as u32
+        };
+        Cell {
+            fields: [relative(A), relative(B)],
+            kind: self.kind_in(bits),
         }
-        let fraction = self.reciprocal.wrapping_mul(offset as u64);
-        let folded = ((u128::from(fraction) * self.width as u128) >> 64) as usize;
-        select_unpredictable(folded <= self.width / 2, folded, folded + self.outside)
+    }
+
+    /// The address of a cell whose kind's number is `wanted`, looking round the core from `start`.
+    pub fn find(&self, start: usize, wanted: impl Fn(u16) -> bool) -> Option<usize> {
+        let (before, after) = self.words[..self.size].split_at(start);
+        let find_in = |cells: &[u64]| cells.iter().position(|&bits| wanted(self.kind_in(bits)));
+        find_in(after)
+            .map(|offset| start + offset)
+            .or_else(|| find_in(before))
+    }
+
+    #[inline]
+    fn kind_in(&self, bits: u64) -> u16 {
+        self.kinds[usize::from(self.packing.first_tag(bits))]
     }
 }

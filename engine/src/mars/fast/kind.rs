@@ -1,6 +1,7 @@
 //! An instruction without its fields. No instruction makes a new kind, so a match has only the
 //! kinds of its warriors and of the empty core, and can number them.
 
+use std::hint::select_unpredictable;
 use std::ops::Index;
 
 use ferromars_asm::mars::{Instruction, Mode, Modifier, Opcode};
@@ -35,7 +36,7 @@ impl Kind {
         Opcode::ALL.len() * Modifier::ALL.len() * Mode::ALL.len() * Mode::ALL.len();
 
     /// Its place among all that there can be.
-    pub fn index(self) -> usize {
+    pub const fn index(self) -> usize {
         let operation = self.opcode as usize * Modifier::ALL.len() + self.modifier as usize;
         let modes = self.a_mode as usize * Mode::ALL.len() + self.b_mode as usize;
         operation * Mode::ALL.len() * Mode::ALL.len() + modes
@@ -52,6 +53,7 @@ impl Kind {
     }
 
     /// The one kind that stands for all that behave as this one does.
+    #[inline]
     pub fn folded(self) -> Self {
         use {Modifier::*, Opcode::*};
         // Where an operand's value is unused, only its decrement or increment matters.
@@ -90,6 +92,50 @@ impl Kind {
     }
 }
 
+/// The indices of a cell's two fields.
+pub(super) const A: usize = 0;
+pub(super) const B: usize = 1;
+
+/// How an operand finds its cell, whichever field it takes its pointer from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Addressing {
+    Immediate,
+    Direct,
+    Indirect,
+    Predecrement,
+    Postincrement,
+}
+
+impl Addressing {
+    /// That of a mode, and the field that holds its pointer if it has one.
+    #[inline(always)]
+    pub fn of(mode: Mode) -> (Self, usize) {
+        match mode {
+            Mode::Immediate => (Self::Immediate, B),
+            Mode::Direct => (Self::Direct, B),
+            Mode::AIndirect => (Self::Indirect, A),
+            Mode::BIndirect => (Self::Indirect, B),
+            Mode::APredecrement => (Self::Predecrement, A),
+            Mode::BPredecrement => (Self::Predecrement, B),
+            Mode::APostincrement => (Self::Postincrement, A),
+            Mode::BPostincrement => (Self::Postincrement, B),
+        }
+    }
+}
+
+/// The pairs that a modifier selects: a field of the source, and one of the target.
+#[inline(always)]
+pub(super) fn pairs(modifier: Modifier) -> &'static [(usize, usize)] {
+    match modifier {
+        Modifier::A => &[(A, A)],
+        Modifier::B => &[(B, B)],
+        Modifier::AB => &[(A, B)],
+        Modifier::BA => &[(B, A)],
+        Modifier::F | Modifier::I => &[(A, A), (B, B)],
+        Modifier::X => &[(A, B), (B, A)],
+    }
+}
+
 /// The kinds of one match. Equal numbers mean equal kinds, and the empty core's is 0.
 pub(super) struct Kinds {
     list: Vec<Kind>,
@@ -119,10 +165,12 @@ impl Kinds {
     pub fn number(&mut self, instruction: Instruction) -> u16 {
         let kind = Kind::of(instruction);
         let entry = &mut self.numbers[kind.index()];
-        if *entry == 0 {
-            self.list.push(kind);
-            *entry = self.list.len() as u16;
-        }
+        // An evolver's kinds are new or not at random, so this has no branch for that.
+        let known = self.list.len();
+        let is_new = *entry == 0;
+        self.list.push(kind);
+        self.list.truncate(known + usize::from(is_new));
+        *entry = select_unpredictable(is_new, known as u16 + 1, *entry);
         *entry - 1
     }
 

@@ -2,16 +2,33 @@
 
 use ferromars_asm::mars::{Opcode, Program};
 
+use super::activity::Activity;
 use super::cell::Cell;
 use super::clock::Clock;
+use super::core::Core;
 use super::kind::{Kind, Kinds};
-use super::queues::Queues;
-use super::{Executor, SHORT_RUN};
+use super::queues::{Mark, PrivateMemory, Queues};
+use crate::mars::Rules;
 use crate::mars::battle::{budget_after_death, full_budget};
 use crate::mars::pspace::Pspace;
-use crate::mars::{Rules, any_has};
 use crate::round::cancel::CancelCheck;
-use crate::{Deal, Error, Recording};
+use crate::{Deal, Error, Recording, SeatRecord};
+
+/// The steps between two looks at the queues, while those looks may still pay.
+pub(super) const SHORT_RUN: u64 = 1024;
+
+/// A way of running steps, in a core that it has [laid out](Core::lay_out).
+pub(super) trait Executor {
+    /// The most steps that it wants in one run: at least [`SHORT_RUN`].
+    fn longest_run(&self) -> u64;
+
+    /// Executes from 1 to `steps` steps, stopping at a warrior's death, and gives their number. It
+    /// leaves the head where it was.
+    ///
+    /// # Safety
+    /// The engine's invariants must hold, and `steps` must not be 0.
+    unsafe fn run(&self, steps: usize, core: &mut Core, queues: &mut Queues) -> usize;
+}
 
 /// Cuts each round into runs of steps for an executor, and looks at the result between them.
 #[derive(Default)]
@@ -21,8 +38,10 @@ pub(in crate::mars) struct Runner {
     pub(super) kinds: Kinds,
     pub(super) programs: Vec<Vec<Cell>>,
     starts: Vec<u32>,
+    pub(super) core: Core,
     pub(super) queues: Queues,
     pub(super) pspace: Pspace,
+    activity: Activity,
     /// Whether a round may be ended as soon as it is sure to be a tie.
     pub(super) early_ties: bool,
     /// Whether the rest of a tied round could store something that a later round loads.
@@ -30,7 +49,7 @@ pub(in crate::mars) struct Runner {
     /// Where a cell that can kill was last seen, and one that stores in p-space.
     last_lethal: usize,
     last_store: usize,
-    /// How often the first two seats were about to execute each kind when a run ended.
+    /// How often each duellist was about to execute each kind when a run ended, once any has been noted.
     pub(super) samples: [Vec<u32>; 2],
     /// The runs in this match so far, and their steps.
     pub(super) runs: u64,
@@ -79,40 +98,47 @@ impl Runner {
             }
             self.starts.push(program.start() % rules.core_size);
         }
-        for counts in &mut self.samples {
-            counts.clear();
-            counts.resize(self.kinds.as_slice().len(), 0);
-        }
+        self.samples.iter_mut().for_each(Vec::clear);
 
         self.pspace.reset(rules, programs);
+        self.activity.clear(0, 0);
         self.early_ties = !recording.counts_activity;
-        self.passes_on = any_has(programs, Opcode::Ldp) && any_has(programs, Opcode::Stp);
+        let has = |opcode| {
+            self.kinds
+                .as_slice()
+                .iter()
+                .any(|kind| kind.opcode == opcode)
+        };
+        self.passes_on = has(Opcode::Ldp) && has(Opcode::Stp);
         self.last_lethal = 0;
         self.last_store = 0;
         self.runs = 0;
         self.executed = 0;
     }
 
-    /// Whether the match has read or write limits, or counts what each warrior does.
-    pub(super) fn needs_full_form(&self) -> bool {
-        let rules = &self.rules;
-        rules.read_limit.min(rules.write_limit) < rules.core_size || self.recording.counts_activity
+    /// Whether the match has a read or a write limit.
+    pub(super) fn has_limits(&self) -> bool {
+        self.rules.read_limit.min(self.rules.write_limit) < self.rules.core_size
     }
 
-    pub(super) fn begin_round(&mut self, executor: &mut dyn Executor, deal: &Deal) {
+    /// Loads a round into the core, which an executor must have laid out for this match.
+    pub(super) fn begin_round(&mut self, deal: &Deal) {
         self.round.budget = 0;
         let seats = self.programs.len();
         let size = self.rules.core_size;
         assert!(deal.positions.len() == seats && deal.first_mover < seats);
         assert!(deal.positions.iter().all(|&position| position < size));
 
-        executor.load(&self.programs, &deal.positions);
-        let order = (deal.first_mover..seats).chain(0..deal.first_mover);
+        self.core.load(&self.programs, &deal.positions);
+        if self.recording.counts_activity {
+            self.activity.clear(seats, size as usize);
+        }
         let start = |seat: usize| {
             let address = deal.positions[seat] + self.starts[seat];
             address.checked_sub(size).unwrap_or(address)
         };
-        self.queues.reset(order.map(|seat| (seat, start(seat))));
+        let processes = self.rules.processes;
+        self.queues.reset(seats, deal.first_mover, processes, start);
 
         self.round.survivors.clear();
         self.round.survivors.resize(seats, true);
@@ -126,10 +152,10 @@ impl Runner {
     /// Plays until the round is over, or a duel has played its `last_cycle`.
     ///
     /// # Safety
-    /// `executor` must be the one that this round began with, made for this match.
+    /// `executor` must be the one that laid out the core for this round.
     pub(super) unsafe fn run(
         &mut self,
-        executor: &mut dyn Executor,
+        executor: &dyn Executor,
         last_cycle: Option<u64>,
         cancel: &mut CancelCheck,
     ) -> Result<(), Error> {
@@ -137,6 +163,7 @@ impl Runner {
             last_cycle.map_or(0, |cycle| self.rules.cycles.saturating_sub(cycle) * 2);
         // A checkpoint must see the same round whichever engine plays, so none is cut short.
         let early_ties = self.early_ties && last_cycle.is_none();
+        self.lend_memory();
         while self.round.budget > budget_at_pause {
             self.runs += 1;
             let most = self
@@ -144,9 +171,10 @@ impl Runner {
                 .min(self.round.budget - budget_at_pause);
             self.queues.make_room(most as usize);
             // SAFETY: `begin_round` establishes invariants 1 and 2, and every step keeps them. The
-            // budget is 0 once too few are alive. The lines above give 4 and 5.
-            let steps =
-                unsafe { executor.run(most as usize, &mut self.queues, &mut self.pspace) } as u64;
+            // budget is 0 after the last death. The lines above give 4 and 5.
+            let steps = unsafe { executor.run(most as usize, &mut self.core, &mut self.queues) };
+            self.queues.advance(steps);
+            let steps = steps as u64;
             self.executed += steps;
             self.round.executed += steps;
             self.round.budget -= steps;
@@ -156,9 +184,9 @@ impl Runner {
             } else {
                 // After a short run, a sample would cost more than it could gain.
                 if steps >= SHORT_RUN / 2 {
-                    self.sample(executor);
+                    self.sample();
                 }
-                if early_ties && self.round.budget > 0 && self.is_settled(executor) {
+                if early_ties && self.round.budget > 0 && self.is_settled() {
                     self.round.skipped = std::mem::take(&mut self.round.budget);
                 }
             }
@@ -169,6 +197,32 @@ impl Runner {
             cancel.after(steps)?;
         }
         Ok(())
+    }
+
+    /// Establishes invariant 5.
+    fn lend_memory(&mut self) {
+        for lane in &mut self.queues.lanes {
+            let (bank, result) = self.pspace.pointers(lane.seat);
+            let marks = self.activity.pointers(lane.seat);
+            lane.memory = PrivateMemory {
+                bank,
+                result,
+                marks,
+            };
+        }
+    }
+
+    /// Fills in what each seat has done in this round, if the match counts that.
+    pub(super) fn count_activity(&self, seats: &mut [SeatRecord]) {
+        if !self.recording.counts_activity {
+            return;
+        }
+        for lane in &self.queues.lanes {
+            let record = &mut seats[lane.seat];
+            record.spawned = lane.spawned;
+            record.executed = self.activity.count(lane.seat, Mark::Executed);
+            record.written = self.activity.count(lane.seat, Mark::Written);
+        }
     }
 
     /// Takes out the warrior that the last step killed.
@@ -217,22 +271,25 @@ impl Runner {
     }
 
     /// Notes the kind that each duellist is about to execute, for the compiler.
-    fn sample(&mut self, executor: &dyn Executor) {
+    fn sample(&mut self) {
+        if self.programs.len() != 2 {
+            return;
+        }
         let next_addresses = &self.queues.slots[self.queues.head..];
-        for (lane, &address) in self.queues.lanes.iter().zip(next_addresses) {
-            if let Some(counts) = self.samples.get_mut(lane.seat) {
-                let count = &mut counts[usize::from(executor.cell(address as usize).kind)];
-                *count = count.saturating_add(1);
-            }
+        for (lane, &address) in self.queues.in_turn().zip(next_addresses) {
+            let kind = self.core.cell(address as usize).kind;
+            let counts = &mut self.samples[lane.seat];
+            counts.resize(self.kinds.as_slice().len(), 0);
+            let count = &mut counts[usize::from(kind)];
+            *count = count.saturating_add(1);
         }
     }
 
     /// Whether the steps that are left can change neither the result nor p-space. No instruction makes
     /// a new kind, so one that has left the core never comes back.
-    fn is_settled(&mut self, executor: &dyn Executor) -> bool {
-        let size = self.rules.core_size as usize;
+    fn is_settled(&mut self) -> bool {
         let holds = |wanted: fn(Kind) -> bool, last_seen: &mut usize| {
-            let found = executor.find(&self.kinds, wanted, *last_seen, size);
+            let found = self.core.find(*last_seen, |kind| wanted(self.kinds[kind]));
             *last_seen = found.unwrap_or(0);
             found.is_some()
         };

@@ -7,17 +7,14 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRunner};
 
+use super::kind::Kind;
 use super::*;
 use crate::mars::placement::Dealer;
 use crate::mars::referee::Referee;
 use crate::mars::{Battle, Placement, any_has};
 
 const ROUNDS: usize = if cfg!(miri) { 2 } else { 6 };
-const HAS_NATIVE: bool = cfg!(all(
-    feature = "native",
-    target_arch = "x86_64",
-    any(unix, windows)
-));
+const GENERATES_CODE: bool = cfg!(generates_code);
 
 /// Rules, programs and a seed.
 type Case = (Rules, Vec<Program>, u64);
@@ -71,16 +68,16 @@ fn program(size: u32, length: u32) -> impl Strategy<Value = Program> {
 }
 
 fn random_match() -> impl Strategy<Value = Case> {
-    let mut sizes = vec![2u32, 5, 16, 30, 64, 101];
+    let mut sizes = vec![1u32, 2, 5, 16, 30, 64, 101];
     let mut cycles = vec![1u64, 7, 100];
     // Miri is a thousand times slower.
     if !cfg!(miri) {
         sizes.extend([800, 8000, 21845, 21846, 65533, 65535, 65536, 80_000]);
         cycles.extend([1500, 5000]);
     }
-    let seats = select(vec![1u32, 2, 2, 2, 2, 2, 3, 5]);
+    let seats = select(vec![1u32, 2, 2, 2, 2, 2, 3, 5, 21]);
     let processes = select(vec![1u32, 2, 8, 80, 8000]);
-    let limit = || prop::option::weighted(0.15, any::<Index>());
+    let limit = || prop::option::weighted(0.2, any::<Index>());
     let settings = (
         select(sizes),
         seats,
@@ -107,11 +104,9 @@ fn random_match() -> impl Strategy<Value = Case> {
     })
 }
 
-/// The core of whichever executor played the last round.
-fn core_of(workspace: &mut Workspace) -> Vec<Instruction> {
-    let executor = workspace.executors.chosen();
+fn core_of(workspace: &Workspace) -> Vec<Instruction> {
     let unpack = |address: usize| {
-        let cell = executor.cell(address);
+        let cell = workspace.runner.core.cell(address);
         let Kind {
             opcode,
             modifier,
@@ -134,7 +129,7 @@ fn core_of(workspace: &mut Workspace) -> Vec<Instruction> {
 }
 
 /// Checks every cell and queue against the stepping machine's.
-fn check_state(workspace: &mut Workspace, battle: &Battle) -> Result<(), TestCaseError> {
+fn check_state(workspace: &Workspace, battle: &Battle) -> Result<(), TestCaseError> {
     prop_assert!(core_of(workspace) == battle.core());
     let Runner {
         rules,
@@ -143,9 +138,7 @@ fn check_state(workspace: &mut Workspace, battle: &Battle) -> Result<(), TestCas
         ..
     } = &workspace.runner;
     for seat in 0..programs.len() {
-        let turn = queues.lanes.iter().position(|lane| lane.seat == seat);
-        let processes = turn.into_iter().flat_map(|turn| queues.processes(turn));
-        let addresses = processes.map(|at| at % rules.core_size);
+        let addresses = queues.processes(seat).map(|at| at % rules.core_size);
         prop_assert!(battle.processes(seat).eq(addresses));
     }
     Ok(())
@@ -159,8 +152,8 @@ fn check_pspace(runner: &Runner, battle: &Battle) -> Result<(), TestCaseError> {
     Ok(())
 }
 
-/// Plays a match on one engine beside the stepping machine. Gives, for each round, whether native
-/// code played it.
+/// Plays a match on one engine beside the stepping machine. Gives, for each round, whether
+/// generated code played it.
 fn compare(
     workspace: &mut Workspace,
     engine: Engine,
@@ -173,14 +166,14 @@ fn compare(
     // The promise of endless rounds makes `Auto` compile within one, however short that is.
     workspace.begin_match(rules, &programs, Recording::default(), engine, usize::MAX);
     workspace.runner.early_ties &= early_ties;
-    let mut was_native = Vec::new();
+    let mut was_generated = Vec::new();
     for _ in 0..ROUNDS {
         battle.finish_round(&mut |_| {});
         workspace.begin_round(dealer.deal());
         workspace
             .run(None, &mut CancelCheck::new(&|| false))
             .unwrap();
-        was_native.push(workspace.executors.choice == Choice::Native);
+        was_generated.push(!workspace.is_portable);
 
         prop_assert_eq!(workspace.round().steps(), battle.steps(), "{:?}", engine);
         for seat in 0..programs.len() {
@@ -205,13 +198,14 @@ fn compare(
         }
         battle.next_round();
     }
-    Ok(was_native)
+    Ok(was_generated)
 }
 
 /// One workspace plays every case, so that nothing of one match may reach the next.
 fn for_all_cases(check: impl Fn(&mut Workspace, &Case) -> Result<(), TestCaseError>) {
+    let usual = if cfg!(miri) { 20 } else { 1500 };
     let config = ProptestConfig {
-        cases: if cfg!(miri) { 20 } else { 1500 },
+        cases: std::env::var("PROPTEST_CASES").map_or(usual, |cases| cases.parse().unwrap()),
         rng_seed: RngSeed::Fixed(94),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -224,24 +218,24 @@ fn for_all_cases(check: impl Fn(&mut Workspace, &Case) -> Result<(), TestCaseErr
 fn compare_all_engines(early_ties: bool) {
     let switches = RefCell::new(0);
     for_all_cases(|workspace, case| {
-        let (rules, programs, _) = case;
-        let has_limits = rules.read_limit.min(rules.write_limit) < rules.core_size;
-        let compiles = HAS_NATIVE && programs.len() <= 2 && rules.core_size <= 65535 && !has_limits;
         // It goes first, while no code for these rules is ready.
         let auto = compare(workspace, Engine::Auto, case, early_ties)?;
-        prop_assert!(auto[1..] == [compiles; ROUNDS - 1]);
+        prop_assert!(auto[1..] == [GENERATES_CODE; ROUNDS - 1]);
         *switches.borrow_mut() += usize::from(auto[1] && !auto[0]);
 
-        let table = compare(workspace, Engine::Table, case, early_ties)?;
-        prop_assert_eq!(table, [false; ROUNDS]);
+        for prefers_tests in [false, true] {
+            workspace.portable.prefers_tests = prefers_tests;
+            let portable = compare(workspace, Engine::Table, case, early_ties)?;
+            prop_assert_eq!(portable, [false; ROUNDS]);
+        }
         for engine in [Engine::Threaded, Engine::Native] {
-            let native = compare(workspace, engine, case, early_ties)?;
-            prop_assert_eq!(native, [compiles; ROUNDS]);
+            let generated = compare(workspace, engine, case, early_ties)?;
+            prop_assert_eq!(generated, [GENERATES_CODE; ROUNDS]);
         }
         Ok(())
     });
-    // These switched to native code in mid-match, with p-space already written.
-    assert!(!HAS_NATIVE || switches.into_inner() > 100);
+    // These switched to generated code in mid-match, with p-space already written.
+    assert!(!GENERATES_CODE || switches.into_inner() > 100);
 }
 
 #[test]
@@ -253,7 +247,7 @@ fn records_agree() {
             counts_activity: seed & 1 == 0,
             plays_on: seed & 2 == 0,
         };
-        let engine = [Engine::Table, Engine::Threaded, Engine::Native][*seed as usize % 3];
+        let engine = [Engine::Table, Engine::Threaded, Engine::Native][(seed >> 2) as usize % 3];
         let mut dealer = Dealer::new(Placement::Shuffled(*seed), rules, &programs);
         let mut battle = Battle::new(*rules, &programs, dealer.clone());
         workspace.begin_match(rules, &programs, recording, engine, ROUNDS);

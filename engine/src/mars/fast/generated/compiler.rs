@@ -1,14 +1,15 @@
 //! When to make code for a match, which sort, and when to make it again.
 
-use super::{Native, system};
+use super::executor::Generated;
+use super::system;
 use crate::Engine;
-use crate::mars::fast::Executor;
-use crate::mars::fast::runner::Runner;
+use crate::mars::fast::processor::prefers_tests;
+use crate::mars::fast::runner::{Executor, Runner};
 
 /// Decides, between rounds, when making code will repay its cost.
 #[derive(Default)]
 pub(in crate::mars::fast) struct Compiler {
-    native: Native,
+    generated: Generated,
     tier: Tier,
     engine: Engine,
     /// Whether the system has refused executable memory, as it then would again.
@@ -25,7 +26,7 @@ pub(in crate::mars::fast) struct Compiler {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Tier {
     #[default]
-    Table,
+    Portable,
     /// The library's handlers, which cost a match next to nothing.
     Threaded,
     /// Code made for this duel alone.
@@ -38,11 +39,11 @@ impl Compiler {
     }
 
     pub fn begin_match(&mut self, engine: Engine, rounds: usize, runner: &Runner) {
-        let fits = Native::fits(runner);
-        if fits && self.native.adopt(runner) {
+        let fits = Generated::fits(runner);
+        if fits && self.generated.adopt(runner) {
             self.earlier_steps = 0;
         }
-        self.tier = Tier::Table;
+        self.tier = Tier::Portable;
         self.engine = engine;
         self.rounds_played = 0;
         self.rounds = rounds as u64;
@@ -51,19 +52,20 @@ impl Compiler {
     }
 
     /// Makes any code that is due, and gives whether [`Self::executor`] is ready for a round.
-    pub fn plays_next_round(&mut self, runner: &Runner) -> bool {
+    pub fn plays_next_round(&mut self, runner: &mut Runner) -> bool {
         if self.next_review.is_some_and(|runs| runner.runs >= runs) {
             self.review(runner);
         }
         self.rounds_played += 1;
-        self.tier != Tier::Table
+        self.tier != Tier::Portable
     }
 
-    pub fn executor(&mut self) -> &mut dyn Executor {
-        &mut self.native
+    /// The code that plays this round, if any does.
+    pub fn executor(&self) -> Option<&dyn Executor> {
+        (self.tier != Tier::Portable).then_some(&self.generated)
     }
 
-    fn review(&mut self, runner: &Runner) {
+    fn review(&mut self, runner: &mut Runner) {
         let Some(tier) = self.better_tier(runner) else {
             // The length of a round is soon known, so there is no need to ask after each.
             self.next_review = Some(runner.runs + runner.runs / 2);
@@ -71,13 +73,13 @@ impl Compiler {
         };
         let is_made = system::allows_generated_code()
             && match tier {
-                Tier::Trees => self.native.compile(runner),
-                _ => self.native.link(runner),
+                Tier::Trees => self.generated.compile(runner),
+                _ => self.generated.link(runner),
             };
         self.is_refused = !is_made;
-        self.tier = if is_made { tier } else { Tier::Table };
+        self.tier = if is_made { tier } else { Tier::Portable };
         self.next_review = match self.tier {
-            Tier::Table => None,
+            Tier::Portable => None,
             Tier::Threaded => Some(runner.runs + 1),
             Tier::Trees => Some(runner.runs * 8 + 32),
         };
@@ -86,7 +88,7 @@ impl Compiler {
     /// The code that is worth making now, if any is.
     fn better_tier(&self, runner: &Runner) -> Option<Tier> {
         // What making code costs, in the steps that it takes to gain that much time back over the
-        // table. Trees gain less over threaded code, and better trees less again.
+        // portable executor. Trees gain less over threaded code, and better trees less again.
         let cost = 10_000 + 500 * runner.kinds.as_slice().len() as u64;
         let cost_of_trees = cost * if self.tier == Tier::Trees { 60 } else { 30 };
         // Until a round has been played, it is taken to be a short one.
@@ -97,7 +99,7 @@ impl Compiler {
             .unwrap_or(guess);
         let rounds_to_come = self.rounds.saturating_sub(self.rounds_played);
         let steps_to_come = steps_per_round.saturating_mul(rounds_to_come);
-        let could_thread = self.tier == Tier::Table;
+        let could_thread = self.tier == Tier::Portable;
         let is_duel = runner.programs.len() == 2;
         let is_sampled = is_duel && self.rounds_played > 0;
         match self.engine {
@@ -111,10 +113,4 @@ impl Compiler {
                 .then_some(Tier::Threaded),
         }
     }
-}
-
-/// Whether this processor finds a handler sooner by a few tests than by one indirect jump. AMD's
-/// do and Intel's do not, and only AMD's have SSE4a.
-fn prefers_tests() -> bool {
-    is_x86_feature_detected!("sse4a")
 }

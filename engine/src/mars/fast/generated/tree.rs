@@ -1,30 +1,18 @@
 //! One warrior's dispatch: a Huffman tree over the kinds that it executes.
 //!
-//! Processors predict conditional branches far better than indirect jumps. Kinds are ranked in the
+//! Some processors predict conditional branches far better than indirect jumps. Kinds are ranked in the
 //! order of the leaves, so each test is one comparison of a rank.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::mars::fast::cell::Cell;
+use crate::mars::fast::core::{Action, SENTINELS};
 use crate::mars::fast::kind::{Kind, Kinds};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Leaf {
-    /// All kinds that fold to this one.
-    Execute(Kind),
-    /// A process has run off the end of the core, and goes on at its start.
-    Wrap,
-    /// The run ends here.
-    Exit,
-}
-
-/// What follows the core: two cells that stand for its first two, and one that ends the run.
-pub(super) const SENTINELS: [Leaf; 3] = [Leaf::Wrap, Leaf::Wrap, Leaf::Exit];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
-    Leaf(Leaf),
+    Leaf(Action),
     /// The likelier side, which has the lower ranks, and the other.
     Fork(usize, usize),
 }
@@ -38,9 +26,9 @@ pub(super) struct Node {
 }
 
 impl Node {
-    fn leaf(leaf: Leaf, weight: u64, rank_count: u16) -> Self {
+    fn leaf(action: Action, weight: u64, rank_count: u16) -> Self {
         Self {
-            shape: Shape::Leaf(leaf),
+            shape: Shape::Leaf(action),
             weight,
             first_rank: 0,
             rank_count,
@@ -51,23 +39,26 @@ impl Node {
 pub(super) struct Tree {
     /// Children come before their parents, so the root is last.
     pub nodes: Vec<Node>,
-    /// By the number of the kind.
+    /// By the number of the kind, and then by sentinel.
     pub ranks: Vec<u16>,
 }
 
 impl Tree {
     /// `samples` count the kinds that the warrior with this `code` has been seen to execute.
     pub fn new(kinds: &Kinds, samples: &[u32], code: &[Cell]) -> Self {
-        let mut weights: Vec<_> = samples
-            .iter()
-            .map(|&count| 1 + 64 * u64::from(count))
-            .collect();
+        let mut weights = vec![1; kinds.as_slice().len()];
+        for (weight, &count) in weights.iter_mut().zip(samples) {
+            *weight += 64 * u64::from(count);
+        }
         // Until there are samples, a warrior is taken to run its own code.
         for cell in code {
             weights[usize::from(cell.kind)] |= 16;
         }
 
-        let sentinels = [Node::leaf(Leaf::Wrap, 8, 1), Node::leaf(Leaf::Exit, 1, 1)];
+        let sentinels = [
+            Node::leaf(Action::Wrap, 8, 1),
+            Node::leaf(Action::Exit, 1, 1),
+        ];
         let mut tree = Self {
             nodes: sentinels.into(),
             ranks: Vec::new(),
@@ -76,6 +67,7 @@ impl Tree {
         for (kind, weight) in kinds.as_slice().iter().zip(weights) {
             places.push(tree.add_kind(kind.folded(), weight));
         }
+        places.extend(SENTINELS.map(|action| (usize::from(action == Action::Exit), 0)));
         tree.join_leaves();
         tree.number_ranks();
         for (leaf, offset) in places {
@@ -86,11 +78,11 @@ impl Tree {
 
     /// Gives the leaf that executes a folded kind, and the kind's place among those that share it.
     fn add_kind(&mut self, folded: Kind, weight: u64) -> (usize, u16) {
-        let shape = Shape::Leaf(Leaf::Execute(folded));
+        let shape = Shape::Leaf(Action::Execute(folded));
         let found = self.nodes.iter().position(|node| node.shape == shape);
         let leaf = found.unwrap_or(self.nodes.len());
         if found.is_none() {
-            self.nodes.push(Node::leaf(Leaf::Execute(folded), 0, 0));
+            self.nodes.push(Node::leaf(Action::Execute(folded), 0, 0));
         }
         let node = &mut self.nodes[leaf];
         node.weight += weight;
@@ -131,10 +123,5 @@ impl Tree {
 
     pub fn root(&self) -> usize {
         self.nodes.len() - 1
-    }
-
-    /// The rank of a sentinel.
-    pub fn rank_of(&self, sentinel: Leaf) -> u16 {
-        self.nodes[usize::from(sentinel == Leaf::Exit)].first_rank
     }
 }
