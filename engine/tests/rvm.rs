@@ -10,7 +10,7 @@ fn try_game(
     round: u32,
     change: impl FnOnce(&mut RulesBuilder),
 ) -> Result<Game, Error> {
-    let rules = RulesBuilder {
+    let mut rules = RulesBuilder {
         ticks: Some(40),
         ..RulesBuilder::default()
     };

@@ -64,7 +64,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let recording = Recording {
         counts_activity: limits & 3 == 3,
         plays_on: limits & 12 == 12,
-        ..Recording::default()
     };
     let play = |engine| {
         let mars = Mars::new(rules, Placement::Shuffled(seed.into())).unwrap();

@@ -54,7 +54,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let recording = Recording {
         counts_activity: processes & 16 == 0,
         plays_on: processes & 32 == 0,
-        ..Recording::default()
     };
     let [stepping, fast] = [Engine::Stepping, Engine::Auto].map(|engine| {
         let machine = machine.clone().with_engine(engine);

@@ -8,31 +8,10 @@
 //!   each first tag.
 
 use super::cell::{Cell, Packing, Tags};
-use super::kind::{A, B, Kind};
+use super::kind::{A, B};
 
-/// What a process does on reaching a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Action {
-    Execute(Kind),
-    /// It has run off the end of the core, and goes on at its start.
-    Wrap,
-    /// The run ends here.
-    Exit,
-}
-
-impl Action {
-    /// That of the kind with this `number` among some `kinds`, or else of a sentinel after them.
-    #[inline]
-    pub fn numbered(number: usize, kinds: &[Kind]) -> Self {
-        match kinds.get(number) {
-            Some(&kind) => Self::Execute(kind),
-            None => SENTINELS[number - kinds.len()],
-        }
-    }
-}
-
-/// What follows the core: two cells that stand for its first two, and one that ends the run.
-pub(super) const SENTINELS: [Action; 3] = [Action::Wrap, Action::Wrap, Action::Exit];
+/// How many cells follow the core: two that stand for its first two, and one that ends a run.
+pub(super) const SENTINELS: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Core {
@@ -61,8 +40,8 @@ impl Core {
         assert!(u64::from(size) <= packing.field_mask() + 1);
         self.size = size as usize;
         self.packing = packing;
-        let count = kinds + SENTINELS.len();
-        let end = self.size + SENTINELS.len();
+        let count = kinds + SENTINELS;
+        let end = self.size + SENTINELS;
         let length = if packing == Packing::Wide {
             end + count
         } else {

@@ -1,12 +1,12 @@
 //! The code of a match: its entry and exits, how it finds each handler, and what ends a turn.
 
+use super::action::Action;
 use super::instruction::Handler;
 use super::isa::Masm;
 use super::masm::Condition::{AtLeast, Equal, NotEqual};
 use super::masm::{ALIGNMENT, Buffer, Label, MacroAssembler, Reg};
 use super::target::{Role, Target};
 use super::tree::{Shape, Tree};
-use crate::mars::fast::core::Action;
 
 /// Gives a function that takes a frame, at offset 0. A role follows the tree with its index.
 pub(super) fn with_trees(target: &Target, trees: &[Tree; 2]) -> Option<Vec<u8>> {

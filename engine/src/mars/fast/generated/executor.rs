@@ -3,6 +3,7 @@
 //! With trees, a cell's tags are its kind's rank in each warrior's tree. For threaded code they are the
 //! kind's number, and its handlers' place in the library.
 
+use super::action::Action;
 use super::emit;
 use super::isa::Masm;
 use super::library::{self, Library};
@@ -10,7 +11,7 @@ use super::masm::MacroAssembler;
 use super::system::Pages;
 use super::target::{Frame, Role, Seating, Target};
 use super::tree::Tree;
-use crate::mars::fast::core::{Action, Core, SENTINELS};
+use crate::mars::fast::core::{Core, SENTINELS};
 use crate::mars::fast::queues::{Queues, SLOT};
 use crate::mars::fast::runner::{Executor, Runner, SHORT_RUN};
 
@@ -110,7 +111,7 @@ impl Executor for Generated {
         // The code looks for the stop only after a whole pair. To end after the first of one, it sends
         // the second to the last sentinel.
         if role == Role::First && steps == 1 {
-            pcs[1] = core.size() + SENTINELS.len() - 1;
+            pcs[1] = core.size() + SENTINELS - 1;
         }
         let steps = match role {
             Role::First => steps.max(2) / 2 * 2,

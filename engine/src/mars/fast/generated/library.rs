@@ -1,10 +1,10 @@
 //! Threaded code: a handler for each kind and role, made once and kept for every later match.
 
+use super::action::Action;
 use super::emit;
 use super::masm::ALIGNMENT;
 use super::system::Pages;
 use super::target::{Role, Target};
-use crate::mars::fast::core::{Action, SENTINELS};
 use crate::mars::fast::kind::Kind;
 
 /// The bytes of one role's handlers: all that a [place](Library::place) can reach, and room for
@@ -40,7 +40,7 @@ impl Library {
         }
         let mut missing = Vec::new();
         let folded = kinds.iter().map(|kind| Action::Execute(kind.folded()));
-        for action in folded.chain(SENTINELS) {
+        for action in folded.chain(Action::OF_SENTINELS) {
             if self.places[index(action)] == 0 && !missing.contains(&action) {
                 missing.push(action);
             }

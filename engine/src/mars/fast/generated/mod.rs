@@ -9,6 +9,7 @@
     reason = "dynasm converts every register number"
 )]
 
+mod action;
 mod compiler;
 mod emit;
 mod executor;

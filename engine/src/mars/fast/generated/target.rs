@@ -122,7 +122,7 @@ impl Target {
 
     /// The bytes from the start of a wide core to its second tags.
     pub fn second_tags(&self) -> u32 {
-        (self.size + SENTINELS.len() as u32) * size_of::<u64>() as u32
+        (self.size + SENTINELS as u32) * size_of::<u64>() as u32
     }
 }
 

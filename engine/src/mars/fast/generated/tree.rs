@@ -6,8 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::action::Action;
 use crate::mars::fast::cell::Cell;
-use crate::mars::fast::core::{Action, SENTINELS};
 use crate::mars::fast::kind::{Kind, Kinds};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl Tree {
         for (kind, weight) in kinds.as_slice().iter().zip(weights) {
             places.push(tree.add_kind(kind.folded(), weight));
         }
-        places.extend(SENTINELS.map(|action| (usize::from(action == Action::Exit), 0)));
+        places.extend(Action::OF_SENTINELS.map(|action| (usize::from(action == Action::Exit), 0)));
         tree.join_leaves();
         tree.number_ranks();
         for (leaf, offset) in places {

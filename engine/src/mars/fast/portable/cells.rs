@@ -76,13 +76,13 @@ impl<const FULL: bool> Cells<FULL> {
     /// The [rank](super::common) of a cell's kind. This alone may be asked of a sentinel too.
     #[inline(always)]
     pub unsafe fn rank(self, address: usize) -> u32 {
-        debug_assert!(address < self.size + SENTINELS.len());
+        debug_assert!(address < self.size + SENTINELS);
         // SAFETY: the core has its sentinels, and if it is wide a word for each first tag.
         unsafe {
             match Self::PACKING {
                 Packing::Narrow => u32::from(*self.part(address, 3)),
                 Packing::Wide => {
-                    let ranks = self.words.add(self.size + SENTINELS.len());
+                    let ranks = self.words.add(self.size + SENTINELS);
                     *ranks.add(self.kind(address).into()) as u32
                 }
             }
