@@ -17,9 +17,9 @@ const STRATA_PER_ROOT: f64 = 2.0;
 /// With p-space, a warrior plays at least about this many pairs of matches to their end in a stage, so
 /// that one that changes its play late is found out.
 const FEWEST_FINISHED: f64 = 0.75;
-/// And at least this many times the root of its precision. A late change that is found against long odds
-/// counts for so much that the run goes on, and waters it down, which would tilt the score.
-const FINISHED_PER_ROOT: f64 = 1.0;
+/// And a pair for each this much of its precision. A late change that is found against long odds counts
+/// for so much that the run goes on, and waters it down, which would tilt the score.
+const PRECISION_PER_FINISHED: f64 = 35.0;
 
 pub(super) struct Inclusion<'a> {
     pub design: &'a Design<'a>,
@@ -63,7 +63,7 @@ impl Inclusion<'_> {
     fn truncation(&self, begun: f64, last_sure: usize) -> Truncation {
         // Against few opponents, the few matches that were finished would make a poor margin.
         let among_few = (2.0 * self.share_of_strata(|_| FEWEST_STRATA)).powi(2);
-        let finished = |need: f64| FEWEST_FINISHED.max(FINISHED_PER_ROOT * need.sqrt());
+        let finished = |need: f64| FEWEST_FINISHED.max(need / PRECISION_PER_FINISHED);
         let least = among_few.max(self.share_of_strata(finished) / begun);
         let mut truncation = Truncation::NEVER;
         for level in last_sure + 1..LEVELS {
