@@ -7,12 +7,11 @@ use std::process::{Command, Stdio};
 
 use ferromars_asm::text;
 use ferromars_engine::{Engine, Rules, Seed, Sharing, mars};
-use serde_json::Value;
 use tempfile::TempDir;
 use wait4::Wait4;
 
 use crate::workload::{Play, Workload, scratch_folder};
-use ferromars_league::{Error, Result, file};
+use ferromars_league::{Error, Result, file, rule_flags};
 
 /// A program, and the arguments that come before those of every call.
 #[derive(Clone, Debug)]
@@ -67,8 +66,12 @@ impl Calls {
             Seed::Native(seed) => format!(" --seed {seed}"),
             Seed::Pmars(seed) => format!(" --pmars-seed {seed}"),
         };
-        options += &rule_flags(&contest.rules());
         let mut options = words(&options);
+        options.extend(
+            rule_flags::all(&contest.rules())
+                .into_iter()
+                .map(Into::into),
+        );
         match workload.play {
             Play::Stored => options.extend(["--db".into(), calls.store().into()]),
             Play::Detail => options.push("--detail".into()),
@@ -203,21 +206,6 @@ fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 
 fn words(text: &str) -> Vec<OsString> {
     text.split_whitespace().map(OsString::from).collect()
-}
-
-/// Every setting, as our own flags. The dialect has none, and only decides who is admitted.
-fn rule_flags(rules: &Rules) -> String {
-    let mut settings = rules.settings();
-    settings.dialect = None;
-    let Ok(Value::Object(settings)) = serde_json::to_value(settings) else {
-        unreachable!("settings are a plain struct")
-    };
-    let mut flags = String::new();
-    for (key, value) in settings {
-        let value = value.to_string().replace(['[', ']', '"'], "");
-        flags += &format!(" --{} {value}", key.replace('_', "-"));
-    }
-    flags
 }
 
 /// The rules as pMARS's options. Other simulators lack some, so those are given only if needed.

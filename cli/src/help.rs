@@ -5,7 +5,7 @@ use clap::{Command, CommandFactory};
 use crate::Cli;
 
 /// By the words that name a command.
-const EXAMPLES: [(&str, &str); 22] = [
+const EXAMPLES: [(&str, &str); 24] = [
     ("", "score corpus:tiny/tack.red --rules tiny --margin 5"),
     (
         "battle",
@@ -19,6 +19,11 @@ const EXAMPLES: [(&str, &str); 22] = [
         "score",
         "score corpus:tiny/tack.red --rules tiny --margin 5",
     ),
+    (
+        "explain",
+        "explain corpus:tiny/tack.red --rules tiny --html why.html",
+    ),
+    ("steps", "steps --mod 4,5 --find 12"),
     (
         "tune",
         "tune corpus:tiny/tack.red --rules tiny --vary step=8..80:8 -o tuned.red",

@@ -24,9 +24,11 @@
 //! ```
 #![deny(missing_docs)]
 
+pub mod analysis;
 mod breakpoints;
 mod cursor;
 mod debugger;
+mod labels;
 mod mistake;
 mod registers;
 mod run;
@@ -39,6 +41,7 @@ mod words;
 pub use breakpoints::{Breakpoints, Hit};
 pub use cursor::{Cursor, Focus};
 pub use debugger::{Debugger, Error, SourcePlace};
+pub use labels::{Label, Labels};
 pub use mistake::{Mistake, SocketUse, missed_networks};
 pub use registers::Register;
 pub use run::{Goal, Stop};

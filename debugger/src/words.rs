@@ -77,9 +77,14 @@ impl Debugger {
         };
         let when = format!("{} {}", self.time_unit(), death.cycle);
         let place = self.place_name(death.place);
+        format!("{fate} in {when} at {place}: {}.", self.why(death))
+    }
+
+    /// What ended a process, and who had written that cell.
+    pub(crate) fn why(&self, death: &Death) -> String {
         let last_address = self.now().spaces()[death.place.space].len() - 1;
         let provenance = self.provenance(death.cell);
-        let why = match death.mistake {
+        match death.mistake {
             Some(mistake @ Mistake::NoInstruction(_)) => format!(
                 "{}. The cell was {provenance}",
                 mistake_in_words(mistake, last_address)
@@ -89,8 +94,7 @@ impl Debugger {
                 format!("it left memory, which is 0 to {last_address}")
             }
             None => format!("{}. The cell was {provenance}", cause_in_words(death.cause)),
-        };
-        format!("{fate} in {when} at {place}: {why}.")
+        }
     }
 
     /// What stopped a run, such as `a write to 4000`.

@@ -34,6 +34,7 @@ mod paths;
 pub mod players;
 pub mod report;
 mod roster;
+pub mod rule_flags;
 mod rules;
 pub mod search;
 mod setup;

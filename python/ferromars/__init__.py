@@ -7,6 +7,7 @@
 """
 
 from ._cluster import VersionError
+from ._explain import Cause, Explanation, explain
 from ._found import Ancestor, Candidate, Estimate, Found, Island, Progress, Winner
 from ._loading import AssemblyError, AssemblyWarning, assemble, corpus, load, load_all
 from ._matches import battle, score, score_batch, tournament
@@ -24,7 +25,9 @@ __all__ = [
     "Batch",
     "Battle",
     "Candidate",
+    "Cause",
     "Estimate",
+    "Explanation",
     "Found",
     "Instruction",
     "Island",
@@ -42,6 +45,7 @@ __all__ = [
     "battle",
     "corpus",
     "evolve",
+    "explain",
     "load",
     "load_all",
     "score",

@@ -40,7 +40,7 @@ class Candidate:
     warrior: Warrior
     source: str
     """Its source. It is empty if tuned values cannot be written into the source that was given."""
-    values: dict[str, int]
+    values: dict[str, int | str]
     """The constants that `tune` chose. It is empty for `evolve`."""
 
 

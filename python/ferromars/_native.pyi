@@ -14,7 +14,7 @@ PRESETS: list[str]
 _Parts = tuple[str, str, str, int, str, int]
 _Note = tuple[bool, int | None, int | None, str, str]
 
-_Candidate = tuple[Program, str, list[tuple[str, int]]]
+_Candidate = tuple[Program, str, list[tuple[str, int | str]]]
 
 class _Findings(TypedDict):
     scores: list[float]
@@ -111,6 +111,15 @@ class Job:
     def suggest_warrior(
         self, index: int, contest: Contest, program: Program, source: bytes
     ) -> None: ...
-    def suggest_values(self, index: int, changes: list[tuple[str, int]]) -> None: ...
+    def suggest_values(self, index: int, changes: list[tuple[str, int | str]]) -> None: ...
     def progress(self) -> str: ...
     def finish(self, is_early: bool, threads: Threads) -> tuple[str, list[_Candidate]]: ...
+
+def explain(
+    contest: Contest,
+    program: Program,
+    source: bytes | None,
+    opponents: list[Program],
+    rounds: int | None,
+    threads: Threads,
+) -> str: ...

@@ -24,8 +24,8 @@ from ._warrior import Warrior, unwrap, wrap
 
 Source = str | bytes | os.PathLike[str]
 """The text of a warrior, or the `Path` of its file."""
-Choices = str | Iterable[int]
-Suggestion = Warrior | str | Mapping[str, int]
+Choices = str | Iterable[int] | Iterable[str]
+Suggestion = Warrior | str | Mapping[str, int | str]
 Mutate = Callable[[Candidate], Suggestion | Iterable[Suggestion] | None]
 
 SAVE_SECONDS = 2.0
@@ -130,7 +130,7 @@ def evolve(
     made = [item for item in given or [] if isinstance(item, Warrior)]
     made += (opponents or []) + (aside if isinstance(aside, list) else [])
     sources = [item for item in given or [] if not isinstance(item, Warrior)]
-    chosen = _choose_rules(rules, made, sources)
+    chosen = choose_rules(rules, made, sources)
     if opponents is None:
         opponents = corpus(chosen, rounds=rounds)
     if isinstance(aside, list):
@@ -163,30 +163,31 @@ def tune(
 ) -> Found:
     """Searches for the best values of the constants of a source, as `ferromars tune` does.
 
-    `vary` gives each constant a `range`, a list, or text such as `"1..CORESIZE/2"`. `mutate`
-    returns a mapping of the constants that it would change, or several. For the rest, see `evolve`.
+    `vary` gives each constant, or pattern of names, a `range`, a list of numbers or of pieces of
+    code, or text such as `"1..CORESIZE/2:gcd=4"`. `mutate` returns a mapping of the constants that
+    it would change, or several. For the rest, see `evolve`.
     """
     opponents = None if against is None else list(against)
-    chosen = _choose_rules(rules, opponents or [], [source])
+    chosen = choose_rules(rules, opponents or [], [source])
     if opponents is None:
         opponents = corpus(chosen, rounds=rounds)
     varied = [f"{name}={_as_list(choices)}" for name, choices in vary.items()]
-    tuned = (_read(source), varied)
+    tuned = (read_source(source), varied)
     recipe = Recipe(chosen, rounds, seed, opponents, budget, time, keep, islands, tuned=tuned)
     return _Search(recipe, progress, mutate, jobs).run(state, client)
 
 
-def _choose_rules(
+def choose_rules(
     rules: Rules | str | None, warriors: list[Warrior], sources: list[Source]
 ) -> Rules:
     """The rules that are given, or that the warriors were made for, or that a source asks for."""
     if rules is not None or warriors or not sources:
         return rules_for(rules, warriors)
     path = sources[0] if isinstance(sources[0], os.PathLike) else ""
-    return rules_asked_by(path, _read(sources[0]))
+    return rules_asked_by(path, read_source(sources[0]))
 
 
-def _read(source: Source) -> bytes:
+def read_source(source: Source) -> bytes:
     if isinstance(source, os.PathLike):
         return Path(source).read_bytes()
     if isinstance(source, Warrior):
@@ -197,7 +198,7 @@ def _read(source: Source) -> bytes:
 def _with_source(item: Warrior | Source, rules: Rules, rounds: Rounds) -> tuple[Warrior, bytes]:
     if isinstance(item, Warrior):
         return item, b""
-    source = _read(item)
+    source = read_source(item)
     return assemble(source, rules, rounds=rounds), source
 
 
@@ -207,7 +208,11 @@ def _as_list(choices: Choices) -> str:
     if isinstance(choices, range) and choices:
         low, high = sorted([choices[0], choices[-1]])
         return f"{low}..{high}:{abs(choices.step)}"
-    return ",".join(str(operator.index(value)) for value in choices)
+    listed: list[Any] = list(choices)
+    if any(isinstance(choice, str) for choice in listed):
+        # A lone text needs a bar too, or it would be taken for a number.
+        return "|".join(map(str, listed * 2 if len(listed) == 1 else listed))
+    return ",".join(str(operator.index(value)) for value in listed)
 
 
 class _Search:
@@ -295,7 +300,7 @@ class _Search:
         return None if parts is None else self.candidate(*parts)
 
     def candidate(
-        self, program: _native.Program, source: str, values: list[tuple[str, int]]
+        self, program: _native.Program, source: str, values: list[tuple[str, int | str]]
     ) -> Candidate:
         if self.recipe.tuned is None:
             # Its name is in its source.

@@ -2,6 +2,7 @@
 //! half gives them names, shapes and documentation.
 
 mod contest;
+mod explain;
 mod finding;
 mod job;
 mod program;
@@ -40,6 +41,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<program::Program>()?;
     module.add_class::<job::Job>()?;
     module.add_class::<threads::Threads>()?;
+    module.add_function(wrap_pyfunction!(explain::explain, module)?)?;
     module.add_function(wrap_pyfunction!(rules::resolve_rules, module)?)?;
     module.add_function(wrap_pyfunction!(finding::machine_of, module)?)?;
     module.add_function(wrap_pyfunction!(finding::rules_of_source, module)?)?;

@@ -8,8 +8,8 @@ use ferromars_engine::job::Driver;
 use ferromars_engine::scoring::Budget;
 use ferromars_league::{Checkpoint, file};
 use ferromars_search::{
-    Breed, Effort, Error, Evolver, Finalist, Genome, Opponents, Plan, Search, Start, Tuner, Values,
-    Vary,
+    Breed, Effort, Error, Evolver, Finalist, Genome, Opponents, Plan, Search, Setting, Start,
+    Tuner, Values, Vary,
 };
 use pyo3::prelude::*;
 use serde_json::json;
@@ -21,7 +21,14 @@ use crate::threads::Threads;
 use crate::{time_limit, value_error};
 
 /// A candidate's warrior, its source, and for a tuner its values.
-type Candidate = (Program, String, Vec<(String, i64)>);
+type Candidate = (Program, String, Vec<(String, Value)>);
+
+/// A constant's [`Setting`].
+#[derive(FromPyObject, IntoPyObject)]
+enum Value {
+    Number(i64),
+    Text(String),
+}
 
 /// How large a search is, and whom it plays.
 #[derive(FromPyObject)]
@@ -73,7 +80,7 @@ trait Described: Breed {
         self.source(&winner.genome)
     }
 
-    fn values(_: &Self::Genome) -> Vec<(String, i64)> {
+    fn values(&self, _: &Self::Genome) -> Vec<(String, Value)> {
         Vec::new()
     }
 }
@@ -97,8 +104,12 @@ impl Described for Tuner {
         Ok(text::decode(&text::normalize(&self.source_with(values)?)).into_owned())
     }
 
-    fn values(values: &Values) -> Vec<(String, i64)> {
-        values.0.clone()
+    fn values(&self, values: &Values) -> Vec<(String, Value)> {
+        let convert = |(name, setting)| match setting {
+            Setting::Number(number) => (name, Value::Number(number)),
+            Setting::Text(text) => (name, Value::Text(text)),
+        };
+        self.settings(values).0.into_iter().map(convert).collect()
     }
 }
 
@@ -111,7 +122,7 @@ fn leader<B: Described>(search: &Search<B>, index: Option<usize>) -> Option<Cand
     Some((
         Program(search.breed().warrior(genome)?),
         source,
-        B::values(genome),
+        search.breed().values(genome),
     ))
 }
 
@@ -130,7 +141,7 @@ fn finish<B: Described>(
         (
             program,
             source.unwrap_or_default(),
-            B::values(&winner.genome),
+            search.breed().values(&winner.genome),
         )
     };
     let report = json!({
@@ -266,15 +277,19 @@ impl Job {
         Ok(())
     }
 
-    fn suggest_values(&mut self, index: usize, changes: Vec<(String, i64)>) -> PyResult<()> {
+    fn suggest_values(&mut self, index: usize, changes: Vec<(String, Value)>) -> PyResult<()> {
         let Kind::Tuning(search) = &mut self.kind else {
             return Err(value_error("an evolver takes only warriors"));
         };
         if let Some(&Some(leader)) = search.leaders().get(index) {
-            let change = |values, (name, value): &(String, i64)| {
-                search.breed().changed(values, name, *value)
+            let change = |values, (name, value): (String, Value)| {
+                let setting = match value {
+                    Value::Number(number) => Setting::Number(number),
+                    Value::Text(text) => Setting::Text(text),
+                };
+                search.breed().changed(values, &name, setting)
             };
-            let values = changes.iter().try_fold(leader.clone(), change);
+            let values = changes.into_iter().try_fold(leader.clone(), change);
             search.suggest(index, values.map_err(value_error)?);
         }
         Ok(())

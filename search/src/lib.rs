@@ -28,6 +28,7 @@
 mod error;
 mod evolve;
 mod race;
+pub mod steps;
 mod tune;
 
 pub use error::Error;
@@ -36,4 +37,4 @@ pub use race::{
     Ancestor, Baseline, Breed, Effort, Finalist, IslandProgress, Opponents, Outcome, Plan, Point,
     Progress, Random, Search,
 };
-pub use tune::{Tuner, Values, Vary};
+pub use tune::{Setting, Settings, Tuner, Values, Vary};

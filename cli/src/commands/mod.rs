@@ -6,10 +6,12 @@ mod bench;
 mod corpus;
 mod disasm;
 mod evolve;
+mod explain;
 mod hill;
 mod manual;
 pub mod pmars;
 mod score;
+mod steps;
 mod tournament;
 mod tune;
 mod watch;
@@ -28,8 +30,12 @@ pub enum Command {
     Tournament(tournament::Arguments),
     /// Score warriors against a benchmark, with a margin of error
     Score(score::Arguments),
-    /// Search for the best values of a warrior's constants
+    /// Say why a warrior loses, against whom, and which of its lines run
+    Explain(explain::Arguments),
+    /// Search for the best numbers and code for a warrior's constants
     Tune(tune::Arguments),
+    /// List good steps for bombing, scanning and imps
+    Steps(steps::Arguments),
     /// Breed a Redcode warrior, from the classic strategies, from your own or from nothing
     Evolve(evolve::Arguments),
     /// Keep a king-of-the-hill
@@ -63,6 +69,8 @@ impl Command {
             Self::Battle(arguments) => battle::run(&arguments)?,
             Self::Tournament(arguments) => tournament::run(&arguments)?,
             Self::Score(arguments) => score::run(&arguments)?,
+            Self::Explain(arguments) => explain::run(&arguments)?,
+            Self::Steps(arguments) => steps::run(&arguments)?,
             Self::Tune(arguments) => tune::run(&arguments)?,
             Self::Evolve(arguments) => evolve::run(&arguments)?,
             Self::Hill(command) => hill::run(&command)?,

@@ -6,15 +6,16 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use ferromars_asm::Loader;
-use ferromars_asm::text::counted;
+use ferromars_asm::text::{self, counted};
 use ferromars_engine::scoring::{Budget, Score};
 use ferromars_league::report::Header;
 use ferromars_league::{Entry, file};
 use ferromars_search::{
-    Baseline, Effort, Error, Finalist, Opponents, Outcome, Search, Tuner, Values, Vary,
+    Baseline, Effort, Error, Finalist, Opponents, Outcome, Search, Settings, Tuner, Values, Vary,
 };
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+use similar::TextDiff;
 
 use crate::options::{self, Format, MatchOptions, RunOptions, SearchOptions};
 use crate::output::{Progress, Report, Table, messages};
@@ -26,8 +27,9 @@ const USUALLY_LISTED: usize = 3;
 pub struct Arguments {
     /// A source file
     file: PathBuf,
-    /// A constant and its values: LO..HI, LO..HI:STEP, or a list such as 100,200,300. Each number may
-    /// be an expression, as in 1..CORESIZE/2; may be repeated
+    /// A constant, or a pattern such as step*, and its values: LO..HI, LO..HI:STEP, LO..HI:gcd=N, a list
+    /// such as 100,200,300, or code such as 'dat 0|spl 0'. Each number may be an expression, as in
+    /// 1..CORESIZE/2; may be repeated
     #[arg(long, value_name = "NAME=VALUES", required = true, num_args = 1..)]
     vary: Vec<Vary>,
     /// Rounds to play in all, or a time such as 90s, 10m or 2h [default: a fifth of the rounds that
@@ -103,10 +105,29 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     // Programs that ask for no more expect one row.
     let csv_rows = arguments.search.keep.unwrap_or(1);
-    let report = TuneReport::new(Header::new(contest), tuner, &outcome, csv_rows);
+    let mut report = TuneReport::new(Header::new(contest), tuner, &outcome, csv_rows);
+    report.diff = tuner
+        .source_with(best)
+        .ok()
+        .map(|tuned| diff(&source, &tuned));
     // The values are printed even if the source cannot be written.
     report.print(&arguments.run)?;
     written
+}
+
+/// The lines that differ, as `diff -U0` shows them.
+fn diff(old: &[u8], new: &[u8]) -> String {
+    let lines = |source| {
+        let text = text::decode(&text::normalize(source)).into_owned();
+        text.lines()
+            .map(|line| format!("{line}\n"))
+            .collect::<String>()
+    };
+    let (old, new) = (lines(old), lines(new));
+    TextDiff::from_lines(&old, &new)
+        .unified_diff()
+        .context_radius(0)
+        .to_string()
 }
 
 /// An earlier result may be replaced, and has the warrior's name.
@@ -127,6 +148,7 @@ fn show_leader(search: &Search<Tuner>, progress: &Progress) {
             false => format!("{:.0}%", 100.0 * state.done),
             true => "choosing and testing".into(),
         };
+        let values = search.breed().settings(values);
         progress.show(format!("{stage}  best so far {:.1}: {values}", state.score));
     }
 }
@@ -152,6 +174,12 @@ struct TuneReport {
     best: Choice,
     runners_up: Vec<Choice>,
     baseline: Option<OwnValues>,
+    /// From the file to what `-o` writes, if that can be written.
+    diff: Option<String>,
+    /// How many there are.
+    choices: u64,
+    /// About the rounds that it would take to try each value once, if the budget did not allow that.
+    rounds_needed: Option<u64>,
     #[serde(flatten)]
     effort: Effort,
     /// The values and the score side by side.
@@ -177,17 +205,20 @@ struct OwnValues {
     text: String,
 }
 
-fn by_name(values: &Values) -> Map<String, Value> {
-    let entry = |(name, value): &(String, i64)| (name.clone(), Value::from(*value));
-    values.0.iter().map(entry).collect()
+fn by_name(settings: &Settings) -> Map<String, Value> {
+    let entries = settings.0.iter();
+    entries
+        .map(|(name, setting)| (name.clone(), json!(setting)))
+        .collect()
 }
 
 impl Choice {
-    fn new(finalist: &Finalist<Values>) -> Self {
+    fn new(tuner: &Tuner, finalist: &Finalist<Values>) -> Self {
+        let settings = tuner.settings(&finalist.genome);
         Self {
-            values: by_name(&finalist.genome),
+            values: by_name(&settings),
             score: finalist.all,
-            text: finalist.genome.to_string(),
+            text: settings.to_string(),
         }
     }
 
@@ -201,15 +232,20 @@ impl Choice {
 
 impl TuneReport {
     fn new(header: Header, tuner: &Tuner, outcome: &Outcome<Values>, csv_rows: usize) -> Self {
-        let choices: Vec<_> = outcome.finalists.iter().map(Choice::new).collect();
+        let choices: Vec<_> = outcome
+            .finalists
+            .iter()
+            .map(|it| Choice::new(tuner, it))
+            .collect();
+        let own = tuner.own_values().map(|values| tuner.settings(values));
         let own_values = |baseline| OwnValues {
-            values: tuner.own_values().map(by_name),
+            values: own.as_ref().map(by_name),
             baseline,
-            text: tuner
-                .own_values()
-                .map(Values::to_string)
-                .unwrap_or_default(),
+            text: own.as_ref().map(Settings::to_string).unwrap_or_default(),
         };
+        let effort = outcome.effort;
+        let tried = (effort.candidates + effort.dropped).max(1);
+        let needed = tuner.fewest_candidates();
         Self {
             header,
             csv_rows: choices
@@ -220,7 +256,11 @@ impl TuneReport {
             best: choices[0].clone(),
             runners_up: choices[1..].to_vec(),
             baseline: outcome.baseline.map(own_values),
-            effort: outcome.effort,
+            diff: None,
+            choices: tuner.choices(),
+            rounds_needed: (tried < needed)
+                .then(|| needed.saturating_mul(effort.rounds_played / tried)),
+            effort,
         }
     }
 
@@ -271,12 +311,31 @@ impl Report for TuneReport {
         } else {
             "Best"
         };
-        writeln!(out, "{best}: {}", self.best.text)?;
+        writeln!(
+            out,
+            "{best}: {}",
+            text::printable(self.best.text.as_bytes())
+        )?;
         let score = self.best.score;
         writeln!(
             out,
             "It scores {score} in a fresh test{}.",
             self.comparison()
-        )
+        )?;
+        if let Some(rounds) = self.rounds_needed.filter(|_| !effort.interrupted) {
+            writeln!(
+                out,
+                "The budget was too small for the space: trying each value once would take about {rounds} rounds."
+            )?;
+        }
+        for (index, line) in self.diff.iter().flat_map(|diff| diff.lines()).enumerate() {
+            let gap = if index == 0 { "\n" } else { "" };
+            writeln!(
+                out,
+                "{gap}{}",
+                text::printable(line.replace('\t', " ").as_bytes())
+            )?;
+        }
+        Ok(())
     }
 }

@@ -19,6 +19,9 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     round: u32,
+    /// Open the round at this cycle, or tick
+    #[arg(long, value_name = "N")]
+    cycle: Option<u64>,
     /// Stop before executing this address, or any copy of the instruction with this label
     #[arg(long = "break", value_name = "ADDRESS|LABEL")]
     breakpoints: Vec<String>,
@@ -45,6 +48,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut viewer = Viewer::new(setup, seats, arguments.round - 1)?;
     for target in &arguments.breakpoints {
         viewer.toggle_breakpoint(target).map_err(usage)?;
+    }
+    if let Some(cycle) = arguments.cycle {
+        viewer.jump_to_cycle(cycle);
     }
     if !io::stdout().is_terminal() {
         bail!("watch needs a terminal; for a script, use `battle --trace`");

@@ -12,11 +12,11 @@ impl Table {
     /// A heading that starts with `>` makes a column of numbers, aligned to the right.
     pub fn new(headings: &[&str]) -> Self {
         let mut table = comfy_table::Table::new();
-        table.load_style(presets::NOTHING).set_header(
-            headings
-                .iter()
-                .map(|heading| heading.trim_start_matches('>')),
-        );
+        table
+            .load_style(presets::NOTHING)
+            .set_header(headings.iter().map(|heading| {
+                text::printable(heading.strip_prefix('>').unwrap_or(heading).as_bytes())
+            }));
         for (column, heading) in table.column_iter_mut().zip(headings) {
             column.set_padding((0, 2));
             if heading.starts_with('>') {

@@ -8,7 +8,7 @@ use ratatui::layout::Position;
 use super::pace::Motion;
 use super::{Focus, Notation, Overlay, Question, Radix, Viewer};
 
-pub const HELP: [(&str, &str); 32] = [
+pub const HELP: [(&str, &str); 33] = [
     ("Space", "run or pause"),
     ("v", "run backwards"),
     ("+ -", "faster, slower"),
@@ -31,6 +31,7 @@ pub const HELP: [(&str, &str); 32] = [
     ("f", "show the next player"),
     ("F", "follow this one process"),
     ("D", "go to the death shown"),
+    ("H", "go to the player's first harm"),
     ("W", "go to this cell's last write"),
     ("i", "all of the player's state"),
     ("Tab", "next RVM"),
@@ -131,6 +132,7 @@ impl Viewer {
             KeyCode::End => self.jump_to_cycle(u64::MAX),
             KeyCode::Char('t') => self.step_process(),
             KeyCode::Char('D') => self.go_to_death(),
+            KeyCode::Char('H') => self.go_to_first_harm(),
             KeyCode::Char('W') => self.go_to_last_write(),
             KeyCode::Char('o') if self.now().stepper().as_rvm().is_some() => {
                 self.debugger.extra_cycle(self.cursor.place.space);
@@ -148,7 +150,7 @@ impl Viewer {
         self.motion = Motion::Paused;
     }
 
-    fn jump_to_cycle(&mut self, cycle: u64) {
+    pub fn jump_to_cycle(&mut self, cycle: u64) {
         self.motion = Motion::Towards(Goal::JumpTo(cycle));
     }
 
@@ -169,6 +171,22 @@ impl Viewer {
         };
         self.fix_cursor(death.place);
         self.pause_at(death.position - 1);
+    }
+
+    /// Goes to just before the chosen player first meets a cell of its own that has been damaged.
+    fn go_to_first_harm(&mut self) {
+        // Keys are not read meanwhile, and this takes about a second.
+        const MOST_STEPS: u64 = 20_000_000;
+        let seat = self.cursor.seat;
+        let name = self.debugger.name(seat);
+        let Some(harm) = self.debugger.first_harm(seat, MOST_STEPS) else {
+            self.message = Some(format!("{name} comes to no harm that can be found"));
+            return;
+        };
+        let story = self.debugger.show_harm(seat, harm);
+        self.motion = Motion::Paused;
+        self.fix_cursor(harm.place);
+        self.message = Some(format!("First harm: {story}"));
     }
 
     /// Goes to just before the instruction that last wrote the cursor's cell, and shows it.

@@ -256,3 +256,48 @@ fn the_length_limit_may_exceed_the_distance_while_no_warrior_does() {
         assert_eq!(on(engine), on("stepping"));
     }
 }
+
+#[test]
+fn one_round_is_that_of_the_whole_match() {
+    let sandbox = Sandbox::new();
+    for files in [
+        "corpus:94/alloy.red corpus:94/rivet.red",
+        "corpus:rvm/radar.war corpus:rvm/nomad.war",
+    ] {
+        let whole = sandbox.json(&format!("battle {files} --rounds 7 --detail"));
+        let one = sandbox.json(&format!("battle {files} --round 7"));
+        assert_eq!(list(&one["games"]), &list(&whole["games"])[6..]);
+    }
+}
+
+#[test]
+fn a_trace_has_labels_and_can_be_limited() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "sniper.red",
+        "aim nop 0\nmov bomb, 499\nrest jmp rest\nbomb jmp 0",
+    );
+    sandbox.write("duck.red", "sit jmp sit");
+    let trace = |limits: &str| {
+        let battle = "battle sniper.red duck.red --pmars-seed 500 --round 1 --cycles 4 --trace";
+        sandbox.ok(&format!("{battle} {limits}"))
+    };
+    assert_eq!(
+        trace("--during 2"),
+        "round 1 cycle 2 warrior 0 at 1: MOV.I $2, $499  (aim+1)\n\
+         round 1 cycle 2 warrior 1 at 500: JMP.B $0, $0  (0:bomb)\n"
+    );
+    let counts = [
+        "",
+        "--warrior 1",
+        "--at aim",
+        "--at 2..500 --during ..3",
+        "--at sit --at 0",
+    ];
+    assert_eq!(
+        counts.map(|limits| trace(limits).lines().count()),
+        [8, 4, 2, 4, 2]
+    );
+    sandbox.fails("battle duck.red --trace --at stand", 2, &["stand", "label"]);
+    sandbox.fails("battle duck.red --trace --warrior 1", 2, &["0 to 0"]);
+}

@@ -15,7 +15,7 @@ fn the_signature_is_pinned() {
         names[..6],
         ["duel", "melee", "pspace", "nano", "rvm", "rvm-network"]
     );
-    assert_eq!(names.len(), 14);
+    assert_eq!(names.len(), 17);
     assert_eq!(report["version"], env!("CARGO_PKG_VERSION"));
     assert!(report["engine"].is_string() && report["cpu"].is_string());
 }

@@ -8,6 +8,7 @@ mod class;
 mod crashes;
 mod dcorewars;
 mod evolve;
+mod explain;
 mod folders;
 mod hill;
 mod hill_policy;

@@ -89,6 +89,7 @@ fn the_examples_print_what_the_pages_show() {
     ] {
         assert!(follow(name) >= 3, "{name}");
     }
+    assert_eq!(follow("docs/explain.md"), 1);
 }
 
 /// Adds every key in a value, but not those of objects that are keyed by data.
@@ -122,6 +123,8 @@ fn the_manual_lists_every_json_key() {
         "hill submit hill nano/ember.red --player Ann --title Today",
         "hill history hill",
         "corpus",
+        "explain tiny/tack.red --rules tiny --rounds 50",
+        "steps",
         "hill upgrade hill --scoring recursive --self-fights",
         "bench nano --rules nano",
         "bench nano --rules nano --engines --repeats 2",

@@ -1,6 +1,7 @@
 //! `score`, and the pages of `--html`.
 
 use insta::assert_snapshot;
+use serde_json::Value;
 
 use crate::sandbox::{Sandbox, list, results};
 
@@ -108,4 +109,31 @@ fn a_page_stands_alone_and_keeps_names_as_text() {
         &["is an input"],
     );
     sandbox.fails("hill show hill --html hill/hill.json", 1, &["is an input"]);
+}
+
+#[test]
+fn versions_stand_side_by_side_with_paired_leads_by_strategy() {
+    let sandbox = Sandbox::new();
+    // The two differ only in a bomb's spare field, so they share nearly all their luck.
+    sandbox.write("old.red", "add #76, 3\nmov 2, @2\njmp -2\ndat 0, 0");
+    sandbox.write("new.red", "add #76, 3\nmov 2, @2\njmp -2\ndat 1, 0");
+    for options in ["--rounds 100", "--margin 6"] {
+        let arguments = format!("score old.red new.red --rules tiny {options}");
+        let report = sandbox.json(&arguments);
+        let [old, new] = [0, 1].map(|version| list(&report["warriors"][version]["strategies"]));
+        let sum = |groups: &[Value], key: &str| -> f64 {
+            groups
+                .iter()
+                .map(|group| group.pointer(key).unwrap().as_f64().unwrap())
+                .sum()
+        };
+        assert!((sum(new, "/score") - sum(old, "/score") - sum(new, "/lead/score")).abs() < 1e-6);
+        assert!(sum(new, "/lead/margin") < sum(old, "/margin") + sum(new, "/margin"));
+        let table = sandbox.ok(&arguments);
+        assert_eq!(
+            table.split_whitespace().take(3).collect::<Vec<_>>(),
+            ["Against", "old.red", "new.red"]
+        );
+        assert!(table.lines().count() < 25);
+    }
 }

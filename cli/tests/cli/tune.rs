@@ -1,6 +1,7 @@
 //! `tune`.
 
 use insta::assert_snapshot;
+use serde_json::json;
 
 use crate::sandbox::Sandbox;
 
@@ -208,4 +209,42 @@ fn ctrl_c_reports_the_best_so_far() {
             && session.text().contains("Best so far: step=")
             && sandbox.path("best.red").exists()
     );
+}
+
+#[test]
+fn code_is_tried_and_written_with_the_least_changed() {
+    let sandbox = Sandbox::new();
+    let source = "step1 equ 2*38 ; mod 4\r\nhow equ nop.f\r\nmode equ $\r\n\
+                  add #step1, 3\r\nhow 2, mode 2\r\njmp -2\r\n";
+    sandbox.write("stone.red", source);
+    let vary = "--vary step?=76..78:gcd=4 how=nop.f|mov.i mode=$|@";
+    let report = sandbox.json(&format!(
+        "tune stone.red --rules tiny {vary} --budget 8000 -o tuned.red"
+    ));
+    assert_eq!(
+        report["best"]["values"],
+        json!({"step1": 76, "how": "mov .i", "mode": "@"})
+    );
+    assert_eq!(
+        (&report["choices"], &report["rounds_needed"]),
+        (&json!(4), &json!(null))
+    );
+    let tuned = source.replace("nop.f", "mov .i").replace('$', "@");
+    assert_eq!(sandbox.read("tuned.red"), tuned.as_bytes());
+    assert!(!sandbox.said("asm tuned.red --rules tiny").contains("pMARS"));
+    assert!(
+        report["diff"]
+            .as_str()
+            .unwrap()
+            .ends_with("+how equ mov .i\n+mode equ @\n")
+    );
+
+    let said = sandbox.ok("tune stone.red --rules tiny --vary step1=1..799 --budget 2000");
+    assert!(said.contains("too small for the space"), "{said}");
+    sandbox.fails(
+        "tune stone.red --rules tiny --vary step1=1..9:gcd=3",
+        2,
+        &["gcd of 3 with 800"],
+    );
+    sandbox.fails("tune stone.red --rules tiny --vary gap*=1..9", 1, &["gap*"]);
 }

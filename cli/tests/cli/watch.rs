@@ -333,3 +333,22 @@ fn a_long_run_shows_its_progress() {
     let sandbox = Sandbox::new();
     start(&sandbox, "tournament --rounds 100000", &[], SIZES[0]).wait_for("% of 7,800,000 rounds");
 }
+
+#[test]
+fn it_opens_at_a_cycle_and_goes_to_the_first_harm() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "stunner.red",
+        ";name Stunner\nnop 0\nmov 2, 499\njmp 0\nspl 0",
+    );
+    sandbox.write("duck.red", ";name Duck\nsit jmp sit");
+    let session = watch(
+        &sandbox,
+        "stunner.red duck.red --pmars-seed 500 --cycle 700",
+        SIZES[1],
+    );
+    press(&session, "", &["cycle 700 "]);
+    press(&session, "H", &["Stunner comes to no harm"]);
+    let story = "line 2, `sit jmp sit`, had been made `SPL.B $0, $0` by Stunner in cycle 2";
+    press(&session, "fH", &[story, "cycle 2 "]);
+}

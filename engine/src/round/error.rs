@@ -21,7 +21,8 @@ pub enum Error {
 
 impl Error {
     /// Turns a seat of one match into an index of the list that its `lineup` was drawn from.
-    pub(crate) fn in_lineup(self, lineup: &[usize]) -> Self {
+    #[must_use]
+    pub fn in_lineup(self, lineup: &[usize]) -> Self {
         match self {
             Self::Warrior { index, reason } => Self::Warrior {
                 index: lineup[index],

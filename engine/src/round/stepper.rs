@@ -11,7 +11,9 @@ use crate::rvm::{self, Game, Halt, Reason};
 use crate::{Arena, Contest, Error};
 
 /// A cell of either machine.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct Place {
     /// Which memory it is in: its RVM, or 0 for the MARS's core.
     pub space: usize,

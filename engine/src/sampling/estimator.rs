@@ -10,6 +10,8 @@
 //! where d is half the difference within a pair. One that was not drawn gives e, and no variance. Both
 //! are unbiased. The strata are independent, so a warrior's variances add.
 
+use std::collections::BTreeMap;
+
 use super::stopping::Support;
 use super::strata::{Block, Estimate, Population, Stratum, Unit};
 use super::trace::WinRates;
@@ -68,13 +70,15 @@ impl PairSums {
     }
 }
 
+/// By opponent and two candidates that are compared, the covariance of their points against it.
+pub(super) type Covariances = BTreeMap<[u32; 3], f64>;
+
 /// What the stages so far have found.
 pub(super) struct Estimator {
     pub population: Population,
     /// By warrior, the sum of the precisions that were planned for its stages, which weigh them.
     precisions: Vec<f64>,
-    /// For each two candidates that are compared, the covariance of their sums over opponents.
-    covariances: Vec<f64>,
+    covariances: Covariances,
 }
 
 /// A sum over some of one warrior's strata.
@@ -141,15 +145,11 @@ fn tally(rates: WinRates, rounds: u64) -> Tally {
 
 impl Estimator {
     pub fn new(population: Population) -> Self {
-        let mut estimator = Self {
+        Self {
             precisions: vec![0.0; population.warriors()],
-            covariances: Vec::new(),
+            covariances: Covariances::new(),
             population,
-        };
-        estimator
-            .covariances
-            .resize(estimator.compared().pow(2), 0.0);
-        estimator
+        }
     }
 
     /// How many candidates are compared round for round.
@@ -183,17 +183,36 @@ impl Estimator {
         self.sum(strata).score()
     }
 
-    /// The margin of the difference between two candidates' scores.
-    pub fn margin_between(&self, first: usize, second: usize) -> f64 {
+    /// A warrior's strata against the `wanted` opponents, each with its block and with that warrior's seat.
+    pub fn strata_against(
+        &self,
+        warrior: usize,
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> impl Iterator<Item = (&Block, &Stratum, usize)> {
+        let strata = self.population.strata_of(warrior);
+        strata.filter(|(_, stratum, seat)| wanted(stratum.seats[1 - seat] as usize))
+    }
+
+    /// The margin of the difference between two candidates' scores against the `wanted` opponents.
+    pub fn margin_between(
+        &self,
+        [first, second]: [usize; 2],
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> f64 {
         let are_compared = first.max(second) < self.compared();
         if are_compared && self.population.digests[first] == self.population.digests[second] {
             return 0.0;
         }
-        let sums = [first, second].map(|warrior| self.sum(self.population.strata_of(warrior)));
-        let mut variance = sums[0].variance + sums[1].variance;
-        if are_compared {
-            variance -= 2.0 * self.covariances[first * self.compared() + second];
-        }
+        let sums = [first, second].map(|warrior| self.sum(self.strata_against(warrior, wanted)));
+        let covariance = |(_, stratum, _): (_, &Stratum, _)| {
+            self.covariances
+                .get(&[stratum.seats[1], first as u32, second as u32])
+        };
+        let shared: f64 = self
+            .strata_against(first, wanted)
+            .filter_map(covariance)
+            .sum();
+        let variance = sums[0].variance + sums[1].variance - 2.0 * shared;
         let error = 100.0 * variance.max(0.0).sqrt() / sums[0].opponents;
         let freedom = sums[0].freedom().min(sums[1].freedom());
         (t_quantile(freedom as usize) * error)
@@ -255,7 +274,7 @@ impl Estimator {
     pub fn add_stage(
         &mut self,
         precisions: &[f64],
-        covariances: &[f64],
+        covariances: Covariances,
         estimate: impl Fn(usize, usize, usize) -> Estimate,
     ) {
         let mut weights = Vec::with_capacity(precisions.len());
@@ -276,10 +295,14 @@ impl Estimator {
                 }
             }
         }
-        let count = self.compared();
-        for (index, covariance) in self.covariances.iter_mut().enumerate() {
-            let (a, b) = (weights[index / count], weights[index % count]);
-            *covariance = (1.0 - a) * (1.0 - b) * *covariance + a * b * covariances[index];
+        let weights_of = |[_, a, b]: [u32; 3]| (weights[a as usize], weights[b as usize]);
+        for (&key, covariance) in &mut self.covariances {
+            let (a, b) = weights_of(key);
+            *covariance *= (1.0 - a) * (1.0 - b);
+        }
+        for (key, covariance) in covariances {
+            let (a, b) = weights_of(key);
+            *self.covariances.entry(key).or_default() += a * b * covariance;
         }
     }
 
@@ -290,8 +313,9 @@ impl Estimator {
         for index in block.indices() {
             self.population.strata[index].estimates = [Estimate::certain(rates(index)); 2];
         }
-        // The share of the other blocks in them is not known apart.
-        self.covariances.fill(0.0);
+        let opponent = self.population.strata[block.indices().start].seats[1];
+        self.covariances
+            .retain(|&[against, ..], _| against != opponent);
     }
 }
 

@@ -355,9 +355,8 @@ impl Tournament for Sampler {
     }
 
     fn score_against(&self, warrior: usize, wanted: &dyn Fn(usize) -> bool) -> Score {
-        let strata = self.estimator.population.strata_of(warrior);
         self.estimator
-            .score_in(strata.filter(|(_, stratum, seat)| wanted(stratum.seats[1 - seat] as usize)))
+            .score_in(self.estimator.strata_against(warrior, wanted))
     }
 
     fn score(&self, warrior: usize) -> Score {
@@ -371,8 +370,12 @@ impl Tournament for Sampler {
             .collect()
     }
 
-    fn margin_between(&self, first: usize, second: usize) -> Option<f64> {
-        Some(self.estimator.margin_between(first, second))
+    fn margin_between(
+        &self,
+        candidates: [usize; 2],
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> Option<f64> {
+        Some(self.estimator.margin_between(candidates, wanted))
     }
 
     fn duels(&self) -> Box<dyn Iterator<Item = ([usize; 2], Tally)> + '_> {

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::design::{Design, Quota};
 use super::draws::{DECK_PART, Draws, Method, Task, uniform};
-use super::estimator::{Estimator, PairSums};
+use super::estimator::{Covariances, Estimator, PairSums};
 use super::neyman::Allocation;
 use super::pilot::Forecast;
 use super::roulette::Terms;
@@ -274,25 +274,26 @@ impl Stage {
         };
         let (_, precisions) = design.evaluate((0..self.slice_counts.len()).map(quota_of));
 
-        let compared = estimator.compared();
-        let mut covariances = vec![0.0; compared * compared];
+        let mut covariances = Covariances::new();
         for (&block, products) in &self.products {
             let inclusion = quota_of(block).inclusion;
             let strata = estimator.population.blocks[block].indices();
             let term = |index: usize| {
                 self.sums[index].inclusion_term(plan.forecasts[index].rates, inclusion, 0)
             };
-            let candidate = |index: usize| estimator.population.strata[index].seats[0] as usize;
+            let seats = |index: usize| estimator.population.strata[index].seats;
             for (index, product) in products.iter().enumerate() {
                 let (a, b) = (
                     strata.start + index / strata.len(),
                     strata.start + index % strata.len(),
                 );
-                covariances[candidate(a) * compared + candidate(b)] +=
+                *covariances
+                    .entry([seats(a)[1], seats(a)[0], seats(b)[0]])
+                    .or_default() +=
                     term(a) * term(b) + product * self.sums[a].pair_weight(inclusion);
             }
         }
-        estimator.add_stage(&precisions, &covariances, |block, stratum, seat| {
+        estimator.add_stage(&precisions, covariances, |block, stratum, seat| {
             self.sums[stratum].estimate(
                 plan.forecasts[stratum].rates,
                 quota_of(block).inclusion,

@@ -21,6 +21,8 @@ pub struct Matches {
     pub deals: Vec<Deal>,
     /// What to record of each round, if anything. Recorded matches are not cached.
     pub recording: Option<Recording>,
+    /// The number of each match's first round. Unless it is 0, none is cached.
+    pub first_round: u32,
     /// What the rounds so far have told, match after match.
     pub details: Details,
     /// The matches in a task are 2 to this power.
@@ -131,6 +133,7 @@ impl Matches {
             lineups,
             deals: Vec::new(),
             recording: None,
+            first_round: 0,
             details: Details::default(),
             batch_bits,
             batches: vec![Box::default(); batches],
@@ -171,8 +174,8 @@ impl Matches {
 
     /// The digests of a batch's duels, unless they cannot be cached.
     fn keys_of(&self, batch: &Batch) -> Option<Vec<[[u8; 32]; 2]>> {
-        let is_plain =
-            self.lineups.seats() == 2 && self.deals.is_empty() && self.recording.is_none();
+        let is_dealt_as_usual = self.deals.is_empty() && self.first_round == 0;
+        let is_plain = self.lineups.seats() == 2 && is_dealt_as_usual && self.recording.is_none();
         let digests = |seats: &[usize; 2]| seats.map(|index| self.roster.digests[index]);
         is_plain.then(|| {
             self.lineups_of(batch)
@@ -239,6 +242,7 @@ impl Matches {
             .iter()
             .map(|&index| self.roster.digests[index])
             .collect();
+        let rounds = self.first_round + rounds.start..self.first_round + rounds.end;
         let (seed, placements) = match &self.deals[..] {
             [] => (
                 self.roster.contest.match_seed(&digests),

@@ -68,10 +68,14 @@ impl Tournament for Matches {
         terms.map(|term| self.score_of(vec![term])).collect()
     }
 
-    fn margin_between(&self, first: usize, second: usize) -> Option<f64> {
-        let mut terms = self.terms(first, &|_| true, 1.0);
+    fn margin_between(
+        &self,
+        [first, second]: [usize; 2],
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> Option<f64> {
+        let mut terms = self.terms(first, wanted, 1.0);
         let opponents = terms.len();
-        terms.extend(self.terms(second, &|_| true, -1.0));
+        terms.extend(self.terms(second, wanted, -1.0));
         self.margin_of(terms, opponents)
     }
 

@@ -75,7 +75,7 @@ pub(crate) fn finite_population_correction(rounds: u32, deck_size: u32) -> f64 {
 
 /// The exact form of the rule of three. Rounds that all end alike do not prove a score: this many
 /// points a round could come from placements that end otherwise, and go unseen once in twenty times.
-pub(crate) fn unseen(rounds: f64) -> f64 {
+pub fn unseen(rounds: f64) -> f64 {
     const POINTS_FOR_A_WIN: f64 = 3.0;
     POINTS_FOR_A_WIN * (1.0 - 0.05f64.powf(1.0 / rounds))
 }

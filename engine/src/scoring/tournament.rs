@@ -24,9 +24,10 @@ pub trait Tournament: Run + std::fmt::Debug {
     /// Its score against each of them alone, in their order.
     fn scores_by_opponent(&self, warrior: usize) -> Vec<Score>;
 
-    /// The margin of the difference between two candidates' flat scores. They have common random
-    /// numbers, so the luck that they share cancels.
-    fn margin_between(&self, first: usize, second: usize) -> Option<f64>;
+    /// The margin of the difference between two candidates' flat scores against the `wanted`
+    /// opponents. They have common random numbers, so the luck that they share cancels.
+    fn margin_between(&self, candidates: [usize; 2], wanted: &dyn Fn(usize) -> bool)
+    -> Option<f64>;
 
     /// Each duel that has been played, as it was seated, with the first seat's results.
     fn duels(&self) -> Box<dyn Iterator<Item = ([usize; 2], Tally)> + '_>;
@@ -75,8 +76,13 @@ impl dyn Tournament + '_ {
 
     /// By how much one candidate's flat score is above another's.
     pub fn lead(&self, first: usize, second: usize) -> Score {
-        self.score(first)
-            .minus(self.score(second), self.margin_between(first, second))
+        self.lead_against([first, second], &|_| true)
+    }
+
+    /// The same against those opponents that are `wanted`.
+    pub fn lead_against(&self, candidates: [usize; 2], wanted: &dyn Fn(usize) -> bool) -> Score {
+        let [first, second] = candidates.map(|candidate| self.score_against(candidate, wanted));
+        first.minus(second, self.margin_between(candidates, wanted))
     }
 
     /// Where a candidate would rank among the opponents, if that was the aim.

@@ -3,6 +3,7 @@
 //! Names reach the page only as escaped text, and its script only ever sets `textContent`.
 
 mod evolution;
+mod explanation;
 pub(crate) mod site;
 
 use std::path::Path;
@@ -15,6 +16,7 @@ use linkify::{LinkFinder, LinkKind};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::evolution::EvolutionPage;
+pub use self::explanation::ExplanationPage;
 use crate::report::{Benchmark, RoundRobin, Standing};
 use crate::{Result, Skipped, file};
 

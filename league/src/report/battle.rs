@@ -67,6 +67,8 @@ impl Serialize for Halts {
 /// One round. Its lists are by seat.
 #[derive(Clone, Debug, Serialize)]
 pub struct Game {
+    /// Its number, from 1.
+    pub round: u32,
     /// The addresses that the warriors were loaded at.
     pub positions: Vec<u32>,
     /// The cycle, or tick, in which it ended.
@@ -93,10 +95,11 @@ pub struct Game {
     pub has_scorer: bool,
 }
 
-impl From<RoundRecord> for Game {
-    fn from(record: RoundRecord) -> Self {
+impl Game {
+    fn new((index, record): (u32, RoundRecord)) -> Self {
         let on_rvm = record.reason.is_some();
         let mut game = Self {
+            round: index + 1,
             positions: record.seats.iter().map(|seat| seat.start.address).collect(),
             cycles: record.cycles,
             winner: record.winner,
@@ -119,13 +122,15 @@ impl From<RoundRecord> for Game {
 }
 
 impl Battle {
-    /// Plays the entrants, seated in the order given, and lists each round if asked `in_detail`.
+    /// Plays the entrants, seated in the order given, and lists each round if asked `in_detail`. The match
+    /// starts at the round with the number `first_round`, from 0.
     ///
     /// # Errors
     /// If they cannot meet, the list would be too long to keep, or the driver cancels the match.
     pub fn play(
         contest: &Contest,
         entrants: &[Entrant],
+        first_round: u32,
         in_detail: bool,
         driver: &Driver,
     ) -> Result<Self> {
@@ -139,13 +144,17 @@ impl Battle {
         }
         let mut job = contest.matches(&warriors(entrants), Lineups::one(seats))?;
         job.recording = in_detail.then(Recording::default);
+        job.first_round = first_round;
         job.run(driver).map_err(blame(entrants))?;
 
         let outcomes = job
             .outcomes()
             .next()
             .expect("its one match has been played");
-        let games: Vec<_> = job.details.records.into_iter().map(Game::from).collect();
+        let games: Vec<_> = (first_round..)
+            .zip(job.details.records)
+            .map(Game::new)
+            .collect();
         let is_on_rvm = matches!(contest.arena(), Arena::Rvm(_));
         let row = |(seat, entrant): (usize, &Entrant)| BattleRow {
             identity: entrant.into(),

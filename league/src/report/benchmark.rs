@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use ferromars_asm::text::counted;
-use ferromars_engine::Contest;
+use ferromars_debugger::analysis::Strategy;
 use ferromars_engine::job::{Driver, parallel};
 use ferromars_engine::scoring::{Aim, Rank, Score, Scoring, Tournament, Verdict};
+use ferromars_engine::{Contest, Rules};
 use serde::Serialize;
 
 use super::{Header, Identity, Standing, play, rank, seed_to_show};
+use crate::entrants::warriors;
 use crate::{Entrant, Entrants, Result, Skipped, file};
 
 /// Candidates' scores against a benchmark.
@@ -42,20 +44,28 @@ pub struct Candidate {
     /// Where it would rank among them, if that was asked.
     #[serde(flatten)]
     pub rank: Option<Rank>,
+    /// Its paired lead over the first candidate, unless it is that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead: Option<Score>,
     /// Against each subfolder of opponents, if there are several.
     pub groups: Vec<Group>,
+    /// Otherwise against each strategy, if there are several.
+    pub strategies: Vec<Group>,
     /// Against each opponent.
     pub opponents: Vec<Opponent>,
 }
 
-/// A candidate's results against one subfolder of opponents.
+/// A candidate's results against the opponents of one subfolder, or else of one strategy.
 #[derive(Clone, Debug, Serialize)]
 pub struct Group {
-    /// The subfolder.
+    /// That subfolder or strategy.
     pub group: String,
     /// The candidate's score there.
     #[serde(flatten)]
     pub score: Score,
+    /// Its paired lead there over the first candidate, unless it is that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead: Option<Score>,
 }
 
 /// A candidate's results against one opponent.
@@ -65,9 +75,12 @@ pub struct Opponent {
     pub file: String,
     /// The opponent's name.
     pub name: String,
-    /// The opponent's [group](Group).
+    /// The opponent's subfolder, if there are several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
+    /// Otherwise its strategy, if there are several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strategy: Option<String>,
     /// The candidate's score against it.
     #[serde(flatten)]
     pub score: Score,
@@ -111,9 +124,9 @@ impl Benchmark {
     ) -> Result<Self> {
         opponents.check_has_an_opponent()?;
         let everyone = [candidates, &opponents.entrants].concat();
+        let groups = Grouping::of(&opponents.entrants, roots, &contest.rules());
         let tournament = &*play(contest, &everyone, candidates.len(), aim, driver)?;
 
-        let groups = groups(&opponents.entrants, roots);
         let ranking = rank(&everyone, tournament);
         let mut in_order: Vec<_> = ranking.iter().collect();
         in_order.sort_by_key(|standing| standing.entrant);
@@ -144,26 +157,43 @@ impl Benchmark {
 }
 
 impl Candidate {
+    /// Its groups of either sort, each with its name in a table, where a folder's ends with a slash.
+    pub fn labelled_groups(&self) -> impl Iterator<Item = (String, &Group)> {
+        let folders = self.groups.iter().map(|it| (format!("{}/", it.group), it));
+        folders.chain(self.strategies.iter().map(|it| (it.group.clone(), it)))
+    }
+
     fn new(
         tournament: &dyn Tournament,
         standing: &Standing,
         opponents: &[Entrant],
-        groups: &[String],
+        grouping: &Grouping,
     ) -> Self {
         let own = standing.entrant;
         let first_opponent = tournament.roster().candidates;
-        let group = |name: &String| Group {
-            group: name.clone(),
-            score: tournament.score_against(own, &|other| {
-                other >= first_opponent && groups[other - first_opponent] == *name
-            }),
+        let lead = |wanted: &dyn Fn(usize) -> bool| {
+            (own > 0).then(|| tournament.lead_against([own, 0], wanted))
+        };
+        let results_by = |groups: &[String]| {
+            let group = |name: &String| {
+                let is_in = |other: usize| {
+                    other >= first_opponent && groups[other - first_opponent] == *name
+                };
+                Group {
+                    group: name.clone(),
+                    score: tournament.score_against(own, &is_in),
+                    lead: lead(&is_in),
+                }
+            };
+            BTreeSet::from_iter(groups).into_iter().map(group).collect()
         };
         let opponent = |(index, (entrant, score)): (usize, (&Entrant, Score))| {
             let Identity { file, name, .. } = entrant.into();
             Opponent {
                 file,
                 name,
-                group: groups.get(index).cloned(),
+                group: grouping.folders.get(index).cloned(),
+                strategy: grouping.strategies.get(index).cloned(),
                 score,
                 seed: seed_to_show(tournament, [own, first_opponent + index]),
             }
@@ -173,7 +203,9 @@ impl Candidate {
             identity: standing.identity.clone(),
             score: standing.score,
             rank: tournament.rank(own),
-            groups: BTreeSet::from_iter(groups).into_iter().map(group).collect(),
+            lead: lead(&|_| true),
+            groups: results_by(&grouping.folders),
+            strategies: results_by(&grouping.strategies),
             opponents: scores.enumerate().map(opponent).collect(),
         }
     }
@@ -200,19 +232,35 @@ impl Comparison {
     }
 }
 
-/// Each opponent's subfolder, unless that would make only one group.
-fn groups(opponents: &[Entrant], roots: &[PathBuf]) -> Vec<String> {
-    let mut groups = Vec::new();
-    for opponent in opponents {
-        let mut folder = opponent.path.parent().unwrap_or(Path::new(""));
-        if let [root] = roots {
-            folder = folder.strip_prefix(root).unwrap_or(folder);
+/// Each opponent's subfolder, or else its strategy. Either is left out if it would make only one group.
+struct Grouping {
+    folders: Vec<String>,
+    strategies: Vec<String>,
+}
+
+impl Grouping {
+    fn of(opponents: &[Entrant], roots: &[PathBuf], rules: &Rules) -> Self {
+        let folder = |opponent: &Entrant| {
+            let mut folder = opponent.path.parent().unwrap_or(Path::new(""));
+            if let [root] = roots {
+                folder = folder.strip_prefix(root).unwrap_or(folder);
+            }
+            let name = file::name(folder);
+            if name.is_empty() { ".".into() } else { name }
+        };
+        let if_several = |groups: Vec<String>| {
+            let differ = groups.iter().any(|group| *group != groups[0]);
+            if differ { groups } else { Vec::new() }
+        };
+        let folders = if_several(opponents.iter().map(folder).collect());
+        let strategies = match folders.is_empty() {
+            true => Strategy::of_all(&warriors(opponents), rules),
+            false => Vec::new(),
+        };
+        let strategies = if_several(strategies.iter().map(Strategy::to_string).collect());
+        Self {
+            folders,
+            strategies,
         }
-        let name = file::name(folder);
-        groups.push(if name.is_empty() { ".".into() } else { name });
     }
-    if groups.iter().all(|group| *group == groups[0]) {
-        groups.clear();
-    }
-    groups
 }

@@ -3,12 +3,14 @@
 
 mod battle;
 mod benchmark;
+mod explained;
 mod round_robin;
 
 use std::fmt;
 
 pub use battle::{Battle, BattleRow, Game, Halts};
 pub use benchmark::{Benchmark, Candidate, Comparison, Group, Opponent};
+pub use explained::{Explained, Rival};
 use ferromars_asm::text::{self, counted};
 use ferromars_engine::job::Driver;
 use ferromars_engine::scoring::{Aim, SamplingSummary, Score, Tournament};

@@ -4,8 +4,7 @@ use ferromars_asm::mars::{Instruction, Mode, Program};
 use ferromars_asm::{Assembly, Loader, SourceMap};
 
 use super::genome::{Constant, Genome, Line, Operand, Term};
-use crate::Values;
-use crate::tune::with_values;
+use crate::{Setting, Settings};
 
 /// With longer names than this, a line might be too long for pMARS however it was written.
 const LONGEST_NAME: usize = 100;
@@ -49,8 +48,8 @@ impl Genome {
         let code_with = |constants: &[Constant]| {
             let named = constants
                 .iter()
-                .map(|it| (it.name.clone(), it.value.into()));
-            let loader = with_values(loader, &Values(named.collect())).ok()?;
+                .map(|it| (it.name.clone(), Setting::Number(it.value.into())));
+            let loader = Settings(named.collect()).applied_to(loader).ok()?;
             let warrior = loader.assemble(source).ok()?.warrior;
             Some(warrior.as_redcode()?.code().to_vec())
         };

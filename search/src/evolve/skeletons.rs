@@ -9,7 +9,7 @@ use ferromars_asm::mars::{Assembler, Rules};
 use rand::SeedableRng;
 
 use super::genome::{Constant, Genome};
-use crate::tune::{Range, Space, with_values};
+use crate::tune::{Range, Space};
 use crate::{Random, Vary};
 
 macro_rules! sources {
@@ -98,7 +98,7 @@ impl Skeleton {
     /// A warrior with constants at random.
     pub fn draw(&self, random: &mut Random) -> Option<Genome> {
         let values = self.space.draw(random);
-        let loader = with_values(&self.loader, &values).ok()?;
+        let loader = self.space.settings(&values).applied_to(&self.loader).ok()?;
         let assembly = loader.assemble(self.source.as_bytes()).ok()?;
         let constant = |(range, (name, value)): (&Range, (String, i64))| Constant {
             name,

@@ -4,6 +4,6 @@ mod space;
 mod tuner;
 mod written;
 
-pub(crate) use space::{Range, Space, with_values};
-pub use space::{Values, Vary};
+pub(crate) use space::{Range, Space};
+pub use space::{Setting, Settings, Values, Vary};
 pub use tuner::Tuner;

@@ -6,14 +6,22 @@ use std::str::FromStr;
 use ferromars_asm::{LoadError, Loader};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
 
+use crate::steps::gcd;
 use crate::{Error, Random};
 
-const EXPECTED: &str =
-    "expected NAME=LO..HI, NAME=LO..HI:STEP or a list such as NAME=1,5,9, with LO at most HI";
+const EXPECTED: &str = "expected NAME=LO..HI, NAME=LO..HI:STEP or a list such as NAME=1,5,9, with LO at most HI; \
+    or texts, as in NAME=dat|spl";
 
-/// The values that one constant may take. Parse it from `NAME=` and a list, in which each item is a
-/// value, `LO..HI` or `LO..HI:STEP`. Both ends are included, and every number may be an expression.
+/// The values that a constant may take. Parse it from `NAME=` and either of:
+///
+/// - a list, in which each item is a value, `LO..HI` or `LO..HI:STEP`. Both ends are included, and every
+///   number may be an expression. `:gcd=N` after an item keeps those values whose greatest common divisor
+///   with the core size is N;
+/// - texts with `|` between them, such as opcodes, modes or whole instructions.
+///
+/// A name with `*` or `?` is a pattern, for all the constants that match it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Vary {
     name: String,
@@ -34,17 +42,76 @@ impl FromStr for Vary {
     }
 }
 
-/// One value for each constant that is varied. It displays as `step=3044 gap=12`.
+impl Vary {
+    pub(crate) fn is_a_pattern(&self) -> bool {
+        self.name.contains(['*', '?'])
+    }
+
+    /// Replaces each pattern by those of the `constants` that match it, and are not named by themselves.
+    pub(crate) fn expand(varied: &[Self], constants: &[&String]) -> Vec<Self> {
+        let mut all = Vec::new();
+        for vary in varied {
+            let pattern = WildMatch::new(&vary.name);
+            let is_named = |name: &str| varied.iter().any(|other| other.name == name);
+            let names = constants.iter().filter(|name| pattern.matches(name));
+            // One that matches nothing is reported as a constant that is missing.
+            if names.clone().all(|name| **name == vary.name) {
+                all.push(vary.clone());
+            }
+            all.extend(names.filter(|name| !is_named(name)).map(|&name| Self {
+                name: name.clone(),
+                list: vary.list.clone(),
+            }));
+        }
+        all
+    }
+}
+
+/// What a constant is set to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum Setting {
+    /// A number.
+    Number(i64),
+    /// Some code.
+    Text(String),
+}
+
+/// One setting for each of some constants. It displays as `step=3044 bomb='spl #0, 0'`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings(pub Vec<(String, Setting)>);
+
+/// One value for each constant that is varied. For one that ranges over texts, it is an index.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Values(pub Vec<(String, i64)>);
 
-impl fmt::Display for Values {
+impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, (name, value)) in self.0.iter().enumerate() {
+        match self {
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Text(text) => write!(f, "'{text}'"),
+        }
+    }
+}
+
+impl fmt::Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, (name, setting)) in self.0.iter().enumerate() {
             let separator = if index == 0 { "" } else { " " };
-            write!(f, "{separator}{name}={value}")?;
+            write!(f, "{separator}{name}={setting}")?;
         }
         Ok(())
+    }
+}
+
+impl Settings {
+    /// The loader, with these in place of a source's own.
+    pub(crate) fn applied_to(&self, loader: &Loader) -> Result<Loader, LoadError> {
+        let define = |loader: Loader, (name, setting): &(String, Setting)| match setting {
+            Setting::Number(number) => loader.define(name, &number.to_string()),
+            Setting::Text(text) => loader.define(name, text),
+        };
+        self.0.iter().try_fold(loader.clone(), define)
     }
 }
 
@@ -57,7 +124,10 @@ struct Run {
 }
 
 impl Run {
-    fn read(item: &str, loader: &Loader) -> Result<Self, String> {
+    /// The runs of one item of a list.
+    fn read(item: &str, loader: &Loader) -> Result<Vec<Self>, String> {
+        // Each value that is kept becomes a run.
+        const MOST_SIFTED: u64 = 100_000;
         let evaluate = |expression: &str| {
             let value = loader
                 .evaluate(expression)
@@ -67,6 +137,9 @@ impl Run {
                 false => Err(format!("`{expression}` does not fit in 32 bits")),
             }
         };
+        let (item, divisor) = item
+            .split_once(":gcd=")
+            .map_or((item, None), |(item, divisor)| (item, Some(divisor)));
         let (range, step) = item.split_once(':').unwrap_or((item, "1"));
         let (low, high) = range.split_once("..").unwrap_or((range, range));
         let low = evaluate(low)?;
@@ -75,11 +148,38 @@ impl Run {
         if low > high || step < 1 {
             return Err(EXPECTED.into());
         }
-        Ok(Self {
+        let run = Self {
             low,
             step: step as u64,
             count: ((high - low) / step) as u64 + 1,
-        })
+        };
+        let Some(divisor) = divisor.map(evaluate).transpose()? else {
+            return Ok(vec![run]);
+        };
+        let Loader::Mars(assembler) = loader else {
+            return Err("`:gcd=` is for Redcode, whose core is a ring".into());
+        };
+        if run.count > MOST_SIFTED {
+            return Err(format!(
+                "`:gcd=` takes a range of at most {MOST_SIFTED} values"
+            ));
+        }
+        let size = assembler.rules().core_size;
+        let is_wanted = |value: &i64| gcd(value.unsigned_abs(), size.into()) as i64 == divisor;
+        let wanted = (low..=high).step_by(step as usize).filter(is_wanted);
+        let runs: Vec<_> = wanted
+            .map(|low| Self {
+                low,
+                step: 1,
+                count: 1,
+            })
+            .collect();
+        if runs.is_empty() {
+            return Err(format!(
+                "no value in `{item}` has a gcd of {divisor} with {size}"
+            ));
+        }
+        Ok(runs)
     }
 }
 
@@ -88,9 +188,64 @@ impl Run {
 pub(crate) struct Range {
     pub name: String,
     runs: Vec<Run>,
+    /// If there are any, its values are their indices.
+    #[serde(skip)]
+    pub texts: Vec<String>,
 }
 
 impl Range {
+    fn read(Vary { name, list }: &Vary, loader: &Loader) -> Result<Self, String> {
+        let runs: Result<Vec<_>, _> = list
+            .split(',')
+            .map(|item| Run::read(item, loader))
+            .collect();
+        let mut texts = Vec::new();
+        let runs = match runs {
+            // In DCoreWars `|` is also an operator, and a number is what a list gives if it can.
+            Err(_) if list.contains('|') => {
+                texts.extend(list.split('|').map(|text| text.trim().to_owned()));
+                if texts
+                    .iter()
+                    .any(|text| text.is_empty() || text.contains(char::is_control))
+                {
+                    return Err("each text between `|` must be one line, and not empty".into());
+                }
+                vec![Run {
+                    low: 0,
+                    step: 1,
+                    count: texts.len() as u64,
+                }]
+            }
+            runs => runs?.concat(),
+        };
+        Ok(Self {
+            name: name.clone(),
+            runs,
+            texts,
+        })
+    }
+
+    pub fn setting(&self, value: i64) -> Setting {
+        let text = usize::try_from(value)
+            .ok()
+            .and_then(|index| self.texts.get(index));
+        text.cloned().map_or(Setting::Number(value), Setting::Text)
+    }
+
+    /// The inverse of [`Self::setting`].
+    pub fn value_of(&self, setting: &Setting) -> Option<i64> {
+        match setting {
+            Setting::Number(value) if self.texts.is_empty() => {
+                self.number_of(*value).map(|_| *value)
+            }
+            Setting::Number(number) => self.value_of(&Setting::Text(number.to_string())),
+            Setting::Text(text) => {
+                let is_same = |own: &String| own.replace(' ', "") == text.replace(' ', "");
+                Some(self.texts.iter().position(is_same)? as i64)
+            }
+        }
+    }
+
     pub fn count(&self) -> u64 {
         self.runs.iter().map(|run| run.count).sum()
     }
@@ -135,16 +290,14 @@ impl Space {
     /// Works out each list, with the constants that `loader` knows.
     pub fn new(varied: &[Vary], loader: &Loader) -> Result<Self, Error> {
         let mut ranges: Vec<Range> = Vec::new();
-        for Vary { name, list } in varied {
+        for vary in varied {
+            let name = &vary.name;
             if ranges.iter().any(|earlier| earlier.name == *name) {
                 return Err(Error::Usage(format!("{name} is varied twice")));
             }
-            let runs = list.split(',').map(|item| Run::read(item, loader));
-            let runs = runs.collect::<Result<_, _>>();
-            ranges.push(Range {
-                name: name.clone(),
-                runs: runs.map_err(|cause| Error::Usage(format!("cannot vary {name}: {cause}")))?,
-            });
+            let range = Range::read(vary, loader);
+            ranges
+                .push(range.map_err(|cause| Error::Usage(format!("cannot vary {name}: {cause}")))?);
         }
         Ok(Self(ranges))
     }
@@ -168,6 +321,15 @@ impl Space {
         self.values_by(|range| range.draw(random))
     }
 
+    /// What some `values`, of any of its constants, stand for.
+    pub fn settings(&self, values: &Values) -> Settings {
+        let setting = |(name, value): &(String, i64)| {
+            let range = self.0.iter().find(|range| range.name == *name)?;
+            Some((name.clone(), range.setting(*value)))
+        };
+        Settings(values.0.iter().filter_map(setting).collect())
+    }
+
     pub fn contains(&self, values: &Values) -> bool {
         let mut pairs = self.0.iter().zip(&values.0);
         self.0.len() == values.0.len()
@@ -183,11 +345,4 @@ impl Space {
             .map(|range| (range.name.clone(), choose(range)));
         Values(named.collect())
     }
-}
-
-/// The loader, with these values in place of a source's own.
-pub(crate) fn with_values(loader: &Loader, values: &Values) -> Result<Loader, LoadError> {
-    let define =
-        |loader: Loader, (name, value): &(String, i64)| loader.define(name, &value.to_string());
-    values.0.iter().try_fold(loader.clone(), define)
 }

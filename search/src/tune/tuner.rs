@@ -1,12 +1,12 @@
 //! A source's constants, as a breed.
 
-use ferromars_asm::{Assembly, LoadError, Loader, SourceMap, Warrior};
+use ferromars_asm::{Assembly, Diagnostic, LoadError, Loader, SourceMap, Warrior};
 use ferromars_engine::Contest;
 use ferromars_engine::scoring::Budget;
 use rand::{RngExt, SeedableRng};
 
 use super::written::standing_alone;
-use super::{Range, Space, Values, Vary, with_values};
+use super::{Range, Setting, Settings, Space, Values, Vary};
 use crate::race::pack;
 use crate::{Breed, Error, Random};
 
@@ -41,14 +41,24 @@ impl Tuner {
         if varied.is_empty() {
             return Err(Error::Usage("name a constant to vary".into()));
         }
+        let careful = loader.clone();
         let loader = loader.without_hints();
-        let original = loader.load_bytes("".as_ref(), source).ok();
+        let original = match loader.load_bytes("".as_ref(), source) {
+            Err(error) if varied.iter().any(Vary::is_a_pattern) => {
+                let cause = error.first_error();
+                return Err(Error::Usage(format!(
+                    "a pattern needs a source that assembles: {cause}"
+                )));
+            }
+            loaded => loaded.ok(),
+        };
         let map = original.as_ref().map(|original| &original.map);
         let calculator = loader
             .clone()
             .with_constants_of(source, map.unwrap_or(&SourceMap::default()));
+        let constants = Vec::from_iter(map.iter().flat_map(|map| map.constants.keys()));
         let mut tuner = Self {
-            space: Space::new(varied, &calculator)?,
+            space: Space::new(&Vary::expand(varied, &constants), &calculator)?,
             loader,
             source: source.into(),
             original: original.as_ref().map(|original| original.warrior.clone()),
@@ -62,12 +72,33 @@ impl Tuner {
             tuner.remembers = contest.arena().remembers(&sample.warrior);
         }
         tuner.own_values = tuner.find_own_values(&calculator);
+        tuner.check_texts(&careful)?;
         Ok(tuner)
     }
 
     /// The values that the source itself gives, unless it does not assemble or one depends on labels.
     pub fn own_values(&self) -> Option<&Values> {
         self.own_values.as_ref()
+    }
+
+    /// What some values stand for.
+    pub fn settings(&self, values: &Values) -> Settings {
+        self.space.settings(values)
+    }
+
+    /// How many choices there are, or `u64::MAX` if more.
+    pub fn choices(&self) -> u64 {
+        self.space.size()
+    }
+
+    /// The candidates that it takes to try each value of each constant with the others held still.
+    pub fn fewest_candidates(&self) -> u64 {
+        1 + self
+            .space
+            .0
+            .iter()
+            .map(|range| range.count() - 1)
+            .sum::<u64>()
     }
 
     /// A fifth of the rounds that playing every choice in full would take, within sensible bounds.
@@ -87,23 +118,36 @@ impl Tuner {
     ///
     /// # Errors
     /// If the constant is not varied, or may not have that value.
-    pub fn changed(&self, mut values: Values, name: &str, value: i64) -> Result<Values, Error> {
+    pub fn changed(
+        &self,
+        mut values: Values,
+        name: &str,
+        setting: Setting,
+    ) -> Result<Values, Error> {
         let index = self.space.0.iter().position(|range| range.name == name);
         let index = index.ok_or_else(|| Error::Usage(format!("{name} is not varied")))?;
-        if self.space.0[index].number_of(value).is_none() {
-            return Err(Error::Usage(format!("{name} may not be {value}")));
-        }
-        values.0[index].1 = value;
+        let value = self.space.0[index].value_of(&setting);
+        let refusal = || Error::Usage(format!("{name} may not be {setting}"));
+        values.0[index].1 = value.ok_or_else(refusal)?;
         Ok(values)
     }
 
     /// The source with these values in place, and with the constants that the loader defines, so that
-    /// it stands alone. All else is as it was saved.
+    /// it stands alone. All else is as it was saved, even a constant that has its value in other words.
     ///
     /// # Errors
     /// If that would not assemble to the same warrior, as when two names share one EQU.
     pub fn source_with(&self, values: &Values) -> Result<Vec<u8>, Error> {
-        let loader = with_values(&self.loader, values).ok();
+        let digest = |values: &Values| self.warrior(values).map(|warrior| warrior.digest());
+        let mut needed = values.clone();
+        for index in (0..values.0.len()).rev() {
+            let mut fewer = needed.clone();
+            fewer.0.remove(index);
+            if digest(&fewer) == digest(values) {
+                needed = fewer;
+            }
+        }
+        let loader = self.loader_with(&needed).ok();
         let source = loader.and_then(|loader| standing_alone(&loader, &self.source).transpose());
         source.unwrap_or(Err(Error::Unwritable("they do not assemble".into())))
     }
@@ -116,23 +160,77 @@ impl Tuner {
         const TRIES: usize = 20;
         let random = &mut Random::seed_from_u64(0);
         for _ in 0..TRIES {
-            if let Ok(loader) = with_values(&self.loader, &self.space.draw(random)) {
+            if let Ok(loader) = self.loader_with(&self.space.draw(random)) {
                 standing_alone(&loader, &self.source)?;
             }
         }
         Ok(())
     }
 
+    fn loader_with(&self, values: &Values) -> Result<Loader, LoadError> {
+        self.settings(values).applied_to(&self.loader)
+    }
+
     fn assemble(&self, values: &Values) -> Result<Assembly, LoadError> {
-        with_values(&self.loader, values)?.assemble(&self.source)
+        self.loader_with(values)?.assemble(&self.source)
+    }
+
+    /// Words each text so that pMARS reads it as we do, or refuses it. Only a loader that is `careful` to
+    /// give hints can tell.
+    fn check_texts(&mut self, careful: &Loader) -> Result<(), Error> {
+        // A choice that does not assemble may yet do so with other values, and is counted if not.
+        let departures = |settings: &Settings| {
+            let written =
+                standing_alone(&settings.applied_to(careful).ok()?, &self.source).ok()??;
+            Some(
+                careful
+                    .clone()
+                    .without_definitions()
+                    .assemble(&written)
+                    .ok()?
+                    .departures,
+            )
+        };
+        let own = departures(&Settings::default()).unwrap_or_default();
+        for Range { name, texts, .. } in &mut self.space.0 {
+            let choice = |text: &str| Settings(vec![(name.clone(), Setting::Text(text.into()))]);
+            let of = |text: &str| departures(&choice(text)).unwrap_or_default();
+            for text in texts {
+                // pMARS needs a blank after an opcode that comes from an EQU.
+                let parted = text.replacen('.', " .", 1);
+                if of(&parted).len() < of(text).len() {
+                    *text = parted;
+                }
+                let is_new =
+                    |new: &Diagnostic| own.iter().all(|old| old.message() != new.message());
+                if let Some(departure) = of(text).into_iter().find(is_new) {
+                    let cause = departure.message();
+                    return Err(Error::Usage(format!(
+                        "cannot try {}: {cause}",
+                        choice(text)
+                    )));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn find_own_values(&self, calculator: &Loader) -> Option<Values> {
-        let own =
-            |range: &Range| Some((range.name.clone(), calculator.evaluate(&range.name).ok()?));
+        let original = self.original.as_ref()?.digest();
+        let own = |range: &Range| {
+            let named = |value: i64| (range.name.clone(), value);
+            if range.texts.is_empty() {
+                return calculator.evaluate(&range.name).ok().map(named);
+            }
+            let changes_nothing = |choice: &(String, i64)| {
+                let warrior = self.warrior(&Values(vec![choice.clone()]));
+                warrior.is_some_and(|warrior| warrior.digest() == original)
+            };
+            (0..range.count() as i64).map(named).find(changes_nothing)
+        };
         let values = Values(self.space.0.iter().map(own).collect::<Option<_>>()?);
         // An EQU is pasted in as text, so its value in its place may give other code.
-        let is_right = self.warrior(&values)?.digest() == self.original.as_ref()?.digest();
+        let is_right = self.warrior(&values)?.digest() == original;
         is_right.then_some(values)
     }
 
@@ -170,11 +268,19 @@ impl Breed for Tuner {
             .original
             .clone()
             .or_else(|| self.warrior(&self.space.values(0)));
-        pack(&(
+        let mut identity = pack(&(
             &self.source,
             &self.space,
             sample.map(|warrior| warrior.digest()),
-        ))
+        ));
+        identity.extend(
+            self.space
+                .0
+                .iter()
+                .flat_map(|range| &range.texts)
+                .flat_map(pack),
+        );
+        identity
     }
 
     fn islands(&self, _rounds: u64) -> usize {
@@ -225,7 +331,7 @@ impl Breed for Tuner {
             };
             changes.0.push(child.0[index].clone());
         }
-        (child, changes.to_string())
+        (child, self.settings(&changes).to_string())
     }
 
     fn warrior(&self, values: &Values) -> Option<Warrior> {

@@ -47,7 +47,7 @@ fn games_table(games: &[Game], names: &[String]) -> Table {
     } else {
         Table::new(&[">Round", "RVM:address", ">Ticks", "Cells", "Result"])
     };
-    for (round, game) in (1..).zip(games) {
+    for game in games {
         let mut places = Vec::new();
         for (seat, address) in game.positions.iter().enumerate() {
             places.push(match game.rvms.get(seat) {
@@ -65,7 +65,7 @@ fn games_table(games: &[Game], names: &[String]) -> Table {
                 .join(" "),
         };
         table.row(&[
-            &round,
+            &game.round,
             &places.join(" "),
             &game.cycles,
             &first_or_cells,

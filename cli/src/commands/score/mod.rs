@@ -1,6 +1,7 @@
 //! `ferromars score`
 
 mod report;
+mod versions;
 
 use std::path::PathBuf;
 
@@ -27,7 +28,7 @@ pub struct Arguments {
     /// An opponent, a folder of them, or a hill; may be repeated [default: the built-in corpus]
     #[arg(long, value_name = "PATH")]
     against: Vec<PathBuf>,
-    /// List every opponent in the table, even if there are more than 40
+    /// List every opponent for each file, even if there are several files or more than 40 opponents
     #[arg(long)]
     all: bool,
     #[command(flatten)]

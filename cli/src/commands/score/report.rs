@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use ferromars_asm::text::{self, clipped};
 use ferromars_engine::scoring::{Rank, Score, Verdict};
 use ferromars_league::Skipped;
-use ferromars_league::report::{Benchmark, Candidate, Comparison, Group, Opponent};
+use ferromars_league::report::{Benchmark, Candidate, Comparison, Opponent};
 use serde::Serialize;
 
+use super::versions;
 use crate::output::{Report, Table, standings};
 
 /// With more opponents than this, only the groups and the extremes are listed.
@@ -35,7 +36,17 @@ impl Report for ScoreReport {
         let benchmark = &self.benchmark;
         let count = benchmark.opponents().len();
         let is_abridged = count > MOST_LISTED && !self.lists_all;
-        for candidate in &benchmark.warriors {
+        let are_versions =
+            (2..=versions::MOST).contains(&benchmark.warriors.len()) && !self.lists_all;
+        if are_versions {
+            writeln!(
+                out,
+                "{}\n\n{}",
+                versions::table(benchmark),
+                versions::LEGEND
+            )?;
+        }
+        for candidate in benchmark.warriors.iter().filter(|_| !are_versions) {
             let table = if is_abridged {
                 abridged_table(candidate)
             } else {
@@ -43,7 +54,7 @@ impl Report for ScoreReport {
             };
             writeln!(out, "{}\n{}\n", printable(&candidate.identity.file), table)?;
         }
-        if is_abridged {
+        if is_abridged || are_versions {
             writeln!(out, "`--all` lists all {count} opponents.\n")?;
         }
         if benchmark.header.placements.is_some() {
@@ -90,12 +101,12 @@ fn full_table(candidate: &Candidate) -> Table {
         candidate
             .opponents
             .iter()
-            .filter(move |it| it.group.as_ref() == group)
+            .filter(move |it| it.group.as_ref().or(it.strategy.as_ref()) == group)
     };
     members(None).for_each(|opponent| add_opponent(&mut table, "", opponent));
-    for Group { group, score } in &candidate.groups {
-        add_row(&mut table, &format!("{group}/"), score, "");
-        members(Some(group)).for_each(|opponent| add_opponent(&mut table, "  ", opponent));
+    for (label, group) in candidate.labelled_groups() {
+        add_row(&mut table, &label, &group.score, "");
+        members(Some(&group.group)).for_each(|opponent| add_opponent(&mut table, "  ", opponent));
     }
     table
 }
@@ -103,8 +114,8 @@ fn full_table(candidate: &Candidate) -> Table {
 /// The groups, and the few opponents that the candidate surely does best and worst against.
 fn abridged_table(candidate: &Candidate) -> Table {
     let mut table = Table::new(&HEADINGS);
-    for Group { group, score } in &candidate.groups {
-        add_row(&mut table, &format!("{group}/"), score, "");
+    for (label, group) in candidate.labelled_groups() {
+        add_row(&mut table, &label, &group.score, "");
     }
     for (heading, sign) in [("Best against", 1.0), ("Worst against", -1.0)] {
         // How far the near end of its interval is from the candidate's score.
