@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use ferromars_asm::text::{self, clipped, counted};
+use ferromars_asm::text::{clipped, counted};
 use ferromars_debugger::analysis::{Cause, Example, PartUse};
 use ferromars_engine::job::Driver;
 use ferromars_engine::scoring::Score;
@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use crate::loading;
 use crate::options::{MatchOptions, RunOptions};
-use crate::output::{Report, Table};
+use crate::output::{Report, Table, printable};
 use crate::running::Follower;
 
 /// So many causes fit on the first screen.
@@ -169,10 +169,6 @@ impl Report for ExplainReport {
         self.write_causes(out)?;
         writeln!(out, "{}\n\n{}", self.against(), self.what_ran())
     }
-}
-
-fn printable(text: &str) -> String {
-    text::printable(text.as_bytes())
 }
 
 fn percent(share: f64) -> String {

@@ -92,6 +92,11 @@ fn absent_row(
     Some(serde_json::json!({"file": file, "name": player, "player": player, "skipped": reason}))
 }
 
+/// A name or a path, made safe to print.
+pub fn printable(text: &str) -> String {
+    text::printable(text.as_bytes())
+}
+
 /// Output that other programs read keeps names as they are, unless it goes to a terminal.
 pub fn safe_on_a_terminal(warrior: Warrior) -> Warrior {
     if io::stdout().is_terminal() {

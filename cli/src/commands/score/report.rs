@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 
-use ferromars_asm::text::{self, clipped};
+use ferromars_asm::text::clipped;
 use ferromars_engine::scoring::{Rank, Score, Verdict};
 use ferromars_league::Skipped;
 use ferromars_league::report::{Benchmark, Candidate, Comparison, Opponent};
 use serde::Serialize;
 
 use super::versions;
-use crate::output::{Report, Table, standings};
+use crate::output::{Report, Table, printable, standings};
 
 /// With more opponents than this, only the groups and the extremes are listed.
 const MOST_LISTED: usize = 40;
@@ -86,10 +86,6 @@ impl Report for ScoreReport {
         }
         Ok(())
     }
-}
-
-fn printable(text: &str) -> String {
-    text::printable(text.as_bytes())
 }
 
 const HEADINGS: [&str; 6] = ["Against", ">Wins", ">Ties", ">Losses", ">Score", "File"];
