@@ -7,11 +7,13 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 /// All that decides a result, or the bytes that workers exchange.
-const FOLDERS: [&str; 7] = [
+const FOLDERS: [&str; 9] = [
     "../text/src",
     "../asm/src",
     "../engine/src",
     "../search/src",
+    "../search/parts",
+    "../search/skeletons",
     "../league/src",
     "src",
     "ferromars",
@@ -24,7 +26,7 @@ fn main() -> std::io::Result<()> {
             let path = entry?.into_path();
             if path
                 .extension()
-                .is_some_and(|found| found == "rs" || found == "py")
+                .is_some_and(|found| found == "rs" || found == "py" || found == "red")
             {
                 println!("cargo::rerun-if-changed={}", path.display());
                 // A checkout on Windows may have other line ends.

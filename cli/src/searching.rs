@@ -1,12 +1,15 @@
 //! What goes on around a search: its saved state, its progress, and Ctrl-C.
 
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
+use ferromars_asm::text;
 use ferromars_engine::job::{Driver, Monitor, Run};
 use ferromars_league::{Checkpoint, file};
 use ferromars_search::{Breed, Error, Outcome, Search};
+use similar::TextDiff;
 
 use crate::failure::usage;
 use crate::interrupt::Interrupt;
@@ -79,4 +82,29 @@ pub fn explain(error: Error) -> anyhow::Error {
         Error::Cancelled => anyhow!("interrupted before any candidate had played"),
         other => other.into(),
     }
+}
+
+/// The lines that differ, as `diff -U0` shows them.
+pub fn diff(old: &[u8], new: &[u8]) -> String {
+    let lines = |source| {
+        let text = text::decode(&text::normalize(source)).into_owned();
+        text.lines()
+            .map(|line| format!("{line}\n"))
+            .collect::<String>()
+    };
+    let (old, new) = (lines(old), lines(new));
+    TextDiff::from_lines(&old, &new)
+        .unified_diff()
+        .context_radius(0)
+        .to_string()
+}
+
+/// Prints some source after a blank line. It may be an author's own, with anything in its comments.
+pub fn write_code(out: &mut dyn Write, code: &str) -> io::Result<()> {
+    writeln!(out)?;
+    for line in code.lines() {
+        let pieces = line.split('\t').map(|it| text::printable(it.as_bytes()));
+        writeln!(out, "{}", pieces.collect::<Vec<_>>().join("\t"))?;
+    }
+    Ok(())
 }

@@ -12,7 +12,9 @@ from ._found import Ancestor, Candidate, Estimate, Found, Island, Progress, Winn
 from ._loading import AssemblyError, AssemblyWarning, assemble, corpus, load, load_all
 from ._matches import battle, score, score_batch, tournament
 from ._native import VERSION
+from ._red_queen import RedQueenDuels, red_queen_duels, red_queen_fitness
 from ._results import Batch, Battle, Place, Score, Statistics, Tournament
+from ._round import Round
 from ._rules import Rules
 from ._search import SuggestionWarning, evolve, tune
 from ._warrior import Instruction, Warrior
@@ -33,6 +35,8 @@ __all__ = [
     "Island",
     "Place",
     "Progress",
+    "RedQueenDuels",
+    "Round",
     "Rules",
     "Score",
     "Statistics",
@@ -48,6 +52,8 @@ __all__ = [
     "explain",
     "load",
     "load_all",
+    "red_queen_duels",
+    "red_queen_fitness",
     "score",
     "score_batch",
     "tournament",

@@ -29,15 +29,18 @@ class Cluster:
     """Plays the waves of one job."""
 
     def __init__(self, client: Any, recipe: Recipe) -> None:
+        # Dask's own can pickle a fitness that is a lambda.
+        from distributed.protocol.pickle import dumps
+
         self.job = recipe.job
         self.client = client
         _check_workers(client)
         # As a task rather than scattered data, it survives the loss of every worker that has it.
-        self.recipe = client.submit(_receive, BUILD, pickle.dumps(recipe), pure=False)
+        self.recipe = client.submit(_receive, BUILD, dumps(recipe), pure=False)
 
     def step(self) -> bool:
         """Plays the next wave, and tells whether there was one."""
-        shipment = self.job.send(sum(self.client.nthreads().values()))
+        shipment = self.job.send(sum(self.client.nthreads().values()), threads(None))
         if shipment is None:
             return False
         briefing, parcels, seconds = shipment

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ._results import Place
 from ._warrior import Warrior
 
 
@@ -93,6 +94,13 @@ class Found:
     candidates: int
     dropped: int
     interrupted: bool
+    hill_score: Estimate | None = None
+    """What the best scores in a round robin with the 25 strongest that it was trained on."""
+    hill_place: Place | None = None
+    """Its place there. Both are None unless the search aimed at a hill, and could afford this."""
+    fitness: Estimate | None = None
+    """The best's mean fitness in fresh bouts, if the search was for one. They are against the
+    opponents that were set aside, if those are enough for a bout."""
 
     @property
     def best(self) -> Winner:

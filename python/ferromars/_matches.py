@@ -197,7 +197,8 @@ def score_batch(
 ) -> Batch:
     """Scores many candidates at once, on the same placements against each opponent.
 
-    See `battle` and `score` for the arguments that they share.
+    See `battle` and `score` for the arguments that they share. Here `positions` may also have a
+    list of rows for each opponent.
 
     With `melee`, each fights all the opponents in one match. With a `dask.distributed` `client`,
     the matches are played on its cluster, with the same result. `until_decided` samples until one
@@ -211,7 +212,9 @@ def score_batch(
     if not theirs:
         raise ValueError("there is no opponent")
     seats = 1 + len(theirs) if melee else 2
-    wishes = Wishes.of(rules, seats, statistics, play_on, positions, first_mover)
+    count = 1 if melee else len(theirs)
+    wishes = Wishes.of(rules, seats, statistics, play_on, positions, first_mover, count)
+    limit = rules._settings["cycles" if rules.machine == "mars" else "ticks"] if play_on else None
     goal = Goal(margin, time, db, until_decided, rank)
     matches = Matches(
         own + theirs,
@@ -231,7 +234,8 @@ def score_batch(
     if melee:
         wins, ties, losses, points = matches.outcomes()[1][:, :, :1]
         scores, margins = 100.0 * points[:, 0] / played, np.full(len(own), np.nan)
-        return Batch(played, scores, margins, wins, ties, losses, matches.statistics(len(own), 1))
+        seen = matches.statistics(len(own), 1)
+        return Batch(played, scores, margins, wins, ties, losses, seen, played_on_until=limit)
 
     found, first, second, counts = matches.findings()
     # To give a rank, the opponents have played each other too.
@@ -250,6 +254,7 @@ def score_batch(
         found["sampled"],
         [Place(*place) for place in found["places"]] or None,
         found["verdict"],
+        limit,
     )
 
 

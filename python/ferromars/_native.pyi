@@ -4,12 +4,13 @@ from typing import Literal, TypedDict
 
 from ._job import Goal
 from ._search import Brief
-from ._wishes import Wishes
+from ._wishes import Deal, Wishes
 
 VERSION: str
 BUILD: str
 LARGEST_FILE: int
 PRESETS: list[str]
+NAMES: list[list[str]]
 
 _Parts = tuple[str, str, str, int, str, int]
 _Note = tuple[bool, int | None, int | None, str, str]
@@ -24,6 +25,14 @@ class _Findings(TypedDict):
     verdict: Literal["better", "level", "undecided"] | None
     sampled: bool
     trouble: str | None
+
+class _Standing(TypedDict):
+    cycle: int
+    steps: int
+    next_seat: int | None
+    winner: int | None
+    alive: list[bool]
+    positions: list[int]
 
 def resolve_rules(preset: str, settings: str) -> str: ...
 def machine_of(path: str | os.PathLike[str]) -> str | None: ...
@@ -76,9 +85,21 @@ class Contest:
     ) -> tuple[Program | None, list[_Note]]: ...
     def corpus(self) -> list[Program]: ...
 
+class Round:
+    def __init__(
+        self, contest: Contest, programs: list[Program], number: int, deal: Deal | None
+    ) -> None: ...
+    def copy(self) -> Round: ...
+    def advance(self, steps: int, cycle: int) -> None: ...
+    def standing(self) -> _Standing: ...
+    def core(self) -> bytes: ...
+    def queues(self) -> list[list[int]]: ...
+
 class Job:
     def play(self, once: bool, threads: Threads) -> bool: ...
-    def send(self, workers: int) -> tuple[bytes, list[bytes], float | None] | None: ...
+    def send(
+        self, workers: int, threads: Threads
+    ) -> tuple[bytes, list[bytes], float | None] | None: ...
     def play_parcel(self, briefing: bytes, parcel: bytes, threads: Threads) -> bytes: ...
     def receive(self, parcels: list[bytes]) -> None: ...
     @staticmethod
@@ -99,6 +120,7 @@ class Job:
         contest: Contest,
         founders: list[tuple[Program, bytes]] | None,
         from_scratch: bool,
+        frozen: list[str],
         brief: Brief,
     ) -> Job: ...
     @staticmethod

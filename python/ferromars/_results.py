@@ -97,6 +97,8 @@ class Batch:
     places: list[Place] | None = None
     verdict: Literal["better", "level", "undecided"] | None = None
     """With `until_decided`, how the best candidate stands against the others."""
+    played_on_until: int | None = None
+    """With `play_on`, the limit of cycles or ticks."""
 
 
 @dataclass(frozen=True, eq=False)

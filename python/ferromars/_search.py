@@ -16,11 +16,14 @@ from typing import Any
 
 from . import _cluster, _native
 from ._found import Ancestor, Candidate, Estimate, Found, Island, Progress, Winner
+from ._judge import Fitness, Judge, points
 from ._loading import FilePath, assemble, corpus, rules_asked_by
 from ._matches import rules_for
+from ._results import Place
 from ._rules import Rounds, Rules, contest
 from ._threads import threads
 from ._warrior import Warrior, unwrap, wrap
+from ._wishes import Wanted, Wishes
 
 Source = str | bytes | os.PathLike[str]
 """The text of a warrior, or the `Path` of its file."""
@@ -46,6 +49,8 @@ class Brief:
     seconds: float | None
     keep: int
     islands: int | None
+    is_flat: bool
+    judge: Judge | None
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,9 @@ class Recipe:
     set_aside: int | list[Warrior] | None = 0
     founders: list[tuple[Warrior, bytes]] | None = None
     from_scratch: bool = False
+    frozen: tuple[str, ...] = ()
+    is_flat: bool = True
+    judge: Judge | None = None
     tuned: tuple[bytes, list[str]] | None = None
     """A source, and its constants as `--vary` takes them."""
 
@@ -76,14 +84,15 @@ class Recipe:
         aside = self.set_aside
         test, count = (unwrap(aside), None) if isinstance(aside, list) else (None, aside)
         opponents = unwrap(self.opponents)
-        brief = Brief(opponents, test, count, self.budget, self.time, self.keep, self.islands)
+        size = self.budget, self.time, self.keep, self.islands
+        brief = Brief(opponents, test, count, *size, self.is_flat, self.judge)
         arena = contest(self.rules, self.rounds, self.seed)
         if self.tuned is not None:
             return _native.Job.tuning(arena, *self.tuned, brief)
         founders = None
         if self.founders is not None:
             founders = [(warrior._program, source) for warrior, source in self.founders]
-        return _native.Job.evolving(arena, founders, self.from_scratch, brief)
+        return _native.Job.evolving(arena, founders, self.from_scratch, list(self.frozen), brief)
 
 
 def evolve(
@@ -94,6 +103,12 @@ def evolve(
     budget: int | None = None,
     start: Iterable[Warrior | Source] | None = None,
     from_scratch: bool = False,
+    freeze: str | Iterable[str] = (),
+    flat: bool = False,
+    fitness: Fitness | None = None,
+    melee: bool | int = False,
+    statistics: Wanted = True,
+    play_on: bool = True,
     set_aside: int | Iterable[Warrior] | None = None,
     keep: int = 1,
     islands: int | None = None,
@@ -109,8 +124,15 @@ def evolve(
 
     - `against`: the opponents, by default the built-in corpus. With `[]` it plays itself.
     - `time` in seconds, by default 60, or a `budget` of rounds, with which a run repeats exactly.
-    - `start`: warriors or sources to start from, in place of the classic strategies. A source
-      keeps its labels and its constants. `from_scratch` starts from random code.
+    - `start`: warriors or sources to start from, in place of the classic strategies. A single
+      source comes back with a few lines changed, but none in the regions to `freeze`, which are as
+      `--freeze` takes them. `from_scratch` starts from random code.
+    - `flat`: every opponent counts alike. By default the strong count for more, as on a hill.
+    - `fitness` is called with many a `Batch` of one candidate against a few opponents, and the
+      search makes the mean of what it returns as high as it can. It is called from any thread.
+      `statistics` and `play_on` say what the batches hold, as for `score_batch`.
+    - `melee`: each candidate fights all the opponents at once; or, given a number of seats, as many
+      as fill those. By default its fitness is then its score.
     - `set_aside`: how many opponents to keep for the test, by default an eighth; or other warriors.
     - `keep`: how many winners to give, if so many really differ.
     - `state`: a folder that the search is saved in, and resumed from.
@@ -137,8 +159,20 @@ def evolve(
         unseen = {warrior.digest for warrior in aside}
         opponents = [warrior for warrior in opponents if warrior.digest not in unseen]
     founders = None if given is None else [_with_source(item, chosen, rounds) for item in given]
+    judge = None
+    if fitness is not None:
+        wishes = Wishes.of(chosen, 2, statistics, play_on and bool(statistics))
+        judge = Judge(fitness, chosen, melee, wishes.statistics, wishes.play_on)
+    elif melee:
+        judge = Judge(points, chosen, melee, (), False)
     recipe = Recipe(
-        chosen, rounds, seed, opponents, budget, time, keep, islands, aside, founders, from_scratch
+        *(chosen, rounds, seed, opponents, budget, time, keep, islands),
+        set_aside=aside,
+        founders=founders,
+        from_scratch=from_scratch,
+        frozen=(freeze,) if isinstance(freeze, str) else tuple(freeze),
+        is_flat=flat,
+        judge=judge,
     )
     return _Search(recipe, progress, mutate, jobs).run(state, client)
 
@@ -241,6 +275,10 @@ class _Search:
             if self.job.leader(None) is None:
                 raise
             return self.finish(is_early=True)
+        except ValueError:
+            if self.recipe.judge is not None and self.recipe.judge.failure is not None:
+                raise self.recipe.judge.failure from None
+            raise
         finally:
             self.job.close()
 
@@ -319,7 +357,18 @@ class _Search:
         baseline = report["baseline"]
         gain = _estimate(baseline and baseline["gain"])
         curve = [(point["rounds"], point["score"]) for point in report["curve"]]
-        return Found(winners, _estimate(baseline), gain, curve, **report["effort"])
+        hill = report["hill"]
+        ranks = ("rank", "best_rank", "worst_rank", "last_rank")
+        return Found(
+            winners,
+            _estimate(baseline),
+            gain,
+            curve,
+            **report["effort"],
+            hill_score=_estimate(hill),
+            hill_place=hill and Place(*(hill[key] for key in ranks)),
+            fitness=_estimate(report["fitness"]),
+        )
 
 
 def _estimate(fields: dict[str, Any] | None) -> Estimate | None:

@@ -14,9 +14,13 @@ _kept = threading.local()
 def threads(jobs: int | None) -> Threads:
     """`jobs` threads, or by default one for each core."""
     # A forked child inherits its parent's objects but not their threads, so it starts its own.
-    key = (os.getpid(), jobs or 0)
-    if getattr(_kept, "key", None) != key:
-        _kept.threads = Threads(jobs or 0)
-        _kept.key = key
+    if getattr(_kept, "key", None) != (os.getpid(), jobs or 0):
+        keep(Threads(jobs or 0), jobs)
     kept: Threads = _kept.threads
     return kept
+
+
+def keep(threads: Threads, jobs: int | None) -> None:
+    """Has this thread use these, whenever it asks for so many `jobs`."""
+    _kept.threads = threads
+    _kept.key = (os.getpid(), jobs or 0)

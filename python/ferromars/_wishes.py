@@ -27,8 +27,8 @@ class Wishes:
 
     statistics: tuple[str, ...] = ()
     play_on: bool = False
-    deals: tuple[Deal, ...] = ()
-    """The rounds go through these again and again. Without any, the seed deals."""
+    deals: tuple[tuple[Deal, ...], ...] = ()
+    """A list for rounds to go through, or one for each opponent. Without any, the seed deals."""
     rows: int | None = None
     """How many rows of positions were given."""
 
@@ -41,6 +41,7 @@ class Wishes:
         play_on: bool = False,
         positions: ArrayLike | None = None,
         first_mover: int | None = None,
+        matches: int = 1,
     ) -> Wishes:
         # Playing on changes nothing but the statistics, so it asks for them.
         names = _names(statistics) or (STATISTICS if play_on else ())
@@ -48,8 +49,12 @@ class Wishes:
             if first_mover is not None:
                 raise ValueError("first_mover needs positions")
             return cls(names, bool(play_on))
-        rows = _rows(positions, rules, seats)
-        return cls(names, bool(play_on), _deals(rows, first_mover), len(rows))
+        given = np.asarray(positions)
+        if given.ndim == 3 and len(given) != matches:
+            raise ValueError(f"there are positions for {len(given)} opponents, not for {matches}")
+        tables = [_rows(table, rules, seats) for table in (given if given.ndim == 3 else [given])]
+        deals = tuple(_deals(rows, first_mover) for rows in tables)
+        return cls(names, bool(play_on), deals, len(tables[0]))
 
 
 def _names(wanted: Wanted) -> tuple[str, ...]:

@@ -48,8 +48,15 @@ impl Job {
         })?
     }
 
-    fn send(&mut self, workers: usize) -> PyResult<Option<Shipment>> {
-        let shipment = self.drive(&Driver::default(), |job, driver| job.send(workers, driver))?;
+    /// Planning may take a while, as when a search ranks its opponents.
+    fn send(
+        &mut self,
+        py: Python<'_>,
+        workers: usize,
+        threads: &Threads,
+    ) -> PyResult<Option<Shipment>> {
+        let send = |driver: &Driver| self.drive(driver, |job, driver| job.send(workers, driver));
+        let shipment = threads.run(py, send)??;
         Ok(shipment.map(|it| {
             (
                 it.briefing,

@@ -4,8 +4,10 @@
 mod contest;
 mod explain;
 mod finding;
+mod fitness;
 mod job;
 mod program;
+mod round;
 mod rules;
 mod search;
 mod threads;
@@ -39,6 +41,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("PRESETS", rules::presets())?;
     module.add_class::<contest::Contest>()?;
     module.add_class::<program::Program>()?;
+    module.add("NAMES", round::names())?;
+    module.add_class::<round::Round>()?;
     module.add_class::<job::Job>()?;
     module.add_class::<threads::Threads>()?;
     module.add_function(wrap_pyfunction!(explain::explain, module)?)?;

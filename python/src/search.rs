@@ -1,6 +1,7 @@
 //! The jobs that search, and what Python may do between their epochs.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use ferromars_asm::{Warrior, text};
@@ -8,13 +9,14 @@ use ferromars_engine::job::Driver;
 use ferromars_engine::scoring::Budget;
 use ferromars_league::{Checkpoint, file};
 use ferromars_search::{
-    Breed, Effort, Error, Evolver, Finalist, Genome, Opponents, Plan, Search, Setting, Start,
-    Tuner, Values, Vary,
+    Breed, Effort, Error, Evolver, Finalist, Genome, Objective, Opponents, Plan, Search, Setting,
+    Start, Tuner, Values, Vary,
 };
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::contest::Contest;
+use crate::fitness::Judge;
 use crate::job::{Job, Kind};
 use crate::program::Program;
 use crate::threads::Threads;
@@ -41,11 +43,13 @@ pub struct Brief<'py> {
     seconds: Option<f64>,
     keep: usize,
     islands: Option<usize>,
+    is_flat: bool,
+    judge: Option<Judge>,
 }
 
 impl Brief<'_> {
     fn search<B: Breed>(
-        &self,
+        self,
         breed: B,
         contest: &ferromars_engine::Contest,
         usual_budget: Budget,
@@ -58,13 +62,22 @@ impl Brief<'_> {
             Some(test) => Ok(Opponents::new(all, warriors(test))),
             None => Opponents::divide(all, self.set_aside, contest.seed().number()),
         };
+        let opponents = opponents.map_err(value_error)?;
         let time = self.seconds.map(time_limit).transpose()?;
         let time = time.map(Budget::Time);
         let budget = self.rounds.map(Budget::Rounds).or(time);
         let mut plan = Plan::new(budget.unwrap_or(usual_budget));
         plan.keep = self.keep;
         plan.islands = self.islands;
-        Search::new(breed, contest, opponents.map_err(value_error)?, plan).map_err(value_error)
+        plan.objective = match self.judge {
+            Some(mut judge) => {
+                judge.opponents = judge.opponents.min(opponents.training.len());
+                Objective::Fitness(Arc::new(judge))
+            }
+            None if self.is_flat => Objective::Flat,
+            None => Objective::Hill,
+        };
+        Search::new(breed, contest, opponents, plan).map_err(value_error)
     }
 }
 
@@ -87,7 +100,7 @@ trait Described: Breed {
 
 impl Described for Evolver {
     fn source(&self, genome: &Genome) -> Result<String, Error> {
-        Ok(self.source(genome, &[]))
+        Ok(as_text(&self.source(genome, &[])))
     }
 
     fn source_of_winner(
@@ -95,13 +108,13 @@ impl Described for Evolver {
         winner: &Finalist<Genome>,
         effort: &Effort,
     ) -> Result<String, Error> {
-        Ok(self.source_of_winner(winner, effort))
+        Ok(as_text(&self.source_of_winner(winner, effort)))
     }
 }
 
 impl Described for Tuner {
     fn source(&self, values: &Values) -> Result<String, Error> {
-        Ok(text::decode(&text::normalize(&self.source_with(values)?)).into_owned())
+        Ok(as_text(&self.source_with(values)?))
     }
 
     fn values(&self, values: &Values) -> Vec<(String, Value)> {
@@ -111,6 +124,10 @@ impl Described for Tuner {
         };
         self.settings(values).0.into_iter().map(convert).collect()
     }
+}
+
+fn as_text(source: &[u8]) -> String {
+    text::decode(&text::normalize(source)).into_owned()
 }
 
 fn leader<B: Described>(search: &Search<B>, index: Option<usize>) -> Option<Candidate> {
@@ -147,6 +164,8 @@ fn finish<B: Described>(
     let report = json!({
         "finalists": outcome.finalists,
         "baseline": outcome.baseline,
+        "hill": outcome.hill,
+        "fitness": outcome.fitness,
         "curve": outcome.curve,
         "effort": outcome.effort,
     });
@@ -183,6 +202,7 @@ impl Job {
         contest: &Contest,
         founders: Option<Vec<(Bound<'_, Program>, Vec<u8>)>>,
         from_scratch: bool,
+        frozen: Vec<String>,
         brief: Brief<'_>,
     ) -> PyResult<Self> {
         const USUAL_TIME: Duration = Duration::from_secs(60);
@@ -194,12 +214,21 @@ impl Job {
             let genome = genome.map_err(|error| value_error(format!("{name}: {error}")))?;
             Ok((name, genome))
         };
-        let start = match founders {
+        let start = match &founders {
             Some(founders) => Start::Given(founders.iter().map(adopt).collect::<PyResult<_>>()?),
             None if from_scratch => Start::Scratch,
             None => Start::Skeletons,
         };
-        let evolver = Evolver::new(setup.contest(), start).map_err(value_error)?;
+        let frozen: Result<_, _> = frozen.iter().map(|region| region.parse()).collect();
+        let own_source = founders
+            .iter()
+            .flatten()
+            .next()
+            .map(|(_, source)| &source[..]);
+        let revising =
+            |it: Evolver| it.revising(setup.loader(), own_source.unwrap_or_default(), frozen?);
+        let evolver = Evolver::new(setup.contest(), start).and_then(revising);
+        let evolver = evolver.map_err(value_error)?;
         let search = brief.search(evolver, setup.contest(), Budget::Time(USUAL_TIME))?;
         Ok(Self::new(Kind::Evolving(search.into())))
     }
@@ -271,8 +300,9 @@ impl Job {
         let Kind::Evolving(search) = &mut self.kind else {
             return Err(value_error("a tuner takes only values"));
         };
-        let setup = &contest.setup;
-        let genome = Evolver::adopt(setup.contest(), setup.loader(), &program.0, source);
+        let genome = search
+            .breed()
+            .suggestion(contest.setup.contest(), &program.0, source);
         search.suggest(index, genome.map_err(value_error)?);
         Ok(())
     }

@@ -18,7 +18,7 @@ use crate::{time_limit, value_error};
 pub struct Wishes {
     statistics: Vec<String>,
     play_on: bool,
-    deals: Vec<(Vec<u32>, usize)>,
+    deals: Vec<Vec<(Vec<u32>, usize)>>,
 }
 
 /// Python's `Goal`.
@@ -89,7 +89,8 @@ impl Job {
         let mut tournament = made.map_err(value_error)?;
         if let Some(matches) = tournament.as_matches() {
             let deal = |(positions, first_mover)| Deal::new(positions, first_mover);
-            matches.deals = wishes.deals.into_iter().map(deal).collect();
+            let list = |deals: Vec<_>| deals.into_iter().map(deal).collect();
+            matches.deals = wishes.deals.into_iter().map(list).collect();
             matches.recording = (!wishes.statistics.is_empty()).then_some(Recording {
                 counts_activity: wishes.statistics.iter().any(|name| name != "death_cycle"),
                 plays_on: wishes.play_on,

@@ -119,3 +119,5 @@ def test_islands_on_a_cluster_give_the_local_result(cluster):
     with get_task_stream(client) as stream:
         assert fm.evolve(**options, client=client) == fm.evolve(**options)
     assert len(stream.data) > 3
+    options["fitness"] = lambda batch: batch.statistics.written[..., 0]
+    assert fm.evolve(**options, client=client) == fm.evolve(**options)

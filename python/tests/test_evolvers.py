@@ -73,3 +73,11 @@ def test_statistics_by_name_equal_those_of_a_full_run(rules):
 def test_mistakes_raise(options, cause):
     with pytest.raises(ValueError, match=cause):
         fm.score_batch([SNIPER], [DUCK], **options)
+
+
+def test_each_opponent_can_have_positions_of_its_own():
+    positions = [[[0, 500], [0, 500]], [[0, 501], [9, 509]], [[0, 400], [0, 600]]]
+    batch = fm.score_batch([SNIPER, DUCK], [DUCK, DUCK, DUCK], positions=positions)
+    assert batch.wins.tolist() == [[2, 1, 0], [0, 0, 0]]
+    with pytest.raises(ValueError, match="for 3 opponents, not for 1"):
+        fm.score_batch([SNIPER], [DUCK], positions=positions)

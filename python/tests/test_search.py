@@ -78,3 +78,12 @@ def test_tune_takes_suggestions_within_its_ranges():
 def test_mistakes_are_named(options, cause):
     with pytest.raises(ValueError, match=cause):
         fm.evolve(**options)
+
+
+def test_a_source_comes_back_edited_and_the_hill_is_reported():
+    source = "; mine\n" + STONE.replace("jmp -2", "last jmp -2")
+    found = fm.evolve(start=source, freeze="last", rules="nano", budget=100_000)
+    assert found.best.source.startswith("; mine\n") and "\nlast jmp -2\n" in found.best.source
+    assert found.gain.score > 10
+    assert found.hill_place.last == found.opponents_trained_on + 1
+    assert fm.evolve(**NANO, flat=True).hill_score is None

@@ -1,5 +1,4 @@
 ; A paper whose copies lay carpets of a bomb that stops imps.
-;quickscan
 ;vary first=1..CORESIZE-1
 ;vary second=1..CORESIZE-1
 ;vary third=1..CORESIZE-1

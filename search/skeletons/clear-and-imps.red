@@ -1,5 +1,4 @@
 ; A core-clear that also guards a gate against imps, beside a spiral of its own.
-;quickscan
 ;vary ahead=MAXLENGTH..CORESIZE-1
 ;vary decoy=1..CORESIZE-1
 ;vary apart=MAXLENGTH..CORESIZE-MAXLENGTH

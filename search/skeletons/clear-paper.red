@@ -1,5 +1,4 @@
 ; A paper whose every copy settles down as a core-clear.
-;quickscan
 ;vary first=1..CORESIZE-1
 ;vary second=1..CORESIZE-1
 ;vary ahead=1..CORESIZE-1

@@ -1,5 +1,4 @@
 ; A paper whose every copy launches imps, which are hard to kill.
-;quickscan
 ;vary first=1..CORESIZE-1
 ;vary second=1..CORESIZE-1
 ;vary trail=1..CORESIZE-1

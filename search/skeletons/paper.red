@@ -1,6 +1,5 @@
 ; Eight processes copy eight lines to three places, and each copy does the same. On the way they
 ; scatter bombs.
-;quickscan
 ;vary first=1..CORESIZE-1
 ;vary second=1..CORESIZE-1
 ;vary third=1..CORESIZE-1

@@ -1,5 +1,4 @@
 ; A paper whose every copy settles down as a small stone.
-;quickscan
 ;vary first=1..CORESIZE-1
 ;vary second=1..CORESIZE-1
 ;vary astep=1..CORESIZE-1

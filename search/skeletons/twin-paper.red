@@ -1,5 +1,4 @@
 ; A paper that starts from two places, so that one early hit does not end it.
-;quickscan
 ;vary first=1..CORESIZE-1
 ;vary second=1..CORESIZE-1
 ;vary third=1..CORESIZE-1

@@ -32,9 +32,9 @@ pub mod steps;
 mod tune;
 
 pub use error::Error;
-pub use evolve::{Evolver, Genome, Start};
+pub use evolve::{Evolver, Genome, Region, Start};
 pub use race::{
-    Ancestor, Baseline, Breed, Effort, Finalist, IslandProgress, Opponents, Outcome, Plan, Point,
-    Progress, Random, Search,
+    Ancestor, Baseline, Breed, Effort, Finalist, Fitness, HillPlace, IslandProgress, Objective,
+    Opponents, Outcome, Plan, Point, Progress, Random, Search,
 };
 pub use tune::{Setting, Settings, Tuner, Values, Vary};

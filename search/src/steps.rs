@@ -135,3 +135,25 @@ fn both_measures_are_those_of_throwing_every_bomb() {
         }
     }
 }
+
+/// The steps that bring the two imp rings of the fewest points back to the cell after their first.
+pub(crate) fn imp_steps(core_size: u32) -> [u64; 2] {
+    let core_size = u64::from(core_size);
+    let step = |points: u64| {
+        let mut ends = (1..points).map(|laps| laps * core_size + 1);
+        Some(ends.find(|end| end.is_multiple_of(points))? / points)
+    };
+    let mut steps = (3..).filter_map(step);
+    [(); 2].map(|()| {
+        steps
+            .next()
+            .expect("many numbers have no factor in common with the core size")
+    })
+}
+
+#[test]
+fn imp_steps_are_the_known_ones() {
+    assert_eq!(imp_steps(8000), [2667, 1143]);
+    let smallest = [8192, 800, 55_440].map(|size| imp_steps(size)[0]);
+    assert_eq!(smallest, [2731, 267, 34_117]);
+}

@@ -105,7 +105,7 @@ fn has_cr_line_ends(text: &[u8]) -> bool {
 ///
 /// # Panics
 /// If the ranges overlap, or reach past the text.
-pub fn edit(bytes: &[u8], mut changes: Vec<(Range<usize>, String)>) -> Vec<u8> {
+pub fn edit(bytes: &[u8], mut changes: Vec<(Range<usize>, impl Into<Vec<u8>>)>) -> Vec<u8> {
     let mut text = transcode(bytes);
     changes.sort_by_key(|(range, _)| range.start);
     assert!(
@@ -114,7 +114,7 @@ pub fn edit(bytes: &[u8], mut changes: Vec<(Range<usize>, String)>) -> Vec<u8> {
             .all(|pair| pair[0].0.end <= pair[1].0.start)
     );
     for (range, replacement) in changes.into_iter().rev() {
-        text.splice(range, replacement.into_bytes());
+        text.splice(range, replacement.into());
     }
 
     let (encoding, mark_length) = Encoding::for_bom(bytes).unzip();

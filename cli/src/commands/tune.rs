@@ -15,7 +15,6 @@ use ferromars_search::{
 };
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use similar::TextDiff;
 
 use crate::options::{self, Format, MatchOptions, RunOptions, SearchOptions};
 use crate::output::{Progress, Report, Table, messages};
@@ -109,25 +108,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     report.diff = tuner
         .source_with(best)
         .ok()
-        .map(|tuned| diff(&source, &tuned));
+        .map(|tuned| searching::diff(&source, &tuned));
     // The values are printed even if the source cannot be written.
     report.print(&arguments.run)?;
     written
-}
-
-/// The lines that differ, as `diff -U0` shows them.
-fn diff(old: &[u8], new: &[u8]) -> String {
-    let lines = |source| {
-        let text = text::decode(&text::normalize(source)).into_owned();
-        text.lines()
-            .map(|line| format!("{line}\n"))
-            .collect::<String>()
-    };
-    let (old, new) = (lines(old), lines(new));
-    TextDiff::from_lines(&old, &new)
-        .unified_diff()
-        .context_radius(0)
-        .to_string()
 }
 
 /// An earlier result may be replaced, and has the warrior's name.
@@ -328,14 +312,7 @@ impl Report for TuneReport {
                 "The budget was too small for the space: trying each value once would take about {rounds} rounds."
             )?;
         }
-        for (index, line) in self.diff.iter().flat_map(|diff| diff.lines()).enumerate() {
-            let gap = if index == 0 { "\n" } else { "" };
-            writeln!(
-                out,
-                "{gap}{}",
-                text::printable(line.replace('\t', " ").as_bytes())
-            )?;
-        }
-        Ok(())
+        let mut diff = self.diff.iter().filter(|diff| !diff.is_empty());
+        diff.try_for_each(|diff| searching::write_code(out, diff))
     }
 }

@@ -26,7 +26,7 @@ fn random_code_comes_to_beat_the_corpus_and_its_scores_are_true() {
     let sandbox = Sandbox::new();
     let unseen = "nano/ember.red";
     let report = sandbox.json(&format!(
-        "{EVOLVE} --test {unseen} --budget 300000 -o best.red"
+        "{EVOLVE} --test {unseen} --budget 900000 -o best.red"
     ));
     let winner = &report["winners"][0];
     assert_eq!(winner["source"], text(&sandbox, "best.red"));
@@ -91,16 +91,17 @@ fn any_rules_give_a_warrior_that_assembles_under_them() {
 }
 
 #[test]
-fn a_given_warrior_is_the_baseline_and_loses_its_dead_code() {
+fn a_given_image_is_the_baseline_and_loses_its_dead_code() {
     let sandbox = Sandbox::new();
     let unreached = "mul.x {17, }23\n".repeat(6);
     let source =
         format!("stride equ 4\nagain add #stride, 3\nmov 2, @2\njmp again\ndat 0\n{unreached}");
     sandbox.write("stone.red", source);
-    let report = sandbox.json("evolve --rules tiny --from stone.red --budget 100000 --cycles 1000");
+    sandbox.ok("asm stone.red --rules tiny -o stone.rci");
+    let report = sandbox.json("evolve --rules tiny --from stone.rci --budget 400000 --cycles 1000");
     let winner = &report["winners"][0];
     let baseline = &report["baseline"];
-    assert_eq!(winner["origin"], "stone.red");
+    assert_eq!(winner["origin"], "stone.rci");
     let gain = number(&winner["score"]) - number(&baseline["score"]);
     assert!(gain > 20.0, "{gain}");
     assert!((gain - number(&baseline["gain"]["score"])).abs() < 1e-9);
@@ -198,14 +199,14 @@ fn a_state_that_cannot_be_used_is_left_as_it_is() {
     sandbox.ok(command);
     let saved = sandbox.read("saved/search.state");
     let mut newer = saved.clone();
-    newer[b"ferromars search\n".len()] = 3;
+    newer[b"ferromars search\n".len()] = 4;
     for (state, options, cause) in [
         (&saved[..], "--seed 2", "another seed"),
         (&saved, "--cycles 700", "other rules"),
         (&saved, "--against loop.red", "other opponents"),
         (&saved, "--from-scratch", "another start"),
         (&saved[..saved.len() - 1], "", "is damaged"),
-        (&newer, "", "has format 3"),
+        (&newer, "", "has format 4"),
         (b"", "", "is not a saved search"),
     ] {
         sandbox.write("saved/search.state", state);
@@ -361,4 +362,53 @@ fn being_told_to_end_or_losing_the_terminal_writes_the_best_so_far() {
         assert!(child.wait().unwrap().success());
         sandbox.ok(&format!("asm {name}.red"));
     }
+}
+
+#[test]
+fn it_aims_at_the_strong_and_reports_its_place_among_them() {
+    let sandbox = Sandbox::new();
+    for number in 0..60 {
+        let opcode = if number < 25 { "jmp" } else { "dat" };
+        sandbox.write(
+            &format!("field/{number}.red"),
+            format!("{opcode} 0, {number}"),
+        );
+    }
+    let evolve = format!("{EVOLVE} --against field --set-aside 0 --budget 600000 -o best.red");
+    let hill = &sandbox.json(&evolve)["hill"];
+    assert_eq!([&hill["rank"], &hill["last_rank"]], [1, 26]);
+    let strong: String = (0..25)
+        .map(|it| format!(" --against field/{it}.red"))
+        .collect();
+    let exact = exact_score(&sandbox, &format!("best.red{strong}"));
+    assert!((number(&hill["score"]) - exact).abs() <= 2.0 * number(&hill["margin"]) + 1e-9);
+    assert!(
+        sandbox
+            .ok(&format!("{evolve} --format table"))
+            .contains("has rank 1 of 26")
+    );
+    assert_eq!(
+        sandbox.json(&format!("{evolve} --flat"))["hill"],
+        Value::Null
+    );
+}
+
+#[test]
+fn a_large_hill_gets_a_warrior_of_parts_and_such_a_search_resumes() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "saved/search.state",
+        include_bytes!("../fixtures/parts-v3.state"),
+    );
+    let evolve =
+        "evolve --rules 94 --cycles 2000 --against loop.red --against dud.red --state saved";
+    let spent = sandbox.said(&format!("{evolve} --budget 100"));
+    let spent: u64 = spent.split(' ').find_map(|word| word.parse().ok()).unwrap();
+    sandbox.fails(
+        &format!("{evolve} --budget {} -o best.red", spent * 3 / 2),
+        0,
+        &["resuming"],
+    );
+    assert!(text(&sandbox, "best.red").contains(";vary "));
+    assert_eq!(sandbox.said("asm best.red"), "");
 }

@@ -8,6 +8,7 @@ mod class;
 mod crashes;
 mod dcorewars;
 mod evolve;
+mod evolve_own;
 mod explain;
 mod folders;
 mod hill;

@@ -86,6 +86,17 @@ impl Mars {
         Ok(battle)
     }
 
+    pub(crate) fn battle_at(
+        &self,
+        warriors: &[&Warrior],
+        deal: crate::Deal,
+    ) -> Result<Battle, Error> {
+        self.check_deals(std::slice::from_ref(&deal), &self.programs(warriors)?)?;
+        let mut battle = self.battle(warriors, 0)?;
+        battle.load(deal);
+        Ok(battle)
+    }
+
     /// The warriors' programs, once it is known that they can meet.
     fn programs<'a>(&self, warriors: &[&'a Warrior]) -> Result<Vec<&'a Program>, Error> {
         check(&self.rules, warriors.len())?;

@@ -112,7 +112,7 @@ impl Mars {
         })
     }
 
-    fn check_deals(&self, deals: &[Deal], programs: &[&Program]) -> Result<(), Error> {
+    pub(super) fn check_deals(&self, deals: &[Deal], programs: &[&Program]) -> Result<(), Error> {
         let lengths: Vec<_> = programs
             .iter()
             .map(|program| program.code().len())

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::mars::{self, Battle, Death};
 use crate::rvm::{self, Game, Halt, Reason};
-use crate::{Arena, Contest, Error};
+use crate::{Arena, Contest, Deal, Error};
 
 /// A cell of either machine.
 #[derive(
@@ -176,6 +176,17 @@ impl Contest {
         match self.arena_for(warriors) {
             Arena::Mars(mars) => Ok(Stepper::Mars(mars.battle(warriors, round)?.into())),
             Arena::Rvm(rvm) => rvm.game(warriors, round).map(Stepper::Rvm),
+        }
+    }
+
+    /// Sets up a first round with this `deal`.
+    ///
+    /// # Errors
+    /// If these warriors cannot meet, or cannot be placed so.
+    pub fn stepper_at(&self, warriors: &[&Warrior], deal: Deal) -> Result<Stepper, Error> {
+        match self.arena() {
+            Arena::Mars(mars) => Ok(Stepper::Mars(mars.battle_at(warriors, deal)?.into())),
+            Arena::Rvm(rvm) => rvm.game_at(warriors, &deal).map(Stepper::Rvm),
         }
     }
 

@@ -76,6 +76,12 @@ impl DCoreWars {
         Ok(Game::new(&self.rules, setup))
     }
 
+    pub(crate) fn game_at(&self, warriors: &[&Warrior], deal: &crate::Deal) -> Result<Game, Error> {
+        let programs = self.programs(warriors)?;
+        let setup = Setup::given(&self.rules, &programs, self.seed, 0, deal)?;
+        Ok(Game::new(&self.rules, setup))
+    }
+
     /// The warriors' programs, once it is known that they can meet.
     fn programs<'a>(&self, warriors: &[&'a Warrior]) -> Result<Vec<&'a Program>, Error> {
         self.rules.check(warriors.len())?;

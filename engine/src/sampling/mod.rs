@@ -50,5 +50,7 @@ mod stopping;
 mod strata;
 mod targets;
 mod trace;
+mod wheel;
 
 pub use sampler::Sampler;
+pub use wheel::Wheel;

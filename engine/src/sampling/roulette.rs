@@ -16,7 +16,7 @@ use super::trace::{CHECKPOINTS, Feedback, Observation, Pause, RoundTrace, STATES
 
 /// How many rounds the pool of all warriors counts for, beside one warrior's own.
 const POOL_WEIGHT: f64 = 6.0;
-const CELLS: usize = CHECKPOINTS * STATES;
+pub(super) const CELLS: usize = CHECKPOINTS * STATES;
 
 /// What has become of rounds that stood in one state at one checkpoint: sums over them.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -28,9 +28,9 @@ struct Cell {
 
 /// What to expect of a round from here.
 #[derive(Clone, Copy)]
-struct Prediction {
-    rates: WinRates,
-    steps_left: f64,
+pub(super) struct Prediction {
+    pub rates: WinRates,
+    pub steps_left: f64,
 }
 
 impl Cell {
@@ -77,19 +77,47 @@ impl Predictor {
     /// The indices of a pause's cell in the pool, and in each seat's own cells.
     fn locate(seats: [u32; 2], checkpoint: usize, pause: Pause) -> (usize, [usize; 2]) {
         let cell = checkpoint * STATES + usize::from(pause.state) % STATES;
-        (
-            cell,
-            [0, 1].map(|seat| (seats[seat] as usize * 2 + seat) * CELLS + cell),
-        )
+        let own = |seat: usize| Self::first_cell(seats[seat], seat) + cell;
+        (cell, [own(0), own(1)])
     }
 
-    fn predict(&self, seats: [u32; 2], checkpoint: usize, pause: Pause) -> Prediction {
-        let (pooled, own) = Self::locate(seats, checkpoint, pause);
+    fn first_cell(warrior: u32, seat: usize) -> usize {
+        (warrior as usize * 2 + seat) * CELLS
+    }
+
+    /// What to expect of any two warriors.
+    fn pooled(&self, cell: usize) -> Prediction {
         let blind = Prediction {
             rates: WinRates([0.3, 0.3]),
             steps_left: self.longest_round / 2.0,
         };
-        let pool = self.pool[pooled].shrunk(blind, 1.0);
+        self.pool[cell].shrunk(blind, 1.0)
+    }
+
+    /// The seat in which more of a warrior's rounds have been seen.
+    pub(super) fn usual_seat(&self, warrior: u32) -> usize {
+        let rounds = |seat| -> f32 {
+            let cells = &self.own[Self::first_cell(warrior, seat)..][..CELLS];
+            cells.iter().map(|cell| cell.rounds).sum()
+        };
+        usize::from(rounds(1) >= rounds(0))
+    }
+
+    /// What to expect of a warrior in a seat against anybody, unless hardly any round has stood so.
+    pub(super) fn against_a_newcomer(
+        &self,
+        warrior: u32,
+        seat: usize,
+        cell: usize,
+    ) -> Option<Prediction> {
+        let own = &self.own[Self::first_cell(warrior, seat) + cell];
+        let is_known = f64::from(self.pool[cell].rounds) > POOL_WEIGHT;
+        is_known.then(|| own.shrunk(self.pooled(cell), POOL_WEIGHT))
+    }
+
+    fn predict(&self, seats: [u32; 2], checkpoint: usize, pause: Pause) -> Prediction {
+        let (cell, own) = Self::locate(seats, checkpoint, pause);
+        let pool = self.pooled(cell);
         let [first, second] = own.map(|index| self.own[index].shrunk(pool, POOL_WEIGHT));
         Prediction {
             rates: WinRates::combined([first.rates, second.rates], pool.rates),

@@ -13,6 +13,7 @@ use super::roulette::{Predictor, least_chance};
 use super::stage::{Plan, Stage};
 use super::strata::{Population, Unit};
 use super::targets::Targets;
+use super::wheel::Wheel;
 use crate::job::{Cache, Driver, Job, Wave};
 use crate::scoring::{Aim, Budget, Roster, SamplingSummary, Score, Tournament, Verdict};
 use crate::{Error, Seed, Tally};
@@ -95,6 +96,12 @@ impl Sampler {
     pub fn narrow_to(&mut self, margin: f64) {
         self.goal = Some(margin);
         self.roster.aim.until_decided = false;
+    }
+
+    /// What it has learnt of how a warrior's rounds end, for duels against others than were here.
+    pub fn wheel(&self, warrior: usize) -> Wheel {
+        let cycles = self.roster.contest.rules().cycles();
+        Wheel::new(&self.next_predictor, warrior as u32, cycles)
     }
 
     /// What the next stage should add, unless the aim has been reached.

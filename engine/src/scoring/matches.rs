@@ -17,8 +17,9 @@ const TASKS_PER_WAVE: usize = 4096;
 pub struct Matches {
     pub(super) roster: Roster,
     pub(super) lineups: Lineups,
-    /// If there are any, every match's rounds go through these again and again, and none is cached.
-    pub deals: Vec<Deal>,
+    /// One list for all matches, or one for each opponent. If there are any, a match's rounds go through
+    /// its list again and again, and none is cached.
+    pub deals: Vec<Vec<Deal>>,
     /// What to record of each round, if anything. Recorded matches are not cached.
     pub recording: Option<Recording>,
     /// The number of each match's first round. Unless it is 0, none is cached.
@@ -248,7 +249,11 @@ impl Matches {
                 self.roster.contest.match_seed(&digests),
                 Placements::Rounds(rounds),
             ),
-            deals => (None, Placements::Given { deals, rounds }),
+            lists => {
+                let opponent = lineup[lineup.len() - 1].saturating_sub(self.roster.candidates);
+                let deals = &lists[opponent % lists.len()];
+                (None, Placements::Given { deals, rounds })
+            }
         };
         let game = Match {
             recording: self.recording,

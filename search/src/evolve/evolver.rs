@@ -1,45 +1,28 @@
 //! Redcode warriors, as a breed.
 
-use ferromars_asm::mars::{Dialect, Opcode, Rules};
+use ferromars_asm::mars::Rules;
 use ferromars_asm::{Assembly, Loader, Warrior, text};
 use ferromars_engine::Contest;
 use rand::RngExt;
 
-use super::genome::{Genome, GenomeV1, Line, Operand};
-use super::lift::constants_of;
-use super::mutate::{mutate, random_genome};
-use super::skeletons::Skeleton;
+use super::code::{Code, CodeV1, mutate, random_genome};
+use super::genome::{Form, Genome};
+use super::stock::{Start, Stock};
+use super::text::{Original, Region, Revision, Workshop};
+use super::{likeness, written};
 use crate::race::pack;
 use crate::{Breed, Effort, Error, Finalist, Random};
-
-/// What can be taken from each line in pruning: see [`Evolver::without`].
-const PARTS_PER_LINE: usize = 5;
-
-/// What the islands of an [`Evolver`] start from.
-#[derive(Clone, Debug)]
-pub enum Start {
-    /// The classic strategies, with constants at random. On small hills, random code too.
-    Skeletons,
-    /// Random code.
-    Scratch,
-    /// These warriors, from [`Evolver::adopt`].
-    Given(Vec<(String, Genome)>),
-}
-
-/// What one island starts from.
-#[derive(Clone, Debug)]
-enum Stock {
-    Skeleton(Box<Skeleton>),
-    Scratch,
-    Given(String, Genome),
-}
 
 /// Breeds Redcode for some rules. Give it to a [`Search`](crate::Search). It never sees the
 /// opponents, so it cannot copy from them.
 #[derive(Clone, Debug)]
 pub struct Evolver {
     rules: Rules,
+    loader: Loader,
+    workshop: Workshop,
     stocks: Vec<Stock>,
+    /// The source of the one warrior that it was given, if that is to be revised.
+    original: Option<Original>,
 }
 
 impl Evolver {
@@ -48,31 +31,79 @@ impl Evolver {
     /// # Errors
     /// If the contest is not on the MARS, or it is to start from warriors and is given none.
     pub fn new(contest: &Contest, start: Start) -> Result<Self, Error> {
-        // Up to this length, random code does as well as the classic strategies.
-        const SMALL: u32 = 20;
         let rules = redcode_rules(contest)?;
-        let mut stocks = Vec::new();
-        match start {
-            Start::Skeletons => {
-                let skeletons = Skeleton::all(rules).into_iter().map(Box::new);
-                stocks.extend(skeletons.map(Stock::Skeleton));
-                if rules.length <= SMALL || stocks.is_empty() {
-                    stocks.push(Stock::Scratch);
-                }
-            }
-            Start::Scratch => stocks.push(Stock::Scratch),
-            Start::Given(warriors) if warriors.is_empty() => {
-                return Err(Error::Usage("there is no warrior to start from".into()));
-            }
-            Start::Given(warriors) => {
-                let stock = |(name, genome)| Stock::Given(name, genome);
-                stocks.extend(warriors.into_iter().map(stock));
-            }
-        }
-        Ok(Self { rules, stocks })
+        let workshop = Workshop::new(rules, contest.loader());
+        let stocks = start.stocks(rules, &workshop)?;
+        Ok(Self {
+            rules,
+            loader: contest.loader(),
+            workshop,
+            stocks,
+            original: None,
+        })
     }
 
-    /// A warrior's genome, to start from or to [suggest](crate::Search::suggest).
+    /// Has it edit the `source` of the one warrior that it was given, outside some `frozen` regions, so
+    /// that a winner is that file with a few lines changed. Nothing changes if it was given several,
+    /// or the source is not one that `loader` and pMARS both make that warrior of.
+    ///
+    /// # Errors
+    /// If the regions cannot be frozen.
+    pub fn revising(
+        mut self,
+        loader: &Loader,
+        source: &[u8],
+        frozen: Vec<Region>,
+    ) -> Result<Self, Error> {
+        let refuse =
+            |cause: &str| Error::Usage(format!("cannot freeze any of the source: {cause}"));
+        let must_revise = !frozen.is_empty();
+        let own = self.baseline();
+        self.original = own.and_then(|own| Original::new(loader, source, &own, frozen));
+        match &self.original {
+            Some(original) => original
+                .check(&original.text)
+                .map_err(|cause| refuse(&cause))?,
+            None if must_revise => {
+                return Err(refuse(
+                    "that takes one source to start from, which pMARS reads as it stands",
+                ));
+            }
+            None => {}
+        }
+        Ok(self)
+    }
+
+    /// A candidate to [suggest](crate::Search::suggest). If it is revising, a `source` stays as it is.
+    ///
+    /// # Errors
+    /// As for [`Self::adopt`].
+    pub fn suggestion(
+        &self,
+        contest: &Contest,
+        warrior: &Warrior,
+        source: &[u8],
+    ) -> Result<Genome, Error> {
+        let adopted = Self::adopt(contest, &self.loader, warrior, source)?;
+        let Some(original) = &self.original else {
+            return Ok(adopted);
+        };
+        let revision = Revision(written::without_stamp(&text::normalize(source)).into());
+        let has_its_regions = original.check(&revision).is_ok();
+        let revision = Genome::from(revision);
+        let is_its_own = self
+            .warrior(&revision)
+            .is_some_and(|it| it.digest() == warrior.digest());
+        match (has_its_regions && is_its_own, original.frozen()) {
+            (true, _) => Ok(revision),
+            (false, []) => Ok(adopted),
+            (false, _) => Err(Error::Usage(
+                "it is no source with the frozen regions".into(),
+            )),
+        }
+    }
+
+    /// A warrior's genome, to start from.
     ///
     /// If `loader` makes that warrior of `source`, it keeps its labels, and its EQUs stay constants
     /// that change wherever they are used. Any other source is ignored.
@@ -85,7 +116,7 @@ impl Evolver {
         warrior: &Warrior,
         source: &[u8],
     ) -> Result<Genome, Error> {
-        let core_size = redcode_rules(contest)?.core_size;
+        redcode_rules(contest)?;
         contest.admit_to_duels(warrior)?;
         if warrior.length() == 0 {
             return Err(Error::Usage("it has no instructions".into()));
@@ -94,40 +125,41 @@ impl Evolver {
         let is_its_own = |assembly: &Assembly| assembly.warrior.digest() == warrior.digest();
         let assembly = loader.assemble(source).ok().filter(is_its_own);
         let assembly = assembly.unwrap_or_else(|| warrior.clone().into());
-        let constants = constants_of(&loader, source, &assembly.map, core_size);
-        let genome = Genome::of_source(&assembly, &loader, source, constants);
-        genome
+        let code = Code::lifted(&assembly, &loader, source);
+        code.map(Genome::from)
             .ok_or_else(|| Error::Usage("it does not start at one of its own instructions".into()))
     }
 
-    /// A candidate's constants and code, with no heading.
+    /// A candidate's constants and code, with no heading but its author's.
     pub fn code(&self, genome: &Genome) -> String {
-        genome.to_code(self.rules.dialect)
+        match &genome.0 {
+            Form::Code(code) => code.to_code(self.rules.dialect),
+            Form::Design(design) => text::decode(&design.source()).into_owned(),
+            Form::Revision(Revision(source)) => text::decode(source).into_owned(),
+        }
     }
 
-    /// A candidate as a whole file, with a `;strategy` line for each of the `notes`.
-    pub fn source(&self, genome: &Genome, notes: &[String]) -> String {
-        let mut presets = Rules::PRESETS.iter();
-        let hill = presets.find(|(_, rules)| *rules == self.rules);
-        let hill = hill.map_or(String::new(), |(name, _)| format!("-{name}"));
-        let code = self.code(genome);
-        let mut source = format!(";redcode{hill}\n{}", signature(&code));
-        for note in notes {
-            source += &format!(";strategy {}\n", text::printable(note.as_bytes()));
+    /// A candidate as a whole file. Unless that is its author's, it has a `;strategy` line for each of
+    /// the `notes`.
+    pub fn source(&self, genome: &Genome, notes: &[String]) -> Vec<u8> {
+        match self.as_revision(genome) {
+            Some((original, Revision(source))) => original.file_with(written::with_stamp(source)),
+            None => written::with_heading(&self.code(genome), &self.rules, notes),
         }
-        let core_size = self.rules.core_size;
-        source + &format!(";assert CORESIZE == {core_size}\n\n{code}")
+    }
+
+    /// Whether a candidate is its author's own file, edited.
+    pub fn is_a_revision(&self, genome: &Genome) -> bool {
+        self.as_revision(genome).is_some()
     }
 
     /// Whether a file is one that [`Self::source`] gave, with the name and the code that it had.
     pub fn has_written(file: &[u8]) -> bool {
-        let source = text::decode(&text::normalize(file)).replace("\r\n", "\n");
-        let parts = source.split_once("\n\n");
-        parts.is_some_and(|(heading, code)| heading.contains(&signature(code)))
+        written::is_as_written(file)
     }
 
     /// A winner as a whole file, which says how it was made and how it scored.
-    pub fn source_of_winner(&self, winner: &Finalist<Genome>, effort: &Effort) -> String {
+    pub fn source_of_winner(&self, winner: &Finalist<Genome>, effort: &Effort) -> Vec<u8> {
         // pMARS has a limit on the length of a line.
         const LONGEST_ORIGIN: usize = 40;
         let origin: String = winner.origin.chars().take(LONGEST_ORIGIN).collect();
@@ -162,12 +194,19 @@ impl Evolver {
     fn stock(&self, island: usize) -> &Stock {
         &self.stocks[island % self.stocks.len()]
     }
-}
 
-/// The name and the author of some evolved `code`. Hills tell warriors apart by their names.
-fn signature(code: &str) -> String {
-    let tag = crc32fast::hash(code.as_bytes()) >> 8;
-    format!(";name Evolved {tag:06x}\n;author ferromars\n")
+    fn as_revision<'a>(&self, genome: &'a Genome) -> Option<(&Original, &'a Revision)> {
+        match &genome.0 {
+            Form::Revision(revision) => Some((self.original.as_ref()?, revision)),
+            _ => None,
+        }
+    }
+
+    /// The warrior of a source, if a hill would get the same.
+    fn assemble(&self, source: &[u8]) -> Option<Warrior> {
+        let assembly = self.loader.assemble(source).ok()?;
+        assembly.departures.is_empty().then_some(assembly.warrior)
+    }
 }
 
 /// The contest's rules, with the length that a warrior can really have in a duel.
@@ -185,33 +224,46 @@ fn redcode_rules(contest: &Contest) -> Result<Rules, Error> {
 
 impl Breed for Evolver {
     type Genome = Genome;
-    type GenomeV1 = GenomeV1;
+    type GenomeV1 = CodeV1;
+    type GenomeV2 = Code;
 
     const TEST_SHARE: f64 = 0.03;
     const COST: u64 = 1000;
 
     fn identity(&self) -> Vec<u8> {
         let describe = |stock: &'_ Stock| match stock {
-            Stock::Skeleton(_) => pack(&"skeleton"),
+            Stock::Parts(_) | Stock::Skeleton(_) => pack(&"skeleton"),
             Stock::Scratch => pack(&"scratch"),
-            Stock::Given(_, genome) => pack(&GenomeV1::from(genome.clone())),
+            Stock::Given(_, Genome(Form::Code(code))) => pack(&CodeV1::from(code.clone())),
+            Stock::Given(_, genome) => pack(genome),
         };
         let mut stocks: Vec<_> = self.stocks.iter().map(describe).collect();
         // A later version with more skeletons can go on with the same search.
         stocks.dedup();
+        stocks.extend(self.original.iter().flat_map(Original::frozen).map(pack));
         pack(&(self.rules.length, self.rules.dialect.name(), stocks))
+    }
+
+    fn wording(&self) -> &[u8] {
+        self.original.as_ref().map_or(&[], |it| &it.text.0)
     }
 
     fn islands(&self, rounds: u64) -> usize {
         // By then an island has settled into its design, and more rounds are better spent on others.
         const ROUNDS_PER_LINE: u64 = 200_000;
         const MOST: u64 = 128;
+        // From one source, all gains must come together in one line.
+        const FOR_A_REVISION: usize = 4;
+        if self.original.is_some() {
+            return FOR_A_REVISION;
+        }
         let can_settle = rounds / (ROUNDS_PER_LINE * u64::from(self.rules.length.max(1)));
         self.fewest_islands().max(can_settle.min(MOST) as usize)
     }
 
     fn origin(&self, island: usize) -> String {
         match self.stock(island) {
+            Stock::Parts(recipe) => recipe.name(),
             Stock::Skeleton(skeleton) => skeleton.name.clone(),
             Stock::Scratch => "random code".into(),
             Stock::Given(name, _) => name.clone(),
@@ -220,7 +272,7 @@ impl Breed for Evolver {
 
     fn founders(&self) -> u64 {
         match self.stocks[0] {
-            Stock::Skeleton(_) => 32,
+            Stock::Parts(_) | Stock::Skeleton(_) => 32,
             Stock::Scratch => 200,
             Stock::Given(..) => self.stocks.len() as u64,
         }
@@ -228,9 +280,12 @@ impl Breed for Evolver {
 
     fn founder(&self, island: usize, number: u64, random: &mut Random) -> Option<Genome> {
         match self.stock(island) {
-            Stock::Skeleton(skeleton) => skeleton.draw(random),
-            Stock::Scratch => Some(random_genome(&self.rules, random)),
-            Stock::Given(_, own) if number == 0 => Some(own.clone()),
+            Stock::Parts(recipe) => Some(self.workshop.draw(recipe, random).into()),
+            Stock::Skeleton(skeleton) => skeleton.draw(random).map(Genome::from),
+            Stock::Scratch => Some(random_genome(&self.rules, random).into()),
+            Stock::Given(_, own) if number == 0 => {
+                self.baseline_genome().or_else(|| Some(own.clone()))
+            }
             // With fewer islands than warriors, the rest must get in somehow.
             Stock::Given(..) if self.stocks.len() > self.fewest_islands() => {
                 self.founder(random.random_range(0..self.stocks.len()), 0, random)
@@ -240,17 +295,43 @@ impl Breed for Evolver {
     }
 
     fn child(&self, parent: &Genome, mate: &Genome, random: &mut Random) -> (Genome, String) {
-        mutate(parent, mate, &self.rules, random)
+        fn any_form((child, change): (impl Into<Genome>, String)) -> (Genome, String) {
+            (child.into(), change)
+        }
+        // A mate of another form has nothing to give.
+        let is_alike = std::mem::discriminant(&parent.0) == std::mem::discriminant(&mate.0);
+        let mate = if is_alike { mate } else { parent };
+        match (&parent.0, &mate.0, &self.original) {
+            (Form::Code(parent), Form::Code(mate), _) => {
+                any_form(mutate(parent, mate, &self.rules, random))
+            }
+            (Form::Design(parent), Form::Design(mate), _) => {
+                any_form(self.workshop.child(parent, mate, random))
+            }
+            (Form::Revision(parent), Form::Revision(mate), Some(original)) => {
+                any_form(original.child(parent, mate, random))
+            }
+            _ => (parent.clone(), String::new()),
+        }
     }
 
     fn warrior(&self, genome: &Genome) -> Option<Warrior> {
-        let program = genome.to_program()?;
-        self.rules.admit(&program).ok()?;
-        Some(Warrior::Mars(program))
+        let warrior = match &genome.0 {
+            Form::Code(code) => Warrior::Mars(code.to_program()?),
+            Form::Design(design) => self.assemble(&design.source())?,
+            Form::Revision(Revision(source)) => self.assemble(source)?,
+        };
+        let program = warrior.as_redcode()?;
+        let starts_inside = (program.start() as usize) < program.code().len();
+        (starts_inside && self.rules.admit(program).is_ok()).then_some(warrior)
     }
 
     fn is_sound(&self, genome: &Genome) -> bool {
-        genome.is_sound(self.rules.core_size)
+        match &genome.0 {
+            Form::Code(code) => code.is_sound(self.rules.core_size),
+            Form::Design(design) => design.is_sound(),
+            Form::Revision(_) => self.original.is_some(),
+        }
     }
 
     fn spars(&self) -> bool {
@@ -258,49 +339,43 @@ impl Breed for Evolver {
     }
 
     fn remembers(&self) -> bool {
-        let uses_pspace = |genome: &Genome| genome.lines.iter().any(|it| it.opcode.uses_pspace());
-        let remembers = |stock: &Stock| matches!(stock, Stock::Given(_, it) if uses_pspace(it));
+        let remembers = |stock: &Stock| match stock {
+            Stock::Given(_, Genome(Form::Code(code))) => code.uses_pspace(),
+            _ => false,
+        };
         self.stocks.iter().any(remembers)
     }
 
-    /// They differ if a fifth of their lines have no like in the other, numbers apart, or else if
-    /// most of their large numbers do. Two papers with other steps play quite differently.
     fn differ(&self, first: &Genome, second: &Genome) -> bool {
-        let shapes = |genome: &Genome| {
-            let code = genome.lines.iter().filter(|&line| *line != Line::BLANK);
-            code.map(Line::shape).collect::<Vec<_>>()
-        };
-        let numbers = |genome: &Genome| {
-            let code = (0..genome.lines.len()).map(|line| genome.instruction(line));
-            let fields = code.flat_map(|it| it.signed_fields(genome.core_size));
-            let is_large = |field: &i64| field.unsigned_abs() as usize > genome.lines.len();
-            fields.filter(is_large).collect::<Vec<_>>()
-        };
-        let new_shapes = share_unmatched(&shapes(first), &shapes(second));
-        let new_numbers = share_unmatched(&numbers(first), &numbers(second));
-        new_numbers > 0.5 && new_shapes >= 0.2 || new_numbers > 0.8 || new_shapes > 0.5
+        match [first, second].map(|genome| self.warrior(genome)) {
+            [Some(Warrior::Mars(first)), Some(Warrior::Mars(second))] => {
+                likeness::differ(&first, &second)
+            }
+            _ => true,
+        }
     }
 
     fn parts(&self, genome: &Genome) -> usize {
-        PARTS_PER_LINE * genome.lines.len()
+        match (&genome.0, self.as_revision(genome)) {
+            (Form::Code(code), _) => code.parts(),
+            (_, Some((original, revision))) => original.changes(revision),
+            _ => 0,
+        }
     }
 
-    /// From a line's last part to its first: its place, its instruction, all of that but the numbers,
-    /// and each of its operands.
     fn without(&self, genome: &Genome, part: usize) -> Option<Genome> {
-        let index = part / PARTS_PER_LINE;
-        let is_88 = self.rules.dialect == Dialect::Icws88;
-        let mut simpler = genome.clone();
-        let line = simpler.lines.get_mut(index)?;
-        match part % PARTS_PER_LINE {
-            4 => simpler.remove(index),
-            3 => *line = Line::BLANK,
-            2 if line.opcode != Opcode::Dat => line.keep_only_numbers(),
-            2 => return None,
-            side if is_88 => line.operands[side] = Operand::number(line.operands[side].mode, 0),
-            side => line.operands[side] = Operand::ZERO,
+        match (&genome.0, self.as_revision(genome)) {
+            (Form::Code(code), _) => code.without(part, self.rules.dialect).map(Genome::from),
+            (_, revised) => revised
+                .and_then(|(it, revision)| it.undo(revision, part))
+                .map(Genome::from),
         }
-        (simpler != *genome).then_some(simpler)
+    }
+
+    fn price_of_a_part(&self, genome: &Genome) -> Option<f64> {
+        // An author would not care to read of a change that gains less.
+        const LEAST_GAIN: f64 = 0.3;
+        self.is_a_revision(genome).then_some(LEAST_GAIN)
     }
 
     fn baseline(&self) -> Option<Warrior> {
@@ -308,24 +383,12 @@ impl Breed for Evolver {
     }
 
     fn baseline_genome(&self) -> Option<Genome> {
-        match &self.stocks[..] {
-            [Stock::Given(_, genome)] => Some(genome.clone()),
+        match (&self.stocks[..], &self.original) {
+            (_, Some(original)) => Some(original.text.clone().into()),
+            ([Stock::Given(_, genome)], _) => Some(genome.clone()),
             _ => None,
         }
     }
-}
-
-/// The share of the longer list that the other has no match for.
-fn share_unmatched<T: PartialEq>(first: &[T], second: &[T]) -> f64 {
-    let mut left: Vec<_> = second.iter().collect();
-    for item in first {
-        if let Some(place) = left.iter().position(|&other| other == item) {
-            left.swap_remove(place);
-        }
-    }
-    let longer = first.len().max(second.len());
-    let matched = second.len() - left.len();
-    (longer - matched) as f64 / longer.max(1) as f64
 }
 
 #[test]
@@ -334,7 +397,7 @@ fn a_genome_s_source_assembles_to_its_warrior() {
     use rand::SeedableRng;
 
     let random = &mut Random::seed_from_u64(1);
-    for preset in ["94nop", "88", "nano", "tiny"] {
+    for preset in ["94", "88", "nano", "tiny", "lp"] {
         let rules = ferromars_engine::Rules::Mars(Rules::preset(preset).unwrap());
         let contest = Contest::new(rules, Rounds::Usual, Seed::Native(1), 2).unwrap();
         let evolver = Evolver::new(&contest, Start::Skeletons).unwrap();
@@ -342,8 +405,13 @@ fn a_genome_s_source_assembles_to_its_warrior() {
         for island in 0..evolver.stocks.len() {
             let mut genome = evolver.founder(island, 0, random).unwrap();
             for _ in 0..60 {
-                genome = evolver.child(&genome, &mate, random).0;
-                let source = evolver.source(&genome, &[]);
+                let child = evolver.child(&genome, &mate, random).0;
+                // An edit of text may well not assemble.
+                if !matches!(child.0, Form::Code(_)) && evolver.warrior(&child).is_none() {
+                    continue;
+                }
+                genome = child;
+                let source = String::from_utf8(evolver.source(&genome, &[])).unwrap();
                 let assembly = contest.loader().assemble(source.as_bytes()).expect(&source);
                 let warrior = evolver.warrior(&genome).expect(&source);
                 assert_eq!(assembly.warrior.digest(), warrior.digest(), "{source}");

@@ -7,20 +7,21 @@ use std::ops::{ControlFlow, Range};
 
 use ferromars_asm::Warrior;
 use ferromars_engine::job::{Driver, parallel};
+use ferromars_engine::sampling::Wheel;
+use ferromars_engine::scoring::statistics::Moments;
 use ferromars_engine::{Contest, Error, Match, Placements, Round, Scorer};
-use rand::seq::SliceRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 use super::breed::random_for;
 use super::budget::Cost;
+use super::{Fitness, Random};
 
-/// The sparring partners together count for as much as this many opponents, at most.
-const WEIGHT_OF_PARTNERS: usize = 8;
 /// What starting a round costs, in the instructions that would take as long.
 const WORK_OF_A_START: u64 = 200;
-/// The variance of the difference between two unrelated warriors' points in one round.
-const USUAL_VARIANCE: f64 = 3.0;
+/// The variance of the difference between two unrelated warriors' scores in one round.
+const USUAL_VARIANCE: f64 = 30_000.0;
 /// Up to this many bouts of a race are played on one thread. Few races last longer.
 const SERIAL_BOUTS: usize = 64;
 
@@ -35,21 +36,55 @@ pub(super) struct Layout {
     pub rounds_per_bout: u32,
 }
 
-/// A few rounds against one opponent.
-struct Bout<'a> {
-    opponent: &'a Warrior,
-    is_sparring: bool,
-    /// Each opponent has its own placements, so that luck averages out.
-    seed: u64,
-    /// How many bouts against this opponent come before it.
-    lap: u32,
+/// A warrior that can be met on a list.
+#[derive(Clone, Copy)]
+pub(super) struct Opponent<'a> {
+    pub warrior: &'a Warrior,
+    /// Its bouts are in proportion to this.
+    pub weight: f64,
+    /// Without one, every round is played to its end.
+    pub wheel: Option<&'a Wheel>,
 }
 
-/// Where bouts are played, and what can stop them.
+impl<'a> Opponent<'a> {
+    pub fn new(warrior: &'a Warrior) -> Self {
+        Self {
+            warrior,
+            weight: 1.0,
+            wheel: None,
+        }
+    }
+}
+
+enum Bout<'a> {
+    /// A few rounds against one opponent, for points.
+    Duel {
+        opponent: Opponent<'a>,
+        /// Each opponent has its own placements, so that luck averages out.
+        seed: u64,
+        /// Which stretch of those placements it has.
+        lap: u32,
+    },
+    Judged {
+        fitness: &'a dyn Fitness,
+        opponents: Vec<&'a Warrior>,
+        seed: u64,
+    },
+}
+
+/// Where bouts are played, what for, and what can stop them.
 #[derive(Clone, Copy)]
 pub(super) struct Ground<'a> {
     pub contest: &'a Contest,
+    /// Without one they are for points.
+    pub fitness: Option<&'a dyn Fitness>,
     pub driver: &'a Driver<'a>,
+}
+
+impl Ground<'_> {
+    pub fn matches_per_bout(&self) -> u64 {
+        self.fitness.map_or(1, Fitness::matches_per_bout) as u64
+    }
 }
 
 /// The bouts that every candidate plays, so that any two can be compared bout by bout.
@@ -59,93 +94,106 @@ pub(super) struct BoutList<'a> {
     rounds_per_bout: u32,
 }
 
-/// A candidate's points in each bout of a list.
-pub(super) type Card = Vec<u16>;
+/// A candidate's score in each bout of a list: its points per 100 rounds, or its fitness.
+pub(super) type Card = Vec<f32>;
+
+pub(super) fn moments(card: &[f32]) -> Moments {
+    card.iter().copied().map(f64::from).collect()
+}
+
+/// A candidate's score on a whole list.
+pub(super) fn mean(card: &[f32]) -> f64 {
+    moments(card).sum / card.len() as f64
+}
+
+/// The standard error of the difference between two cards' scores.
+pub(super) fn luck_between(ours: &Card, theirs: &Card) -> f64 {
+    let mut lead = Lead::default();
+    for (&ours, &theirs) in ours.iter().zip(theirs) {
+        lead.add(ours, theirs);
+    }
+    lead.squares.sqrt() / ours.len() as f64
+}
 
 /// Watches the lead of one candidate over another, bout by bout.
 #[derive(Default)]
 pub(super) struct Lead {
     pub bouts: usize,
-    pub points: i64,
+    pub sum: f64,
+    pub squares: f64,
     /// The bouts in which the two did not score alike.
     pub differences: usize,
-    squares: u64,
 }
 
 impl Lead {
-    fn add(&mut self, ours: u16, theirs: u16) {
-        let difference = i64::from(ours) - i64::from(theirs);
+    fn add(&mut self, ours: f32, theirs: f32) {
+        let difference = f64::from(ours) - f64::from(theirs);
         self.bouts += 1;
-        self.points += difference;
-        self.differences += usize::from(difference != 0);
-        self.squares += difference.unsigned_abs().pow(2);
+        self.sum += difference;
+        self.squares += difference * difference;
+        self.differences += usize::from(ours != theirs);
     }
 }
 
-impl<'a> BoutList<'a> {
-    /// Goes round the `opponents` in a random order, with bouts against sparring `partners` in
-    /// between. There must be one or the other.
-    pub fn new(
-        ground: Ground<'a>,
-        layout: Layout,
-        opponents: &'a [Warrior],
-        partners: &'a [Warrior],
-    ) -> Self {
-        let random = &mut random_for(&[layout.seed]);
-        let mut turns: Vec<_> = opponents.iter().map(|warrior| (warrior, false)).collect();
-        // If sparring counted for more than the opponents, a line would breed only to beat itself.
-        let weight = match opponents.len() {
-            0 => WEIGHT_OF_PARTNERS,
-            count => WEIGHT_OF_PARTNERS.min(count),
-        };
-        let sparring = partners.iter().cycle().take(weight);
-        turns.extend(sparring.map(|warrior| (warrior, true)));
-        turns.shuffle(random);
-        let seeds: Vec<_> = turns.iter().map(|_| random.next_u64()).collect();
+/// Systematic sampling: rounding a running total keeps the sum right, and each count right on average.
+pub(super) fn rounded(dues: &[f64], random: &mut Random) -> Vec<usize> {
+    let mut total: f64 = random.random();
+    let count = |due: &f64| {
+        let before = total.floor();
+        total += due;
+        (total.floor() - before) as usize
+    };
+    dues.iter().map(count).collect()
+}
 
-        let bout = |index: usize| {
-            let (opponent, is_sparring) = turns[index % turns.len()];
-            Bout {
-                opponent,
-                is_sparring,
-                seed: seeds[index % turns.len()],
-                lap: (index / turns.len()) as u32,
+fn duels<'a>(field: &[Opponent<'a>], count: usize, random: &mut Random) -> Vec<Bout<'a>> {
+    let whole: f64 = field.iter().map(|opponent| opponent.weight).sum();
+    let mut field = field.to_vec();
+    field.shuffle(random);
+    // A hair more than is due, so that no error of rounding leaves the list short.
+    let due = |opponent: &Opponent| (count as f64 + 1e-6) * opponent.weight / whole;
+    let laps = rounded(&Vec::from_iter(field.iter().map(due)), random);
+    let mut bouts = Vec::new();
+    for (opponent, laps) in field.into_iter().zip(laps) {
+        let seed = random.next_u64();
+        bouts.extend((0..laps as u32).map(|lap| Bout::Duel {
+            opponent,
+            seed,
+            lap,
+        }));
+    }
+    bouts.shuffle(random);
+    bouts.truncate(count);
+    bouts
+}
+
+impl<'a> BoutList<'a> {
+    /// Bouts against a `field`, which is not empty, in a random order.
+    pub fn new(ground: Ground<'a>, layout: Layout, field: &[Opponent<'a>]) -> Self {
+        let random = &mut random_for(&[layout.seed]);
+        let bouts = match ground.fitness {
+            None => duels(field, layout.bouts, random),
+            Some(fitness) => {
+                let bout = |_| {
+                    let opponents = field.sample(random, fitness.opponents_per_bout());
+                    Bout::Judged {
+                        fitness,
+                        opponents: opponents.map(|opponent| opponent.warrior).collect(),
+                        seed: random.next_u64(),
+                    }
+                };
+                (0..layout.bouts).map(bout).collect()
             }
         };
         Self {
             ground,
-            bouts: (0..layout.bouts).map(bout).collect(),
+            bouts,
             rounds_per_bout: layout.rounds_per_bout,
         }
     }
 
     pub fn rounds(&self) -> u64 {
-        self.bouts.len() as u64 * u64::from(self.rounds_per_bout)
-    }
-
-    /// Points per 100 rounds.
-    pub fn score(&self, card: &Card) -> f64 {
-        let points: u64 = card.iter().copied().map(u64::from).sum();
-        100.0 * points as f64 / self.rounds() as f64
-    }
-
-    /// The same without the sparring, if there is anything else.
-    pub fn score_against_opponents(&self, card: &Card) -> Option<f64> {
-        let results = self.bouts.iter().zip(card);
-        let counted = results.filter(|(bout, _)| !bout.is_sparring);
-        let (bouts, points) = counted.fold((0.0, 0.0), |(bouts, sum), (_, &points)| {
-            (bouts + 1.0, sum + f64::from(points))
-        });
-        (bouts > 0.0).then(|| 100.0 * points / (bouts * f64::from(self.rounds_per_bout)))
-    }
-
-    /// The standard error of the difference between two cards' scores.
-    pub fn luck_between(&self, ours: &Card, theirs: &Card) -> f64 {
-        let mut lead = Lead::default();
-        for (&ours, &theirs) in ours.iter().zip(theirs) {
-            lead.add(ours, theirs);
-        }
-        100.0 * (lead.squares as f64).sqrt() / self.rounds() as f64
+        self.bouts.len() as u64 * self.ground.matches_per_bout() * u64::from(self.rounds_per_bout)
     }
 
     /// Plays every bout.
@@ -171,14 +219,17 @@ impl<'a> BoutList<'a> {
         // Until it has played this many bouts, it is taken to be unlike its rival.
         const PRIOR_BOUTS: f64 = 4.0;
 
-        let usual_variance = USUAL_VARIANCE * f64::from(self.rounds_per_bout);
+        let usual_variance = match self.ground.fitness {
+            None => USUAL_VARIANCE / f64::from(self.rounds_per_bout),
+            Some(_) => 2.0 * moments(rival).spread() / rival.len() as f64,
+        };
         let pace = LEAST_GAIN * (usual_variance / self.bouts.len() as f64).sqrt();
         let keeps_up = |lead: &Lead| {
             let bouts = lead.bouts as f64;
-            let squares = lead.squares as f64 + PRIOR_BOUTS * usual_variance;
+            let squares = lead.squares + PRIOR_BOUTS * usual_variance;
             let slack = SLACK * (squares / (bouts + PRIOR_BOUTS)).sqrt();
             let has_finished = lead.bouts == self.bouts.len();
-            lead.points as f64 > pace * bouts - if has_finished { 0.0 } else { slack }
+            lead.sum > pace * bouts - if has_finished { 0.0 } else { slack }
         };
         // If all started at one bout, a line would come to suit the first few.
         let first = random_for(&[seed]).random_range(0..self.bouts.len());
@@ -197,18 +248,18 @@ impl<'a> BoutList<'a> {
         let mut card = Card::new();
         let mut cost = Cost::default();
         let mut lead = Lead::default();
-        let mut stays_in = |points: &[u16], card: &mut Card| {
-            for &points in points {
-                lead.add(points, rival[(first + card.len()) % length]);
-                card.push(points);
+        let mut stays_in = |scores: &[f32], card: &mut Card| {
+            for &score in scores {
+                lead.add(score, rival[(first + card.len()) % length]);
+                card.push(score);
             }
             is_good(&lead)
         };
 
         let mut is_in = self.ground.contest.with_scorer(|scorer| {
             for index in first..first + length.min(SERIAL_BOUTS) {
-                let points = self.play(scorer, warrior, index, &mut cost)?;
-                if !stays_in(&[points], &mut card) {
+                let score = self.play(scorer, warrior, index, &mut cost)?;
+                if !stays_in(&[score], &mut card) {
                     return Ok::<_, Error>(false);
                 }
             }
@@ -217,9 +268,9 @@ impl<'a> BoutList<'a> {
         while is_in && card.len() < length {
             let played = card.len();
             let end = length.min(played + played / 4);
-            let (points, more) = self.play_in_parallel(warrior, first + played..first + end)?;
+            let (scores, more) = self.play_in_parallel(warrior, first + played..first + end)?;
             cost += more;
-            is_in = stays_in(&points, &mut card);
+            is_in = stays_in(&scores, &mut card);
         }
         if !is_in {
             return Ok((None, cost));
@@ -237,58 +288,94 @@ impl<'a> BoutList<'a> {
         let play_some = |&first: &usize| {
             let mut cost = Cost::default();
             let indices = first..bouts.end.min(first + BOUTS_PER_TASK);
-            let points: Result<Card, Error> = self.ground.contest.with_scorer(|scorer| {
+            let scores: Result<Card, Error> = self.ground.contest.with_scorer(|scorer| {
                 let play = |index| self.play(scorer, warrior, index, &mut cost);
                 indices.map(play).collect()
             });
-            Ok((points?, cost))
+            Ok((scores?, cost))
         };
         let firsts: Vec<_> = bouts.clone().step_by(BOUTS_PER_TASK).collect();
         let parts = parallel::try_map(&firsts, play_some)?;
 
         let mut card = Card::new();
         let mut cost = Cost::default();
-        for (points, more) in parts {
-            card.extend(points);
+        for (scores, more) in parts {
+            card.extend(scores);
             cost += more;
         }
         Ok((card, cost))
     }
 
-    /// The points of one bout. Its `index` wraps round the list.
+    /// The score in one bout. Its `index` wraps round the list.
     fn play(
         &self,
         scorer: &mut Scorer,
         warrior: &Warrior,
         index: usize,
         cost: &mut Cost,
-    ) -> Result<u16, Error> {
+    ) -> Result<f32, Error> {
         self.ground.driver.check()?;
-        let bout = &self.bouts[index % self.bouts.len()];
-        let first_round = bout.lap * self.rounds_per_bout;
-        let rounds: Vec<_> = (first_round..first_round + self.rounds_per_bout).collect();
-        let placements = Placements::Spread {
-            seed: bout.seed,
-            rounds: &rounds,
+        let rounds = self.ground.matches_per_bout() * u64::from(self.rounds_per_bout);
+        let (score, steps) = match &self.bouts[index % self.bouts.len()] {
+            &Bout::Duel {
+                opponent,
+                seed,
+                lap,
+            } => {
+                let numbers = lap * self.rounds_per_bout..(lap + 1) * self.rounds_per_bout;
+                let numbers = Vec::from_iter(numbers);
+                let (points, steps) = self.duel(scorer, warrior, opponent, seed, &numbers)?;
+                ((100.0 * points / rounds as f64) as f32, steps)
+            }
+            Bout::Judged {
+                fitness,
+                opponents,
+                seed,
+            } => {
+                let score = fitness.judge(warrior, opponents, self.rounds_per_bout, *seed)?;
+                // Its steps are not known, so each warrior is taken to last for half of the cycles.
+                let seats = self.ground.matches_per_bout() + opponents.len() as u64;
+                let cycles = self.ground.contest.rules().cycles() / 2;
+                (score, seats * u64::from(self.rounds_per_bout) * cycles)
+            }
         };
-        let warriors = [warrior, bout.opponent];
-        let is_cancelled = || self.ground.driver.is_cancelled();
-        let mut game = Match::new(&warriors, placements);
+        cost.rounds += rounds;
+        cost.work += steps + rounds * WORK_OF_A_START;
+        Ok(score)
+    }
+
+    /// The points and the steps of some `rounds`.
+    fn duel(
+        &self,
+        scorer: &mut Scorer,
+        warrior: &Warrior,
+        opponent: Opponent,
+        seed: u64,
+        rounds: &[u32],
+    ) -> Result<(f64, u64), Error> {
+        let Ground {
+            contest, driver, ..
+        } = self.ground;
+        let warriors = [warrior, opponent.warrior];
+        if let Some(wheel) = opponent.wheel {
+            return wheel.play(scorer, contest.arena(), warriors, (seed, rounds), driver);
+        }
+        let is_cancelled = || driver.is_cancelled();
+        let mut game = Match::new(&warriors, Placements::Spread { seed, rounds });
         game.is_cancelled = &is_cancelled;
 
-        let mut points = 0;
+        let (mut points, mut steps) = (0.0, 0);
         let mut note = |round: Round| {
             points += match round.scorers {
-                [true, false] => 3,
-                [true, true] => 1,
-                _ => 0,
+                [true, false] => 3.0,
+                [true, true] => 1.0,
+                _ => 0.0,
             };
-            cost.rounds += 1;
-            cost.work += round.steps + WORK_OF_A_START;
+            steps += round.steps;
             ControlFlow::Continue(())
         };
-        scorer.play(self.ground.contest.arena(), &game, &mut note)?;
-        Ok(points)
+        scorer.play(contest.arena(), &game, &mut note)?;
+        Ok((points, steps))
     }
 }
 
@@ -306,6 +393,7 @@ fn a_race_drops_a_loser_early_and_plays_a_winner_to_the_end() {
     let (duck, dud) = (assemble(b"jmp 0"), [assemble(b"dat 0")]);
     let ground = Ground {
         contest,
+        fitness: None,
         driver: &Driver::default(),
     };
     let layout = Layout {
@@ -313,9 +401,19 @@ fn a_race_drops_a_loser_early_and_plays_a_winner_to_the_end() {
         bouts: 200,
         rounds_per_bout: 2,
     };
-    let list = BoutList::new(ground, layout, &dud, &[]);
+    let list = BoutList::new(ground, layout, &[Opponent::new(&dud[0])]);
     let [wins, draws] = [&duck, &dud[0]].map(|warrior| list.run(warrior).unwrap().0);
-    assert_eq!([list.score(&wins), list.score(&draws)], [300.0, 150.0]);
+    assert_eq!([mean(&wins), mean(&draws)], [300.0, 150.0]);
+
+    let strong = Opponent {
+        weight: 3.0,
+        ..Opponent::new(&duck)
+    };
+    let weighted = BoutList::new(ground, layout, &[Opponent::new(&dud[0]), strong]);
+    assert_eq!(
+        mean(&weighted.run(&duck).unwrap().0),
+        0.25 * 300.0 + 0.75 * 100.0
+    );
 
     let (card, cost) = list.race(&dud[0], &wins, 1).unwrap();
     assert_eq!((card, cost.rounds), (None, 4));

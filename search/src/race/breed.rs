@@ -26,6 +26,9 @@ pub trait Breed: Send + Sync {
     /// The same, as version 1 of a saved search has it.
     type GenomeV1: DeserializeOwned + Into<Self::Genome>;
 
+    /// As version 2 has it.
+    type GenomeV2: DeserializeOwned + Into<Self::Genome>;
+
     /// The share of the budget that the winners' test may take.
     const TEST_SHARE: f64;
 
@@ -38,6 +41,11 @@ pub trait Breed: Send + Sync {
 
     /// All that decides the candidates. A saved search is resumed only if this is unchanged.
     fn identity(&self) -> Vec<u8>;
+
+    /// The same for what no saved search before version 3 depends on.
+    fn wording(&self) -> &[u8] {
+        &[]
+    }
 
     /// How many islands are worth having in a search of about so many `rounds`, if those allow.
     fn islands(&self, rounds: u64) -> usize;
@@ -76,12 +84,12 @@ pub trait Breed: Send + Sync {
         None
     }
 
-    /// Whether candidates also play each other's champions.
+    /// Whether the islands' leaders are mates for other islands, and opponents where those are few.
     fn spars(&self) -> bool {
         false
     }
 
-    /// Whether candidates use p-space, which needs long matches to show its worth.
+    /// Whether the candidates that it was given use p-space, which needs long matches to show its worth.
     fn remembers(&self) -> bool;
 
     /// Whether two candidates differ enough for both to be worth keeping.
@@ -96,6 +104,11 @@ pub trait Breed: Send + Sync {
 
     /// The candidate without one part, if it has that. Parts with lower numbers keep their numbers.
     fn without(&self, _genome: &Self::Genome, _part: usize) -> Option<Self::Genome> {
+        None
+    }
+
+    /// The points that a part must earn to stay, if any. Otherwise it stays if it does anything at all.
+    fn price_of_a_part(&self, _genome: &Self::Genome) -> Option<f64> {
         None
     }
 

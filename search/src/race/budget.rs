@@ -105,6 +105,14 @@ impl Spending {
         }
     }
 
+    /// A budget for a sampled run, of this `share` of what is left.
+    pub fn part_of_the_rest(&self, share: f64) -> Budget {
+        match self.limits(1.0) {
+            (_, Some(time)) => Budget::Time(time.mul_f64(share)),
+            (rounds, None) => Budget::Rounds((rounds as f64 * share).ceil() as u64),
+        }
+    }
+
     /// Lowers the budget, so that what has been spent is this `share` of it, but with at most a few
     /// seconds' work left.
     pub fn cut_short(&mut self, share: f64, work_per_round: u64) {

@@ -5,10 +5,10 @@ use ferromars_engine::job::{Driver, Job, Wave, parallel};
 use ferromars_engine::scoring::Budget;
 use serde::{Deserialize, Serialize};
 
-use super::bouts::Ground;
 use super::breed::random_for;
 use super::budget::Cost;
 use super::island::{Island, Surroundings};
+use super::seeding::Seeding;
 use super::state::fingerprint;
 use super::{Breed, Search};
 
@@ -16,6 +16,7 @@ use super::{Breed, Search};
 #[derive(Serialize, Deserialize)]
 pub struct Epoch<G> {
     number: u64,
+    seeding: Seeding,
     champions: Vec<G>,
     allowance: Cost,
     rounds_so_far: u64,
@@ -43,10 +44,13 @@ impl<B: Breed> Job for Search<B> {
         if self.is_over() {
             return None;
         }
+        // It fails only if the driver cancels it.
+        self.seed_opponents(driver).ok()?;
         let (rounds, time) = self.spending.limits(self.share_before_finals());
         let active = self.active_islands();
         let briefing = Epoch {
             number: self.state.epochs,
+            seeding: self.state.seeding.clone()?,
             champions: self.champions(),
             allowance: Cost {
                 rounds: rounds / active as u64,
@@ -80,11 +84,8 @@ impl<B: Breed> Job for Search<B> {
     ) -> Result<(), Error> {
         let around = Surroundings {
             breed: &self.breed,
-            ground: Ground {
-                contest: &self.contest,
-                driver,
-            },
-            opponents: &self.opponents.training,
+            ground: self.ground(driver),
+            opponents: &epoch.seeding.field(&self.opponents.training),
             champions: &epoch.champions,
             rounds_per_bout: self.rounds_per_bout,
             allowance: epoch.allowance,

@@ -9,23 +9,26 @@ use ferromars_asm::Warrior;
 use ferromars_engine::Contest;
 use ferromars_engine::job::Run;
 use ferromars_engine::sampling::Sampler;
-use ferromars_engine::scoring::statistics::{Moments, NORMAL_QUANTILE};
-use ferromars_engine::scoring::{Aim, Budget, Roster, Score, Tournament};
+use ferromars_engine::scoring::statistics::{Moments, NORMAL_QUANTILE, t_quantile};
+use ferromars_engine::scoring::{Aim, Roster, Score, Tournament};
 use rand::Rng;
 
+use super::bouts::{BoutList, Opponent, moments};
 use super::breed::random_for;
 use super::finals::{Contender, Finals};
-use super::{Baseline, Breed, Effort, Finalist, Outcome};
+use super::{Baseline, Breed, Effort, Finalist, HillPlace, Outcome};
 use crate::Error;
 
 /// A test ends early once its scores are within this.
 const NARROW_ENOUGH: f64 = 1.0;
 
 impl<B: Breed> Finals<'_, B> {
-    /// Spends the rest of the budget on scoring the winners and the baseline.
+    /// Spends the rest of the budget on scoring the winners and the baseline, but for a share that is
+    /// `reserved` for what the search was for.
     pub(super) fn test(
         mut self,
         mut winners: Vec<Contender<B::Genome>>,
+        reserved: f64,
         is_cut_short: bool,
     ) -> Result<Outcome<B::Genome>, Error> {
         let search = self.search;
@@ -41,9 +44,10 @@ impl<B: Breed> Finals<'_, B> {
         let mut second_test = None;
         if !runners_up.is_empty() {
             let share = self.share_of_runners_up(runners_up.len(), pair.len());
+            let share = share * (1.0 - reserved);
             second_test = Some(self.sample(&contest, &runners_up, share, false)?);
         }
-        let test = self.sample(&contest, &pair, 1.0, baseline.is_some())?;
+        let test = self.sample(&contest, &pair, 1.0 - reserved, baseline.is_some())?;
 
         let mut finalists = vec![self.finalist(winners.remove(0), &test, 0)];
         if let Some(test) = &second_test {
@@ -56,6 +60,7 @@ impl<B: Breed> Finals<'_, B> {
         });
         // Nobody wants a result that is worse than what the search began with.
         if let Some(Baseline { all, gain }) = comparison.as_mut().filter(|it| it.gain.mean < 0.0)
+            && search.objective.fitness().is_none()
             && let Some((genome, warrior)) = search.breed.baseline_genome().zip(baseline)
         {
             finalists.retain(|finalist| finalist.genome != genome);
@@ -66,8 +71,13 @@ impl<B: Breed> Finals<'_, B> {
             finalists.truncate(search.keep);
             *gain = all.minus(*all, Some(0.0));
         }
+        let best = &finalists[0].warrior;
+        let hill = self.place_on_the_hill(&contest, best)?;
+        let fitness = self.fitness_of(best)?;
         Ok(Outcome {
             finalists,
+            hill,
+            fitness,
             baseline: comparison,
             curve: search.state.curve.clone(),
             effort: Effort {
@@ -108,15 +118,11 @@ impl<B: Breed> Finals<'_, B> {
             .chain(self.search.opponents.all())
             .collect();
         if everyone.len() == candidates.len() {
-            everyone.extend(&self.partners);
+            everyone.extend(self.field.iter().map(|partner| partner.warrior));
         }
-        let budget = match self.spending.limits(1.0) {
-            (_, Some(time)) => Budget::Time(time.mul_f64(share)),
-            (rounds, None) => Budget::Rounds((rounds as f64 * share).ceil() as u64),
-        };
         let aim = Aim {
             margin: (!until_decided).then_some(NARROW_ENOUGH),
-            budget: Some(budget),
+            budget: Some(self.spending.part_of_the_rest(share)),
             until_decided,
             ..Aim::default()
         };
@@ -124,10 +130,55 @@ impl<B: Breed> Finals<'_, B> {
         sampler.run(self.driver)?;
         sampler.narrow_to(NARROW_ENOUGH);
         sampler.run(self.driver)?;
-        self.spending.spent.rounds += sampler
-            .sampling()
-            .map_or(0, |summary| summary.rounds_played);
+        self.spending.spent.rounds += rounds_played(&sampler);
         Ok(sampler)
+    }
+
+    /// Has the winner join a round robin of the best opponents, if those have been ranked.
+    fn place_on_the_hill(
+        &mut self,
+        contest: &Contest,
+        winner: &Warrior,
+    ) -> Result<Option<HillPlace>, Error> {
+        let seeded = self.search.state.seeding.iter();
+        let hill = seeded.flat_map(|seeding| seeding.hill(&self.search.opponents.training));
+        let everyone: Vec<_> = [winner].into_iter().chain(hill).collect();
+        // Every pairing needs a round or two.
+        let fewest_rounds = everyone.len().pow(2) as u64;
+        if everyone.len() == 1 || self.rounds_until(1.0) < fewest_rounds {
+            return Ok(None);
+        }
+        let aim = Aim {
+            budget: Some(self.spending.part_of_the_rest(1.0)),
+            rank: true,
+            ..Aim::margin(NARROW_ENOUGH)
+        };
+        let mut sampler = Sampler::new(Roster::new(contest, &everyone, 1, aim)?)?;
+        sampler.run(self.driver)?;
+        self.spending.spent.rounds += rounds_played(&sampler);
+        let score = sampler.score(0);
+        Ok(<dyn Tournament>::rank(&sampler, 0).map(|rank| HillPlace { score, rank }))
+    }
+
+    /// The winner's mean fitness, if that was the aim, against the opponents that were set aside. If
+    /// those are too few for a bout, it is against the others.
+    fn fitness_of(&mut self, winner: &Warrior) -> Result<Option<Score>, Error> {
+        const KEY: u64 = u64::MAX - 1;
+        let layout = self.layout(self.rounds_until(1.0), KEY);
+        let Some((fitness, layout)) = self.ground().fitness.zip(layout) else {
+            return Ok(None);
+        };
+        let set_aside = self.search.opponents.set_aside.iter();
+        let set_aside: Vec<_> = set_aside.map(Opponent::new).collect();
+        let field = match set_aside.len() >= fitness.opponents_per_bout() {
+            true => &set_aside,
+            false => self.field,
+        };
+        let (card, cost) = BoutList::new(self.ground(), layout, field).run(winner)?;
+        self.spending.spent += cost;
+        let bouts = moments(&card);
+        let margin = t_quantile(card.len() - 1) * (bouts.variance() / bouts.count).sqrt();
+        Ok(Some(Score::new(bouts.sum / bouts.count, Some(margin))))
     }
 
     /// A winner, which is the candidate at this `index` of a `test`.
@@ -163,6 +214,10 @@ impl<B: Breed> Finals<'_, B> {
             gap: training.zip(set_aside).map(gap),
         }
     }
+}
+
+fn rounds_played(sampler: &Sampler) -> u64 {
+    sampler.sampling().map_or(0, |it| it.rounds_played)
 }
 
 /// Opponents differ far more than rounds do, so the margin comes from the spread between them, unless

@@ -1,7 +1,6 @@
 //! Successive halving: the winners are chosen in stages, each of which drops the worse part of the
 //! contenders and shares the same number of rounds among the rest.
 
-use ferromars_asm::Warrior;
 use ferromars_engine::job::parallel;
 use ferromars_engine::scoring::Aim;
 use rand::seq::IndexedRandom;
@@ -20,7 +19,7 @@ const LAST_STAGES: [usize; 3] = [8, 4, 2];
 impl<B: Breed> Finals<'_, B> {
     /// The winners, best first. It plays until `share` of the budget is spent.
     pub fn halving(&mut self, share: f64) -> Result<Vec<Contender<B::Genome>>, Error> {
-        let mut strata = Strata::new(self.opponents(), self.search.rounds_per_bout);
+        let mut strata = Strata::new(self.field, self.rounds_per_bout);
         let mut members = self.members();
         let mut heats = self.heats(share);
         let mut qualifiers = self.outsiders(heats.first().copied().unwrap_or(0), &members);
@@ -58,20 +57,12 @@ impl<B: Breed> Finals<'_, B> {
         Ok(self.best_that_differ(contenders))
     }
 
-    /// Sparring keeps a search broad, but the winners are for the opponents, if there are any.
-    fn opponents(&self) -> &[Warrior] {
-        match &self.search.opponents.training[..] {
-            [] => &self.partners,
-            opponents => opponents,
-        }
-    }
-
     /// The sizes of the stages before the last ones, as far as the budget allows any.
     fn heats(&self, share: f64) -> Vec<usize> {
         const FEWEST_ROUNDS: u64 = 32;
         const GROWTH: usize = 4;
         let rounds = self.rounds_until(share).min(B::OPEN_ROUNDS);
-        let fewest = FEWEST_ROUNDS.max(8 * u64::from(self.search.rounds_per_bout));
+        let fewest = FEWEST_ROUNDS.max(8 * u64::from(self.rounds_per_bout));
         let mut heats = Vec::new();
         let mut size = GROWTH * LAST_STAGES[0];
         while (size * (heats.len() + 1 + LAST_STAGES.len())) as u64 * fewest <= rounds {
@@ -133,10 +124,11 @@ impl<B: Breed> Finals<'_, B> {
         share: f64,
     ) -> Result<bool, Error> {
         let search = self.search;
-        let Some(deck) = search.exact_rounds() else {
+        let is_for_points = search.objective.fitness().is_none();
+        let Some(deck) = search.exact_rounds().filter(|_| is_for_points) else {
             return Ok(false);
         };
-        let opponents: Vec<_> = self.opponents().iter().collect();
+        let opponents: Vec<_> = self.field.iter().map(|it| it.warrior).collect();
         let rounds = (contenders.len() * opponents.len()) as u64 * u64::from(deck);
         if rounds > self.rounds_until(share) {
             return Ok(false);
@@ -146,8 +138,12 @@ impl<B: Breed> Finals<'_, B> {
         let everyone: Vec<_> = own.chain(opponents).collect();
         let mut tournament = contest.tournament(&everyone, contenders.len(), Aim::default())?;
         tournament.run(self.driver)?;
-        for (contender, score) in contenders.iter_mut().zip(tournament.scores()) {
-            contender.points = score.mean;
+        for (index, contender) in contenders.iter_mut().enumerate() {
+            let scores = tournament.scores_by_opponent(index).into_iter();
+            let weighted = scores
+                .zip(self.field)
+                .map(|(score, it)| score.mean * it.weight);
+            contender.points = weighted.sum();
         }
         contenders.sort_by(|first, second| second.points.total_cmp(&first.points));
         self.spending.spent.rounds += rounds;

@@ -7,7 +7,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-use super::bouts::{BoutList, Card, Ground, LONGEST_BOUT, Layout};
+use super::bouts::{BoutList, Card, Ground, LONGEST_BOUT, Layout, Opponent, luck_between, mean};
 use super::breed::can_play;
 use super::budget::{Cost, is_a_count};
 use super::{Ancestor, Breed, Random};
@@ -17,11 +17,11 @@ const BROOD: u64 = 16;
 /// The most members that an island has.
 const SIZE: usize = 5;
 
-/// A candidate that has won a place on an island.
+/// A candidate that has won a place on an island. Older saved searches have another type of card.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Member<G> {
+pub(super) struct Member<G, C = Card> {
     pub genome: G,
-    card: Card,
+    card: C,
     /// Its likely score, with the luck that got it here taken out.
     merit: f64,
     /// The most telling steps of its descent, from its founder to itself.
@@ -42,11 +42,11 @@ impl<G> Member<G> {
 
 /// A population, and its results on its present list.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Island<G> {
+pub(super) struct Island<G, C = Card> {
     pub number: usize,
     /// The best comes first.
-    pub members: Vec<Member<G>>,
-    /// The leader's likely score against the opponents.
+    pub members: Vec<Member<G, C>>,
+    /// The leader's likely score.
     pub score: f64,
     /// What a round of its members takes.
     pub work_per_round: u64,
@@ -54,6 +54,7 @@ pub(super) struct Island<G> {
     /// The candidates that it has made, whether or not they played.
     pub births: u64,
     layout: Layout,
+    /// Champions that it plays, where there are too few opponents.
     partners: Vec<G>,
     /// It gets a new list once it has spent this much work, before any line comes to suit the old.
     renewal: u64,
@@ -63,7 +64,7 @@ pub(super) struct Island<G> {
 pub(super) struct Surroundings<'a, B: Breed> {
     pub breed: &'a B,
     pub ground: Ground<'a>,
-    pub opponents: &'a [Warrior],
+    pub opponents: &'a [Opponent<'a>],
     /// Leaders of the islands, now and earlier.
     pub champions: &'a [B::Genome],
     pub rounds_per_bout: u32,
@@ -71,6 +72,26 @@ pub(super) struct Surroundings<'a, B: Breed> {
     pub allowance: Cost,
     /// The rounds that the whole search had played when the epoch began.
     pub rounds_so_far: u64,
+}
+
+impl<B: Breed> Surroundings<'_, B> {
+    /// The opponents, and the `partners` for sparring.
+    fn list<'a>(&'a self, layout: Layout, partners: &'a [Warrior]) -> BoutList<'a> {
+        let mut field = self.opponents.to_vec();
+        field.extend(partners.iter().map(Opponent::new));
+        BoutList::new(self.ground, layout, &field)
+    }
+
+    /// Against few opponents a line would come to suit just those, so champions make up the number.
+    /// They never outnumber the opponents, or it would breed only to beat itself.
+    fn partners_wanted(&self) -> usize {
+        const ENOUGH: usize = 8;
+        match self.opponents.len() {
+            0 => ENOUGH,
+            _ if self.ground.fitness.is_some() => 0,
+            count => count.min(ENOUGH.saturating_sub(count)),
+        }
+    }
 }
 
 /// A candidate that has yet to race.
@@ -91,17 +112,18 @@ const MOST_BOUTS: u64 = 8192;
 
 impl<G> Island<G> {
     /// Whether an island from a saved search is one that could have lived.
-    pub fn is_sound<B: Breed<Genome = G>>(&self, breed: &B) -> bool {
+    pub fn is_sound<B: Breed<Genome = G>>(&self, breed: &B, opponents: usize) -> bool {
         let Layout {
             bouts,
             rounds_per_bout,
             ..
         } = self.layout;
         let has_a_list = bouts > 0;
-        let has_someone_to_meet = !breed.spars() || !self.partners.is_empty();
+        let has_someone_to_meet = opponents + self.partners.len() > 0;
         let is_a_member = |member: &Member<G>| {
             let mut ancestry = member.ancestry.iter();
             member.card.len() == bouts
+                && member.card.iter().all(|score| score.is_finite())
                 && member.merit.is_finite()
                 && ancestry.all(|ancestor| is_a_count(ancestor.generation))
                 && can_play(breed, &member.genome)
@@ -116,15 +138,22 @@ impl<G> Island<G> {
             && self.members.iter().all(is_a_member)
             && self.partners.iter().all(|genome| can_play(breed, genome))
     }
+}
 
-    /// The same island, with its candidates in their present form.
+/// The points of each bout, as versions 1 and 2 of a saved search have them.
+pub(super) type OldCard = Vec<u16>;
+
+impl<G> Island<G, OldCard> {
+    /// The same island, with its candidates in their present form. Its list is due for renewal.
     pub fn migrated<New>(self) -> Island<New>
     where
         G: Into<New>,
     {
-        let member = |old: Member<G>| Member {
+        let rounds = self.layout.rounds_per_bout as f32;
+        let score = |points: u16| 100.0 * f32::from(points) / rounds;
+        let member = |old: Member<G, OldCard>| Member {
             genome: old.genome.into(),
-            card: old.card,
+            card: old.card.into_iter().map(score).collect(),
             merit: old.merit,
             ancestry: old.ancestry,
         };
@@ -137,7 +166,7 @@ impl<G> Island<G> {
             births: self.births,
             layout: self.layout,
             partners: self.partners.into_iter().map(G::into).collect(),
-            renewal: self.renewal,
+            renewal: 0,
         }
     }
 }
@@ -176,7 +205,7 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
                 return Ok(());
             }
             let partners = warriors(around.breed, self.partners.iter());
-            let list = BoutList::new(around.ground, self.layout, around.opponents, &partners);
+            let list = around.list(self.layout, &partners);
             // There is one brood at least, so that a list that cannot be renewed is still used.
             loop {
                 let affordable = (limit.rounds - self.spent.rounds) / list.rounds();
@@ -208,13 +237,19 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         // How long a list lasts, as a multiple of what the members' runs of it cost.
         const LIFETIME: u64 = 5;
 
-        let rounds_per_bout = u64::from(around.rounds_per_bout).min(rounds_left);
-        let wanted = 3 * self.spent.rounds.isqrt() / rounds_per_bout.max(1);
-        let affordable = rounds_left / (4 * SIZE as u64 * rounds_per_bout).max(1);
+        let members = self.members.iter().map(|member| &member.genome);
+        let members = warriors(around.breed, members);
+        let matches = around.ground.matches_per_bout();
+        let rounds_per_bout = rounds_for(&members, around.ground, around.rounds_per_bout);
+        let rounds_per_bout = u64::from(rounds_per_bout).min(rounds_left / matches);
+        let cost_of_a_bout = (matches * rounds_per_bout).max(1);
+        let wanted = 3 * self.spent.rounds.isqrt() / cost_of_a_bout;
+        let affordable = rounds_left / (4 * SIZE as u64 * cost_of_a_bout);
         let bouts = wanted
             .clamp(FEWEST_BOUTS, MOST_BOUTS)
             .min(affordable.max(1));
-        if rounds_left == 0 || !self.members.is_empty() && affordable < self.layout.bouts as u64 {
+        if rounds_per_bout == 0 || !self.members.is_empty() && affordable < self.layout.bouts as u64
+        {
             return Ok(());
         }
         let layout = Layout {
@@ -222,13 +257,11 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
             bouts: bouts as usize,
             rounds_per_bout: rounds_per_bout as u32,
         };
-        let partners: Vec<_> = around.champions.sample(random, 8).cloned().collect();
+        let partners = around.champions.sample(random, around.partners_wanted());
+        let partners: Vec<_> = partners.cloned().collect();
         let sparring = warriors(around.breed, partners.iter());
-        let list = BoutList::new(around.ground, layout, around.opponents, &sparring);
-        let members = self.members.iter().map(|member| &member.genome);
-        let runs = parallel::try_map(&warriors(around.breed, members), |warrior| {
-            list.run(warrior)
-        })?;
+        let list = around.list(layout, &sparring);
+        let runs = parallel::try_map(&members, |warrior| list.run(warrior))?;
 
         let mut cost = Cost::default();
         for (member, (card, more)) in self.members.iter_mut().zip(runs) {
@@ -239,22 +272,22 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         self.partners = partners;
         self.spent += cost;
         self.renewal = self.spent.work + LIFETIME * cost.work;
-        self.reconsider(&list);
+        self.reconsider();
         Ok(())
     }
 
     /// Takes account of the members' new cards. Their order owes something to the old ones too.
-    fn reconsider(&mut self, list: &BoutList) {
+    fn reconsider(&mut self) {
         const WEIGHT_OF_THE_PAST: f64 = 0.4;
         let count = self.members.len() as f64;
-        let excess = |member: &Member<G>| member.merit - list.score(&member.card);
+        let excess = |member: &Member<G>| member.merit - mean(&member.card);
         let mean_excess = self.members.iter().map(excess).sum::<f64>() / count;
         for member in &mut self.members {
             let past = member.merit - mean_excess;
-            let present = list.score(&member.card);
+            let present = mean(&member.card);
             member.merit = present + WEIGHT_OF_THE_PAST * (past - present);
         }
-        self.rank(list);
+        self.rank();
     }
 
     fn brood<B: Breed<Genome = G>>(
@@ -328,7 +361,7 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
             self.spent += cost;
             if let Some(card) = card {
                 self.work_per_round = cost.work / cost.rounds;
-                newcomers.push(self.member(child, card, list, around.rounds_so_far));
+                newcomers.push(self.member(child, card, around.rounds_so_far));
             }
         }
         for newcomer in newcomers {
@@ -338,17 +371,17 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
                 self.members.push(newcomer);
             }
         }
-        self.rank(list);
+        self.rank();
         Ok(())
     }
 
     /// A child that has run the whole list, as a member.
-    fn member(&self, child: Child<G>, card: Card, list: &BoutList, rounds: u64) -> Member<G> {
+    fn member(&self, child: Child<G>, card: Card, rounds: u64) -> Member<G> {
         let rival = child.rival.map(|rival| &self.members[rival]);
-        let merit = rival.map_or(list.score(&card), |rival| {
+        let merit = rival.map_or(mean(&card), |rival| {
             // Most children are worse than their parents, so a narrow win is mostly luck.
-            let gain = list.score(&card) - list.score(&rival.card);
-            let luck = list.luck_between(&card, &rival.card);
+            let gain = mean(&card) - mean(&rival.card);
+            let luck = luck_between(&card, &rival.card);
             rival.merit + (gain - luck).max(0.3 * gain)
         });
         let parent = rival.filter(|_| child.change.is_some());
@@ -363,14 +396,12 @@ impl<G: Clone + PartialEq + Send + Sync> Island<G> {
         }
     }
 
-    fn rank(&mut self, list: &BoutList) {
+    fn rank(&mut self) {
         self.members
             .sort_by(|first, second| second.merit.total_cmp(&first.merit));
         self.members.truncate(SIZE);
         if let Some(leader) = self.members.first() {
-            let whole = list.score(&leader.card);
-            let real = list.score_against_opponents(&leader.card);
-            self.score = (leader.merit + real.unwrap_or(whole) - whole).clamp(0.0, 300.0);
+            self.score = leader.merit;
         }
     }
 }
@@ -381,4 +412,17 @@ pub(super) fn warriors<'a, B: Breed<Genome: 'a>>(
     genomes: impl Iterator<Item = &'a B::Genome>,
 ) -> Vec<Warrior> {
     genomes.filter_map(|genome| breed.warrior(genome)).collect()
+}
+
+/// The rounds of a bout for these `candidates`: the `usual` number, unless one needs more to learn in.
+pub(super) fn rounds_for<'a>(
+    candidates: impl IntoIterator<Item = &'a Warrior>,
+    ground: Ground,
+    usual: u32,
+) -> u32 {
+    let remembers = |warrior| ground.contest.arena().remembers(warrior);
+    match candidates.into_iter().any(remembers) {
+        true => ground.contest.rounds().min(LONGEST_BOUT),
+        false => usual,
+    }
 }

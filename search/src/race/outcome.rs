@@ -1,7 +1,7 @@
 //! What a search gives in the end.
 
 use ferromars_asm::Warrior;
-use ferromars_engine::scoring::Score;
+use ferromars_engine::scoring::{Rank, Score};
 use serde::Serialize;
 
 use super::{Ancestor, Point};
@@ -41,12 +41,27 @@ pub struct Baseline {
     pub gain: Score,
 }
 
+/// How a warrior does in a round robin with the best of the opponents that it was trained on.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct HillPlace {
+    /// Its score.
+    #[serde(flatten)]
+    pub score: Score,
+    /// Its rank.
+    #[serde(flatten)]
+    pub rank: Rank,
+}
+
 /// What a search found.
 #[derive(Clone, Debug)]
 pub struct Outcome<G> {
     /// One winner or more, in the order of the halving. If the baseline beat the first of them in
     /// the test, and is a candidate, it comes before them.
     pub finalists: Vec<Finalist<G>>,
+    /// The first winner's place, if the search aimed at a hill and could afford to find it.
+    pub hill: Option<HillPlace>,
+    /// Its mean fitness in fresh bouts, if the search was for one and could afford those.
+    pub fitness: Option<Score>,
     /// The breed's baseline, if it has one.
     pub baseline: Option<Baseline>,
     /// The leader's score as the search went on.

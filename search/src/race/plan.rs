@@ -1,11 +1,13 @@
 //! What a search is asked to do.
 
+use std::sync::Arc;
+
 use ferromars_asm::Warrior;
 use ferromars_engine::scoring::Budget;
 use rand::seq::SliceRandom;
 
-use super::Breed;
 use super::breed::random_for;
+use super::{Breed, Fitness};
 use crate::Error;
 
 /// The warriors that a search plays against.
@@ -55,9 +57,38 @@ impl Opponents {
     }
 }
 
-/// How large a search is.
-#[derive(Clone, Copy, Debug)]
+/// What a search makes as high as it can.
+#[derive(Clone, Default)]
+pub enum Objective {
+    /// The score against all opponents alike.
+    #[default]
+    Flat,
+    /// The score that a hill would give, in which the strong opponents count for the most.
+    Hill,
+    /// The caller's own measure, against all opponents alike.
+    Fitness(Arc<dyn Fitness>),
+}
+
+impl Objective {
+    pub(super) fn fitness(&self) -> Option<&dyn Fitness> {
+        match self {
+            Self::Fitness(fitness) => Some(&**fitness),
+            _ => None,
+        }
+    }
+
+    /// What tells it from others.
+    pub(super) fn identity(&self) -> (bool, Option<&str>) {
+        let name = self.fitness().map(Fitness::name);
+        (matches!(self, Self::Hill), name)
+    }
+}
+
+/// What a search is for, and how large it is.
+#[derive(Clone)]
 pub struct Plan {
+    /// What it is for.
+    pub objective: Objective,
     /// All that it may spend, with its finals and with all that was spent before it was resumed.
     pub budget: Budget,
     /// How many winners to give, at most.
@@ -70,9 +101,10 @@ impl Plan {
     /// The most winners, and the most islands.
     pub const MOST: usize = 256;
 
-    /// A search for one winner.
+    /// A search for one winner, by its flat score.
     pub fn new(budget: Budget) -> Self {
         Self {
+            objective: Objective::Flat,
             budget,
             keep: 1,
             islands: None,
@@ -87,7 +119,11 @@ impl Plan {
                 Self::MOST
             )));
         }
-        let least = 4 * opponents.max(1) as u64;
+        let matches = self
+            .objective
+            .fitness()
+            .map_or(1, Fitness::matches_per_bout);
+        let least = 4 * opponents.max(matches) as u64;
         match self.budget {
             Budget::Rounds(rounds) if rounds < least => Err(Error::Usage(format!(
                 "this search needs a budget of at least {least} rounds"
@@ -99,13 +135,18 @@ impl Plan {
     /// As many islands as the breed wants, if each can have enough rounds to get somewhere.
     pub(super) fn usual_islands<B: Breed>(&self, breed: &B, cycles: u64) -> usize {
         const ROUNDS_PER_ISLAND: f64 = 25_000.0;
-        // About what two ordinary cores play. Asking this computer would make its state its own.
-        const CYCLES_PER_SECOND: f64 = 4e8;
-        let rounds = match self.budget {
-            Budget::Rounds(rounds) => rounds as f64,
-            Budget::Time(time) => time.as_secs_f64() * CYCLES_PER_SECOND / cycles as f64,
-        };
+        let rounds = likely_rounds(self.budget, cycles);
         let islands = (rounds - B::OPEN_ROUNDS as f64) / ROUNDS_PER_ISLAND;
         (islands as usize).clamp(1, breed.islands(rounds as u64))
+    }
+}
+
+/// About how many rounds of at most so many `cycles` a budget buys.
+pub(super) fn likely_rounds(budget: Budget, cycles: u64) -> f64 {
+    // About what two ordinary cores play. Asking this computer would make its state its own.
+    const CYCLES_PER_SECOND: f64 = 4e8;
+    match budget {
+        Budget::Rounds(rounds) => rounds as f64,
+        Budget::Time(time) => time.as_secs_f64() * CYCLES_PER_SECOND / cycles as f64,
     }
 }

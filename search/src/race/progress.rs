@@ -13,7 +13,7 @@ pub struct Progress {
     pub rounds_played: u64,
     /// The different candidates that have played.
     pub candidates: u64,
-    /// The leader's likely score against the opponents that it is trained on. It is rough.
+    /// The leader's likely score, or fitness, in the bouts that it is trained on. It is rough.
     pub score: f64,
     /// Every island that has a member, best first.
     pub islands: Vec<IslandProgress>,
@@ -61,7 +61,7 @@ pub struct Ancestor {
     pub generation: u64,
     /// The rounds that the search had played when it was born.
     pub rounds: u64,
-    /// Its likely score at that time, sparring included.
+    /// Its likely score at that time.
     pub score: f64,
     /// How it differs from its parent.
     pub change: String,

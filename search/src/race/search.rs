@@ -4,13 +4,16 @@ use std::time::Duration;
 
 use ferromars_asm::Warrior;
 use ferromars_engine::Contest;
+use ferromars_engine::job::Driver;
 
-use super::bouts::LONGEST_BOUT;
+use super::bouts::{Ground, LONGEST_BOUT, Opponent};
 use super::breed::random_for;
 use super::budget::{Cost, Spending};
 use super::island::Island;
+use super::plan::likely_rounds;
+use super::seeding::Seeding;
 use super::state::{Census, Identity, State, fingerprint};
-use super::{Breed, IslandProgress, Opponents, Plan, Point, Progress};
+use super::{Breed, IslandProgress, Objective, Opponents, Plan, Point, Progress};
 use crate::Error;
 
 /// A search for better warriors of some [`Breed`]. It is a [job](ferromars_engine::job) whose
@@ -22,6 +25,7 @@ pub struct Search<B: Breed> {
     pub(super) breed: B,
     pub(super) contest: Contest,
     pub(super) opponents: Opponents,
+    pub(super) objective: Objective,
     pub(super) keep: usize,
     pub(super) rounds_per_bout: u32,
     pub(super) spending: Spending,
@@ -50,7 +54,8 @@ impl<B: Breed> Search<B> {
         opponents
             .all()
             .try_for_each(|warrior| contest.admit_to_duels(warrior))?;
-        if opponents.training.is_empty() && !breed.spars() {
+        let can_spar = breed.spars() && plan.objective.fitness().is_none();
+        if opponents.training.is_empty() && !can_spar {
             return Err(Error::Usage("this search needs opponents".into()));
         }
         let rules = contest.rules();
@@ -66,6 +71,8 @@ impl<B: Breed> Search<B> {
                 ("another seed", contest.seed().number()),
                 ("other opponents", fingerprint(&digests)),
                 ("another start", fingerprint(&breed.identity())),
+                ("another aim", fingerprint(&plan.objective.identity())),
+                ("another text of its source", fingerprint(&breed.wording())),
             ],
             state: State {
                 epochs: 0,
@@ -76,10 +83,12 @@ impl<B: Breed> Search<B> {
                 curve: Vec::new(),
                 census: Census::default(),
                 fruitless: 0,
+                seeding: None,
             },
             breed,
             contest: contest.clone(),
             opponents,
+            objective: plan.objective,
             keep: plan.keep,
             rounds_per_bout,
             spending: Spending::new(plan.budget, Cost::default(), Duration::ZERO),
@@ -98,7 +107,8 @@ impl<B: Breed> Search<B> {
     /// # Errors
     /// If the bytes are damaged, are of another search, or of one that has spent the whole budget.
     pub fn resume(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let state = State::from_bytes(bytes, &self.identity, &self.breed)?;
+        let opponents = self.opponents.training.len();
+        let state = State::from_bytes(bytes, &self.identity, &self.breed, opponents)?;
         let spending = Spending::new(self.spending.budget, state.spent, state.elapsed);
         if spending.share_spent() >= 1.0 {
             return Err(Error::State(format!(
@@ -175,6 +185,53 @@ impl<B: Breed> Search<B> {
     pub fn suggest(&mut self, index: usize, candidate: B::Genome) {
         self.suggestions
             .push((self.ranking()[index].number, candidate));
+    }
+
+    /// Ranks the opponents, if that is wanted and can be afforded. Otherwise they all count alike.
+    pub(super) fn seed_opponents(
+        &mut self,
+        driver: &Driver,
+    ) -> Result<(), ferromars_engine::Error> {
+        const SHARE: f64 = 0.04;
+        const FEWEST_ROUNDS_EACH: f64 = 8.0;
+        // A round robin of more than this takes too much memory.
+        const MOST_OPPONENTS: usize = 4000;
+        if self.state.seeding.is_some() {
+            return Ok(());
+        }
+        let opponents = &self.opponents.training;
+        let budget = self.spending.part_of_the_rest(SHARE);
+        let rounds = likely_rounds(budget, self.contest.rules().cycles());
+        let is_wanted = matches!(self.objective, Objective::Hill)
+            && (2..=MOST_OPPONENTS).contains(&opponents.len())
+            && rounds >= FEWEST_ROUNDS_EACH * opponents.len() as f64;
+        let (seeding, rounds) = match is_wanted {
+            true => Seeding::new(&self.contest, opponents, budget, driver)?,
+            false => (Seeding::default(), 0),
+        };
+        self.state.seeding = Some(seeding);
+        self.state.spent.rounds += rounds;
+        self.spending.spent = self.state.spent;
+        Ok(())
+    }
+
+    /// The opponents that it is trained on, each with its weight, to be played in full.
+    pub(super) fn field(&self) -> Vec<Opponent<'_>> {
+        let seeded = self.state.seeding.iter();
+        let field = seeded.flat_map(|seeding| seeding.field(&self.opponents.training));
+        let in_full = |opponent| Opponent {
+            wheel: None,
+            ..opponent
+        };
+        field.map(in_full).collect()
+    }
+
+    pub(super) fn ground<'a>(&'a self, driver: &'a Driver) -> Ground<'a> {
+        Ground {
+            contest: &self.contest,
+            fitness: self.objective.fitness(),
+            driver,
+        }
     }
 
     /// Takes account of an epoch that had this `cost`, and made so many `births`.

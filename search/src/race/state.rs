@@ -7,31 +7,38 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::bouts::Card;
 use super::breed::can_play;
 use super::budget::{Cost, is_a_count};
-use super::island::Island;
+use super::island::{Island, OldCard};
+use super::seeding::Seeding;
 use super::{Breed, Plan, Point};
 use crate::Error;
 
 const MAGIC: &[u8] = b"ferromars search\n";
 /// Raise this, and migrate the old one, whenever any type in a [`State`] changes.
-const VERSION: u8 = 2;
+const VERSION: u8 = 3;
 
 /// All that a search has found.
 #[derive(Serialize, Deserialize)]
-pub(super) struct State<G> {
+pub(super) struct State<G, C = Card, S = Option<Seeding>> {
     pub epochs: u64,
     pub spent: Cost,
     /// The time that it had taken after its last epoch.
     pub elapsed: Duration,
-    pub islands: Vec<Island<G>>,
+    pub islands: Vec<Island<G, C>>,
     /// Leaders of the past, oldest first.
     pub champions: Vec<G>,
     pub curve: Vec<Point>,
     pub census: Census,
     /// The candidates that have been made since one last played.
     pub fruitless: u64,
+    /// The opponents' order, once that has been settled.
+    pub seeding: S,
 }
+
+/// A state of version 1 or 2.
+type OldState<G> = State<G, OldCard, ()>;
 
 /// Counts different candidates. Once it has seen many, it takes each later one to be new.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -56,7 +63,7 @@ impl Census {
 }
 
 /// The fingerprints of what a state depends on, each with its name for a message.
-pub(super) type Identity = [(&'static str, u64); 4];
+pub(super) type Identity = [(&'static str, u64); 6];
 
 impl<G: Serialize + DeserializeOwned> State<G> {
     pub fn to_bytes(&self, identity: &Identity) -> Vec<u8> {
@@ -69,6 +76,7 @@ impl<G: Serialize + DeserializeOwned> State<G> {
         bytes: &[u8],
         identity: &Identity,
         breed: &B,
+        opponents: usize,
     ) -> Result<Self, Error> {
         let refuse = |reason: &str| Error::State(reason.into());
         let Some([version, rest @ ..]) = bytes.strip_prefix(MAGIC) else {
@@ -83,22 +91,26 @@ impl<G: Serialize + DeserializeOwned> State<G> {
         if u32::from_le_bytes(*checksum) != crc32fast::hash(body) {
             return Err(damaged());
         }
-        let (theirs, state): ([u64; 4], _) =
-            postcard::take_from_bytes(body).map_err(|_| damaged())?;
-        for (&(name, ours), theirs) in identity.iter().zip(theirs) {
+        let known = if *version < 3 { 4 } else { identity.len() };
+        let mut state = body;
+        for &(name, ours) in &identity[..known] {
+            let theirs: u64;
+            (theirs, state) = postcard::take_from_bytes(state).map_err(|_| damaged())?;
             if ours != theirs {
                 return Err(Error::State(format!("is of a search with {name}")));
             }
         }
         let state = match version {
-            1 => unpack::<State<B::GenomeV1>>(state)?.migrated(),
+            1 => unpack::<OldState<B::GenomeV1>>(state)?.migrated(),
+            2 => unpack::<OldState<B::GenomeV2>>(state)?.migrated(),
             _ => unpack(state)?,
         };
-        state.is_sound(breed).then_some(state).ok_or_else(damaged)
+        let is_sound = state.is_sound(breed, opponents);
+        is_sound.then_some(state).ok_or_else(damaged)
     }
 
     /// A checksum shows only that the bytes are those that were written.
-    fn is_sound<B: Breed<Genome = G>>(&self, breed: &B) -> bool {
+    fn is_sound<B: Breed<Genome = G>>(&self, breed: &B, opponents: usize) -> bool {
         let counts = [
             self.epochs,
             self.fruitless,
@@ -114,12 +126,15 @@ impl<G: Serialize + DeserializeOwned> State<G> {
                 .curve
                 .iter()
                 .all(|point| point.rounds <= self.spent.rounds)
-            && islands.all(|(number, island)| island.number == number && island.is_sound(breed))
+            && islands.all(|(number, island)| {
+                island.number == number && island.is_sound(breed, opponents)
+            })
+            && self.seeding.iter().all(|it| it.is_sound(opponents))
             && self.champions.iter().all(|genome| can_play(breed, genome))
     }
 }
 
-impl<G> State<G> {
+impl<G> OldState<G> {
     fn migrated<New>(self) -> State<New>
     where
         G: Into<New>,
@@ -133,6 +148,7 @@ impl<G> State<G> {
             curve: self.curve,
             census: self.census,
             fruitless: self.fruitless,
+            seeding: None,
         }
     }
 }

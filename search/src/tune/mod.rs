@@ -7,3 +7,4 @@ mod written;
 pub(crate) use space::{Range, Space};
 pub use space::{Setting, Settings, Values, Vary};
 pub use tuner::Tuner;
+pub(crate) use written::standing_alone;

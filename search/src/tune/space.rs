@@ -94,6 +94,16 @@ impl fmt::Display for Setting {
     }
 }
 
+impl Setting {
+    /// As it stands in a source.
+    pub(crate) fn into_text(self) -> String {
+        match self {
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text,
+        }
+    }
+}
+
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, (name, setting)) in self.0.iter().enumerate() {
@@ -107,9 +117,8 @@ impl fmt::Display for Settings {
 impl Settings {
     /// The loader, with these in place of a source's own.
     pub(crate) fn applied_to(&self, loader: &Loader) -> Result<Loader, LoadError> {
-        let define = |loader: Loader, (name, setting): &(String, Setting)| match setting {
-            Setting::Number(number) => loader.define(name, &number.to_string()),
-            Setting::Text(text) => loader.define(name, text),
+        let define = |loader: Loader, (name, setting): &(String, Setting)| {
+            loader.define(name, &setting.clone().into_text())
         };
         self.0.iter().try_fold(loader.clone(), define)
     }
@@ -195,6 +204,14 @@ pub(crate) struct Range {
 
 impl Range {
     fn read(Vary { name, list }: &Vary, loader: &Loader) -> Result<Self, String> {
+        Ok(Self {
+            name: name.clone(),
+            ..Self::of_list(list, loader)?
+        })
+    }
+
+    /// The values of a constant that needs no name.
+    pub fn of_list(list: &str, loader: &Loader) -> Result<Self, String> {
         let runs: Result<Vec<_>, _> = list
             .split(',')
             .map(|item| Run::read(item, loader))
@@ -219,7 +236,7 @@ impl Range {
             runs => runs?.concat(),
         };
         Ok(Self {
-            name: name.clone(),
+            name: String::new(),
             runs,
             texts,
         })

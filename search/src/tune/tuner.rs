@@ -257,6 +257,7 @@ impl Tuner {
 impl Breed for Tuner {
     type Genome = Values;
     type GenomeV1 = Values;
+    type GenomeV2 = Values;
 
     const TEST_SHARE: f64 = 0.1;
     const OPEN_ROUNDS: u64 = 60_000;

@@ -9,7 +9,7 @@ use crate::Error;
 ///
 /// # Errors
 /// If no such edit gives the same warrior.
-pub(super) fn standing_alone(loader: &Loader, source: &[u8]) -> Result<Option<Vec<u8>>, Error> {
+pub(crate) fn standing_alone(loader: &Loader, source: &[u8]) -> Result<Option<Vec<u8>>, Error> {
     let Ok(wanted) = loader.assemble(source) else {
         return Ok(None);
     };

@@ -37,8 +37,10 @@ fn print_line(event: &'static str, body: impl Serialize) -> Result<()> {
 impl Live {
     pub fn new(run: &RunOptions) -> Self {
         let streams = run.format.is_none() && !io::stdout().is_terminal();
+        let screen = Progress::for_picture();
+        screen.show("sizing up the opponents".into());
         Self {
-            screen: Progress::for_picture(),
+            screen,
             next_line: streams.then_some(0.0),
         }
     }

@@ -14,7 +14,7 @@ use ferromars_asm::text::counted;
 use ferromars_engine::scoring::Budget;
 use ferromars_league::report::Header;
 use ferromars_league::{Entrant, Entrants, Entry, Setup, file};
-use ferromars_search::{Evolver, Genome, Opponents, Search, Start};
+use ferromars_search::{Evolver, Genome, Objective, Opponents, Region, Search, Start};
 
 use self::live::Live;
 use self::report::EvolveReport;
@@ -30,14 +30,20 @@ pub struct Arguments {
     /// Write the winner here. With --keep, the others are FILE-2, FILE-3 and so on
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Start from these warriors, or folders of them [default: the classic strategies]
+    /// Improve this warrior's own file, or breed from several warriors or folders [default: the classic strategies]
     #[arg(long, value_name = "PATH", num_args = 1..)]
     from: Vec<PathBuf>,
+    /// Leave these lines of that file alone: FIRST..NEXT by their labels, FIRST.., ..NEXT, or one name; may be repeated
+    #[arg(long, value_name = "REGION", requires = "from")]
+    freeze: Vec<Region>,
     /// Start from random code
     #[arg(long, conflicts_with = "from")]
     from_scratch: bool,
     #[command(flatten)]
     search: SearchOptions,
+    /// Count every opponent alike [default: the strong count for more, as on a hill]
+    #[arg(long)]
+    flat: bool,
     /// Play only its own population and past champions
     #[arg(long, conflicts_with_all = ["against", "set_aside"])]
     no_opponents: bool,
@@ -70,9 +76,18 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let contest = setup.contest();
     let evolver = Evolver::new(contest, arguments.start(&setup, &from)?);
-    let evolver = evolver.map_err(searching::explain)?;
+    let own_source = match &from[..] {
+        [entry] => entry.read().unwrap_or_default(),
+        _ => Vec::new(),
+    };
+    let revising = |it: Evolver| it.revising(setup.loader(), &own_source, arguments.freeze.clone());
+    let evolver = evolver.and_then(revising).map_err(searching::explain)?;
     let opponents = arguments.opponents(&setup, &against, &test)?;
-    let plan = arguments.search.plan(arguments.budget, 1, start);
+    let mut plan = arguments.search.plan(arguments.budget, 1, start);
+    if !arguments.flat {
+        plan.objective = Objective::Hill;
+    }
+    let keep = plan.keep;
     let mut search = Search::new(evolver, contest, opponents, plan).map_err(searching::explain)?;
 
     let mut live = Live::new(&arguments.run);
@@ -80,12 +95,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let outcome = searching::follow(&mut search, state, |search| live.show(search));
     live.clear();
     let outcome = outcome?;
-    if outcome.finalists.len() < plan.keep {
+    if outcome.finalists.len() < keep {
         let found = counted(outcome.finalists.len(), "warrior");
         messages::note(format_args!("kept only {found}: the others hardly differ"));
     }
 
-    let mut report = EvolveReport::new(Header::new(contest), search.breed(), outcome);
+    let mut report = EvolveReport::new(Header::new(contest), search.breed(), &own_source, outcome);
     let written = report.write_winners(&outputs);
     let write_page = |path| report.to_page(arguments.run.title.as_deref()).write(path);
     let page_written = arguments.html.as_deref().map_or(Ok(()), write_page);

@@ -29,7 +29,8 @@ pub fn draw(progress: &Progress, curve: &[Point], code: &str, size: (u16, u16)) 
     Paragraph::new(islands)
         .block(panel(" Islands "))
         .render(lower, buffer);
-    Paragraph::new(code)
+    let code = code.lines().map(|line| narrow(&line.replace('\t', " ")));
+    Paragraph::new(Text::from_iter(code))
         .block(panel(" The leader "))
         .render(right, buffer);
 
@@ -53,11 +54,17 @@ fn headline(progress: &Progress) -> String {
     )
 }
 
-fn island(island: &IslandProgress) -> String {
-    // A wide character takes two cells of the buffer, and would push the panels out of line.
+/// A wide character takes two cells of the buffer, and would push the panels out of line.
+fn narrow(text: &str) -> String {
     let narrow = |sign: char| if sign.is_ascii() { sign } else { '?' };
-    let origin = text::printable(island.origin.as_bytes());
-    let origin: String = origin.chars().map(narrow).collect();
+    text::printable(text.as_bytes())
+        .chars()
+        .map(narrow)
+        .collect()
+}
+
+fn island(island: &IslandProgress) -> String {
+    let origin = narrow(&island.origin);
     let state = if island.active { '*' } else { ' ' };
     format!("{state}{:>3} {:5.1}  {origin}", island.island, island.score)
 }

@@ -3,22 +3,24 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use ferromars_asm::text::counted;
+use ferromars_asm::text::{self, counted};
 use ferromars_engine::scoring::Score;
 use ferromars_league::html::EvolutionPage;
 use ferromars_league::report::Header;
 use ferromars_league::{Result, file};
-use ferromars_search::{Baseline, Effort, Evolver, Finalist, Genome, Outcome, Point};
+use ferromars_search::{Baseline, Effort, Evolver, Finalist, Genome, HillPlace, Outcome, Point};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::output::{Report, Table};
+use crate::searching::{diff, write_code};
 
 #[derive(Serialize)]
 pub struct EvolveReport {
     #[serde(flatten)]
     header: Header,
     winners: Vec<Winner>,
+    hill: Option<HillPlace>,
     baseline: Option<Baseline>,
     #[serde(flatten)]
     effort: Effort,
@@ -35,6 +37,11 @@ struct Winner {
     #[serde(flatten)]
     finalist: Finalist<Genome>,
     source: String,
+    /// From the file that it started from, if it is that file.
+    diff: Option<String>,
+    /// Its source, in its author's encoding.
+    #[serde(skip)]
+    bytes: Vec<u8>,
 }
 
 impl Winner {
@@ -64,16 +71,28 @@ impl Winner {
 }
 
 impl EvolveReport {
-    pub fn new(header: Header, evolver: &Evolver, outcome: Outcome<Genome>) -> Self {
-        let winner = |finalist: Finalist<Genome>| Winner {
-            file: None,
-            length: finalist.warrior.length(),
-            source: evolver.source_of_winner(&finalist, &outcome.effort),
-            finalist,
+    pub fn new(
+        header: Header,
+        evolver: &Evolver,
+        own_source: &[u8],
+        outcome: Outcome<Genome>,
+    ) -> Self {
+        let winner = |finalist: Finalist<Genome>| {
+            let bytes = evolver.source_of_winner(&finalist, &outcome.effort);
+            let is_a_revision = evolver.is_a_revision(&finalist.genome);
+            Winner {
+                file: None,
+                length: finalist.warrior.length(),
+                source: text::decode(&text::normalize(&bytes)).into_owned(),
+                diff: is_a_revision.then(|| diff(own_source, &bytes)),
+                finalist,
+                bytes,
+            }
         };
         Self {
             header,
             winners: outcome.finalists.into_iter().map(winner).collect(),
+            hill: outcome.hill,
             baseline: outcome.baseline,
             effort: outcome.effort,
             curve: outcome.curve,
@@ -84,7 +103,7 @@ impl EvolveReport {
     /// Writes each winner that there is a path for, and notes where it went.
     pub fn write_winners(&mut self, paths: &[PathBuf]) -> Result<()> {
         let write = |(winner, path): (&mut Winner, &PathBuf)| {
-            file::write(path, winner.source.as_bytes())?;
+            file::write(path, &winner.bytes)?;
             winner.file = Some(file::name(path));
             Ok(())
         };
@@ -151,6 +170,18 @@ impl EvolveReport {
                 false => "The gap between training and test is no more than the choice of opponents explains.".into(),
             });
         }
+        if let Some(HillPlace { score, rank }) = self.hill {
+            let doubt = match (rank.best_rank, rank.worst_rank) {
+                (best, worst) if best < worst => format!(" (between {best} and {worst})"),
+                _ => String::new(),
+            };
+            lines.push(format!(
+                "On a hill of the best {} that it was trained on, it scores {score} and has rank {} of {}{doubt}.",
+                rank.last_rank - 1,
+                rank.rank,
+                rank.last_rank
+            ));
+        }
         if let Some(Baseline { all, gain, .. }) = self.baseline {
             lines.push(format!(
                 "The warrior that it started from scores {all}, so the gain is {gain}."
@@ -199,6 +230,8 @@ impl Report for EvolveReport {
         writeln!(out, "{}\n{}\n", self.header, self.work())?;
         writeln!(out, "{}\n\n{}", self.ranking(), self.verdict().join("\n"))?;
         let mut unwritten = self.winners.iter().filter(|winner| winner.file.is_none());
-        unwritten.try_for_each(|winner| write!(out, "\n{}", winner.source))
+        unwritten.try_for_each(|winner| write_code(out, &winner.source))?;
+        let mut diff = self.winners[0].diff.iter();
+        diff.try_for_each(|diff| write_code(out, diff))
     }
 }

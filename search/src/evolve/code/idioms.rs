@@ -9,7 +9,7 @@ use ferromars_asm::mars::{Mode, Modifier, Opcode};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::genome::{Genome, Line, Operand};
+use super::form::{Code, Line, Operand};
 use crate::Random;
 
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ impl Idiom {
     }
 
     /// Its lines, as they would stand in `genome` from a `place` on.
-    pub fn lines(self, genome: &Genome, place: usize, random: &mut Random) -> Vec<Line> {
+    pub fn lines(self, genome: &Code, place: usize, random: &mut Random) -> Vec<Line> {
         let number = |mode: Mode, random: &mut Random| {
             Operand::number(mode, random.random_range(0..genome.core_size))
         };
@@ -115,7 +115,7 @@ fn one_of(modes: &[Mode], random: &mut Random) -> Mode {
 
 /// A line whose B-field may serve as a pointer. Half the time it is one that already does, so that
 /// a wipe can begin where a scan ends.
-fn pointer(genome: &Genome, place: usize, random: &mut Random) -> usize {
+fn pointer(genome: &Code, place: usize, random: &mut Random) -> usize {
     let is_indirect = |operand: &&Operand| matches!(operand.mode, BIndirect | BPostincrement);
     let indirect = genome.operands().filter(is_indirect);
     let in_use: Vec<_> = indirect.filter_map(|operand| operand.anchor).collect();

@@ -1,18 +1,17 @@
 //! Random code, and changes that know Redcode.
 
 use ferromars_asm::mars::{Dialect, Mode, Modifier, Opcode, Rules};
-use rand::RngExt;
 use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt, SeedableRng};
 
-use super::genome::{Genome, Line, Operand, Term};
+use super::form::{Code, Line, Operand, Term};
 use super::idioms::Idiom;
 use crate::Random;
+use crate::evolve::chance::{Change, any_mode, any_opcode, nudge, some_of};
 
-/// A change to a genome, which gives up if it does not apply.
-type Change = fn(&mut Mutation) -> Option<()>;
+type Make = fn(&mut Mutation) -> Option<()>;
 
-/// Each change's weight, and its name in an ancestry.
-const CHANGES: &[(u32, &str, Change)] = &[
+const CHANGES: &[Change<Make>] = &[
     (60, "a new constant", |it| it.redraw_constant()),
     (8, "a nudged constant", |it| it.nudge_constant()),
     (20, "a new field", |it| it.redraw_field()),
@@ -34,40 +33,21 @@ const CHANGES: &[(u32, &str, Change)] = &[
     (5, "crossed with a mate", |it| it.cross()),
 ];
 
-/// Opcodes in random code, with their weights. P-space takes more lines than chance can line up.
-const OPCODES: &[(u32, Opcode)] = &[
-    (36, Opcode::Mov),
-    (24, Opcode::Spl),
-    (12, Opcode::Djn),
-    (5, Opcode::Add),
-    (4, Opcode::Jmp),
-    (4, Opcode::Dat),
-    (3, Opcode::Jmz),
-    (2, Opcode::Sub),
-    (2, Opcode::Jmn),
-    (2, Opcode::Sne),
-    (2, Opcode::Cmp),
-    (1, Opcode::Mul),
-    (1, Opcode::Div),
-    (1, Opcode::Mod),
-    (1, Opcode::Slt),
-];
-
 /// A genome that is being changed.
 struct Mutation<'a> {
-    genome: Genome,
-    mate: &'a Genome,
+    genome: Code,
+    mate: &'a Code,
     rules: &'a Rules,
     random: &'a mut Random,
 }
 
 /// A short program of random lines and idioms.
-pub(super) fn random_genome(rules: &Rules, random: &mut Random) -> Genome {
+pub(in crate::evolve) fn random_genome(rules: &Rules, random: &mut Random) -> Code {
     const LONGEST: usize = 10;
     const SHARE_OF_IDIOMS: f64 = 0.6;
     let most = (rules.length as usize).min(LONGEST);
     let length = random.random_range(most.div_ceil(2)..=most);
-    let blank = Genome {
+    let blank = Code {
         core_size: rules.core_size,
         lines: vec![Line::BLANK; length],
         start: 0,
@@ -91,31 +71,20 @@ pub(super) fn random_genome(rules: &Rules, random: &mut Random) -> Genome {
 }
 
 /// `parent` with one change or a few, and their names.
-pub(super) fn mutate(
-    parent: &Genome,
-    mate: &Genome,
+pub(in crate::evolve) fn mutate(
+    parent: &Code,
+    mate: &Code,
     rules: &Rules,
     random: &mut Random,
-) -> (Genome, String) {
-    const ANOTHER_CHANGE: f64 = 0.4;
+) -> (Code, String) {
+    let choices = &mut Random::seed_from_u64(random.next_u64());
     let mut mutation = Mutation::new(parent, mate, rules, random);
-    let mut names = Vec::new();
-    while names.is_empty() || mutation.random.random_bool(ANOTHER_CHANGE) {
-        let (_, name, change) = weighted(CHANGES, |change| change.0, mutation.random);
-        if change(&mut mutation).is_some() {
-            names.push(*name);
-        }
-    }
-    (mutation.finish(), names.join(", "))
-}
-
-fn weighted<'a, T>(items: &'a [T], weight: fn(&T) -> u32, random: &mut Random) -> &'a T {
-    let chosen = items.choose_weighted(random, weight);
-    chosen.expect("the tables have weights")
+    let names = some_of(CHANGES, choices, |change, _| change(&mut mutation));
+    (mutation.finish(), names)
 }
 
 impl<'a> Mutation<'a> {
-    fn new(genome: &Genome, mate: &'a Genome, rules: &'a Rules, random: &'a mut Random) -> Self {
+    fn new(genome: &Code, mate: &'a Code, rules: &'a Rules, random: &'a mut Random) -> Self {
         Self {
             genome: genome.clone(),
             mate,
@@ -125,7 +94,7 @@ impl<'a> Mutation<'a> {
     }
 
     /// Brings the genome within the rules.
-    fn finish(mut self) -> Genome {
+    fn finish(mut self) -> Code {
         while self.genome.lines.len() > self.rules.length as usize {
             // Room is made among the blank lines, if there are any.
             let blank = self
@@ -160,7 +129,7 @@ impl<'a> Mutation<'a> {
             let side = self.random.random_range(0..2);
             line.operands[side].mode = MODES[self.random.random_range(0..MODES.len())];
             if tries % 16 == 0 {
-                line.opcode = weighted(OPCODES, |opcode| opcode.0, self.random).1;
+                line.opcode = any_opcode(self.random);
             }
         }
     }
@@ -410,7 +379,7 @@ impl<'a> Mutation<'a> {
     }
 
     fn any_line(&mut self, place: usize) -> Line {
-        let opcode = weighted(OPCODES, |opcode| opcode.0, self.random).1;
+        let opcode = any_opcode(self.random);
         let mut line = Line {
             opcode,
             modifier: Modifier::ALL[self.random.random_range(0..Modifier::ALL.len())],
@@ -431,7 +400,7 @@ impl<'a> Mutation<'a> {
     }
 
     fn any_operand(&mut self) -> Operand {
-        let mode = Mode::ALL[self.random.random_range(0..Mode::ALL.len())];
+        let mode = any_mode(self.random);
         self.any_field(mode)
     }
 
@@ -452,13 +421,6 @@ impl<'a> Mutation<'a> {
     }
 
     fn nudged(&mut self, number: u32) -> u32 {
-        let scale = 1 << self.random.random_range(0..4);
-        let distance = self.random.random_range(1..=scale);
-        let step = if self.random.random() {
-            distance
-        } else {
-            -distance
-        };
-        self.genome.wrap(i64::from(number) + step)
+        self.genome.wrap(i64::from(number) + nudge(self.random))
     }
 }

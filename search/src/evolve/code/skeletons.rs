@@ -1,20 +1,21 @@
-//! The classic strategies, with free constants, for any core. Their sources are in `skeletons/`.
+//! The classic strategies as whole warriors with free constants, for rules that are too tight to
+//! build one from parts. Their sources are in `skeletons/`.
 //!
 //! A skeleton is Redcode that begins at `start`. Its `;vary` lines give its constants as `tune`
-//! takes them, and `;quickscan` asks for that prefix where there is room. `IMPSTEP` is the step of
-//! the smallest imp ring that the core allows.
+//! takes them. `IMPSTEP` is the step of the smallest imp ring that the core allows.
 
 use ferromars_asm::Loader;
 use ferromars_asm::mars::{Assembler, Rules};
 use rand::SeedableRng;
 
-use super::genome::{Constant, Genome};
+use super::form::{Code, Constant};
+use crate::steps::imp_steps;
 use crate::tune::{Range, Space};
 use crate::{Random, Vary};
 
 macro_rules! sources {
     ($($name:literal,)*) => {
-        &[$(($name, include_str!(concat!("../../skeletons/", $name, ".red"))),)*]
+        &[$(($name, include_str!(concat!("../../../skeletons/", $name, ".red"))),)*]
     };
 }
 
@@ -22,10 +23,8 @@ macro_rules! sources {
 const SOURCES: &[(&str, &str)] = sources![
     "paper",
     "one-shot",
-    "stone-and-imps",
     "twin-paper",
     "stone-paper",
-    "paper-and-stone",
     "bombing-paper",
     "scanner",
     "imp-paper",
@@ -38,11 +37,10 @@ const SOURCES: &[(&str, &str)] = sources![
 /// These are weak where the others are allowed.
 const SOURCES_88: &[(&str, &str)] =
     sources!["stone-and-imps-88", "paper-88", "scanner-88", "dwarf-88",];
-const QUICKSCAN: &str = include_str!("../../skeletons/quickscan.red");
 
 /// A strategy that suits some rules.
 #[derive(Clone, Debug)]
-pub(super) struct Skeleton {
+pub(in crate::evolve) struct Skeleton {
     pub name: String,
     source: String,
     loader: Loader,
@@ -66,19 +64,14 @@ impl Skeleton {
 
     fn fit(name: &str, source: &str, rules: Rules) -> Option<Self> {
         let name = name.trim_end_matches("-88").replace('-', " ");
-        let with_quickscan = || {
-            let name = format!("{name}, with a quickscan");
-            Self::new(name, format!("{source}{QUICKSCAN}"), rules)
-        };
-        let longer = source.contains(";quickscan").then(with_quickscan).flatten();
-        longer.or_else(|| Self::new(name, format!("{source}end start"), rules))
+        Self::new(name, format!("{source}end start"), rules)
     }
 
     fn new(name: String, source: String, rules: Rules) -> Option<Self> {
         const TRIES: usize = 4;
         let loader = Loader::Mars(Assembler::new(rules)).without_hints();
         let loader = loader
-            .define("IMPSTEP", &imp_step(rules.core_size).to_string())
+            .define("IMPSTEP", &imp_steps(rules.core_size)[0].to_string())
             .ok()?;
         let lines = source
             .lines()
@@ -96,7 +89,7 @@ impl Skeleton {
     }
 
     /// A warrior with constants at random.
-    pub fn draw(&self, random: &mut Random) -> Option<Genome> {
+    pub fn draw(&self, random: &mut Random) -> Option<Code> {
         let values = self.space.draw(random);
         let loader = self.space.settings(&values).applied_to(&self.loader).ok()?;
         let assembly = loader.assemble(self.source.as_bytes()).ok()?;
@@ -107,36 +100,14 @@ impl Skeleton {
             highest: range.value(range.count() - 1) as u32,
         };
         let constants = self.space.0.iter().zip(values.0).map(constant).collect();
-        Genome::of_source(&assembly, &loader, self.source.as_bytes(), constants)
+        Code::of_source(&assembly, &loader, self.source.as_bytes(), constants)
     }
-}
-
-/// The step that brings an imp ring of the fewest points back to the cell after its first.
-fn imp_step(core_size: u32) -> u64 {
-    let core_size = u64::from(core_size);
-    let step = |points: u64| {
-        let mut ends = (1..points).map(|laps| laps * core_size + 1);
-        Some(ends.find(|end| end.is_multiple_of(points))? / points)
-    };
-    (3..)
-        .find_map(step)
-        .expect("some number has no factor in common with the core size")
-}
-
-#[test]
-fn imp_steps_are_the_known_ones() {
-    assert_eq!(
-        [8000, 8192, 800, 55_440].map(imp_step),
-        [2667, 2731, 267, 34_117]
-    );
 }
 
 #[test]
 fn every_skeleton_is_used_and_every_hill_has_some() {
     let under = |preset| Skeleton::all(Rules::preset(preset).unwrap());
-    let standard = under("94nop");
-    assert_eq!(standard.len(), SOURCES.len());
-    assert_eq!(standard[0].name, "paper, with a quickscan");
+    assert_eq!(under("tiny").len(), SOURCES.len());
     assert_eq!(under("88").len(), SOURCES_88.len());
     for (preset, _) in Rules::PRESETS {
         assert!(under(preset).len() >= 3, "{preset}");

@@ -5,14 +5,14 @@ use std::fmt::Write;
 
 use ferromars_asm::mars::{Dialect, LONGEST_LINE, Mode, Opcode};
 
-use super::genome::{Genome, Line, Operand};
+use super::form::{Code, Line, Operand};
 
 /// The name of each line that something points at.
 type Labels = Vec<Option<String>>;
 
-impl Genome {
+impl Code {
     /// Its constants and its code, with a label on each line that is pointed at.
-    pub(super) fn to_code(&self, dialect: Dialect) -> String {
+    pub(in crate::evolve) fn to_code(&self, dialect: Dialect) -> String {
         let labels = self.labels();
         let mut code = String::new();
         for index in self.constants_in_use() {

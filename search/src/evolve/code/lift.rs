@@ -3,19 +3,14 @@
 use ferromars_asm::mars::{Instruction, Mode, Program};
 use ferromars_asm::{Assembly, Loader, SourceMap};
 
-use super::genome::{Constant, Genome, Line, Operand, Term};
+use super::form::{Code, Constant, Line, Operand, Term};
 use crate::{Setting, Settings};
 
 /// With longer names than this, a line might be too long for pMARS however it was written.
 const LONGEST_NAME: usize = 100;
 
 /// The EQUs of a `source` that are plain numbers.
-pub(super) fn constants_of(
-    loader: &Loader,
-    source: &[u8],
-    map: &SourceMap,
-    core_size: u32,
-) -> Vec<Constant> {
+fn constants_of(loader: &Loader, source: &[u8], map: &SourceMap, core_size: u32) -> Vec<Constant> {
     // Each costs two more assemblies.
     const MOST: usize = 40;
     let calculator = loader.clone().with_constants_of(source, map);
@@ -35,7 +30,18 @@ pub(super) fn constants_of(
     names.filter_map(constant).collect()
 }
 
-impl Genome {
+impl Code {
+    /// As [`Self::of_source`], with the source's own EQUs for its constants.
+    pub(in crate::evolve) fn lifted(
+        assembly: &Assembly,
+        loader: &Loader,
+        source: &[u8],
+    ) -> Option<Self> {
+        let core_size = assembly.warrior.as_redcode()?.core_size();
+        let constants = constants_of(loader, source, &assembly.map, core_size);
+        Self::of_source(assembly, loader, source, constants)
+    }
+
     /// The genome of an `assembly`, which `loader` makes from `source`. Each of the `constants` stays
     /// free if the fields move in proportion to it, which a few more assemblies show. So a step does,
     /// but a count of lines does not. There is none for a program that starts outside itself.

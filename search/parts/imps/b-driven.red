@@ -1,0 +1,11 @@
+; A pump that keeps a spiral of imps growing.
+; Its imps take their step from the B-field.
+imps_lines equ 4
+imps_ring equ 0 ;vary IMPSTEP,WIDESTEP
+imps_stride equ 0 ;vary 1..CORESIZE-1
+imps_trail equ 0 ;vary 1..CORESIZE-1
+imps_field equ 0 ;vary 1..9,1..CORESIZE-1:800
+imps    spl     #imps_ring, <imps_stride
+        add.f   imps, imps_launch
+imps_launch djn.f imp-4*imps_ring, <imps_trail
+imp     mov.i   #imps_field, imps_ring
