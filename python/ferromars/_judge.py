@@ -19,7 +19,7 @@ from ._warrior import wrap
 Fitness = Callable[[Batch], ArrayLike]
 
 # Enough that a call to Python costs little beside them, and so few that a loser is soon dropped.
-DUELS_PER_BOUT = 6
+DUELS_PER_BOUT = 4
 
 
 def points(batch: Batch) -> ArrayLike:
@@ -39,7 +39,7 @@ class Judge:
     """For each thread of the search, one that plays its matches."""
 
     def __post_init__(self) -> None:
-        if self.melee not in (False, True) and self.melee < 2:
+        if not isinstance(self.melee, bool) and self.melee < 2:
             raise ValueError("melee must be True, or a number of seats from 2")
 
     def __getstate__(self) -> dict[str, object]:

@@ -163,7 +163,7 @@ def evolve(
     if fitness is not None:
         wishes = Wishes.of(chosen, 2, statistics, play_on and bool(statistics))
         judge = Judge(fitness, chosen, melee, wishes.statistics, wishes.play_on)
-    elif melee:
+    elif melee is not False:
         judge = Judge(points, chosen, melee, (), False)
     recipe = Recipe(
         *(chosen, rounds, seed, opponents, budget, time, keep, islands),

@@ -71,6 +71,7 @@ def test_tune_takes_suggestions_within_its_ranges():
         ({"time": float("nan")}, "time"),
         ({"time": 0}, "positive number of seconds"),
         ({"keep": 0}, "from 1 to"),
+        ({"melee": 1}, "seats from 2"),
         ({"start": []}, "no warrior"),
         ({"rules": "rvm"}, "only Redcode"),
     ],

@@ -402,8 +402,7 @@ fn a_large_hill_gets_a_warrior_of_parts_and_such_a_search_resumes() {
     );
     let evolve =
         "evolve --rules 94 --cycles 2000 --against loop.red --against dud.red --state saved";
-    let spent = sandbox.said(&format!("{evolve} --budget 100"));
-    let spent: u64 = spent.split(' ').find_map(|word| word.parse().ok()).unwrap();
+    let spent = rounds_taken(&sandbox, evolve);
     sandbox.fails(
         &format!("{evolve} --budget {} -o best.red", spent * 3 / 2),
         0,
@@ -411,4 +410,21 @@ fn a_large_hill_gets_a_warrior_of_parts_and_such_a_search_resumes() {
     );
     assert!(text(&sandbox, "best.red").contains(";vary "));
     assert_eq!(sandbox.said("asm best.red"), "");
+}
+
+#[test]
+fn an_older_state_with_only_its_finals_left_has_them() {
+    let sandbox = Sandbox::new();
+    let sample = include_bytes!("../fixtures/evolve-v1.state");
+    sandbox.write("saved/search.state", sample);
+    let evolve = format!("{EVOLVE} --against loop.red --state saved");
+    let budget = rounds_taken(&sandbox, &evolve) * 102 / 100;
+    let report = sandbox.json(&format!("{evolve} --budget {budget} --keep 2"));
+    assert!(number(&report["winners"][0]["score"]) > 100.0);
+}
+
+/// The rounds that a saved search has played, which it tells when it is given too few.
+fn rounds_taken(sandbox: &Sandbox, command: &str) -> u64 {
+    let said = sandbox.said(&format!("{command} --budget 100"));
+    said.split(' ').find_map(|word| word.parse().ok()).unwrap()
 }

@@ -211,7 +211,7 @@ impl<'a> BoutList<'a> {
         rival: &Card,
         seed: u64,
     ) -> Result<(Option<Card>, Cost), Error> {
-        // How far behind it may fall, in standard deviations of one bout.
+        // How far behind it may fall, in standard deviations of one match.
         const SLACK: f64 = 2.0;
         // The gain that it must keep up, in standard errors of the whole list. Without one, a
         // change that does nothing would never be dropped.
@@ -224,10 +224,11 @@ impl<'a> BoutList<'a> {
             Some(_) => 2.0 * moments(rival).spread() / rival.len() as f64,
         };
         let pace = LEAST_GAIN * (usual_variance / self.bouts.len() as f64).sqrt();
+        let matches = self.ground.matches_per_bout() as f64;
         let keeps_up = |lead: &Lead| {
             let bouts = lead.bouts as f64;
             let squares = lead.squares + PRIOR_BOUTS * usual_variance;
-            let slack = SLACK * (squares / (bouts + PRIOR_BOUTS)).sqrt();
+            let slack = SLACK * (squares / (bouts + PRIOR_BOUTS) / matches).sqrt();
             let has_finished = lead.bouts == self.bouts.len();
             lead.sum > pace * bouts - if has_finished { 0.0 } else { slack }
         };

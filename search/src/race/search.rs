@@ -217,13 +217,17 @@ impl<B: Breed> Search<B> {
 
     /// The opponents that it is trained on, each with its weight, to be played in full.
     pub(super) fn field(&self) -> Vec<Opponent<'_>> {
-        let seeded = self.state.seeding.iter();
-        let field = seeded.flat_map(|seeding| seeding.field(&self.opponents.training));
+        let opponents = &self.opponents.training;
+        let field = match &self.state.seeding {
+            Some(seeding) => seeding.field(opponents),
+            // An older saved search has none, and may go straight to its finals.
+            None => opponents.iter().map(Opponent::new).collect(),
+        };
         let in_full = |opponent| Opponent {
             wheel: None,
             ..opponent
         };
-        field.map(in_full).collect()
+        field.into_iter().map(in_full).collect()
     }
 
     pub(super) fn ground<'a>(&'a self, driver: &'a Driver) -> Ground<'a> {

@@ -3,7 +3,7 @@
 use ferromars_engine::job::{Driver, Run};
 use ferromars_engine::scoring::Budget;
 use ferromars_engine::{Contest, Rounds, Rules, Seed, mars};
-use ferromars_search::{Evolver, Opponents, Plan, Search, Start};
+use ferromars_search::{Evolver, Objective, Opponents, Plan, Search, Start};
 use wasm_bindgen::prelude::*;
 
 /// The code of a `nano` warrior that is bred against one `opponent`, in so many `rounds`.
@@ -14,7 +14,8 @@ pub fn evolve(opponent: &str, rounds: u32) -> Result<String, JsError> {
     let opponent = contest.loader().assemble(opponent.as_bytes())?.warrior;
     let opponents = Opponents::new(vec![opponent], Vec::new());
     let evolver = Evolver::new(&contest, Start::Skeletons)?;
-    let plan = Plan::new(Budget::Rounds(rounds.into()));
+    let mut plan = Plan::new(Budget::Rounds(rounds.into()));
+    plan.objective = Objective::Hill;
 
     let mut search = Search::new(evolver, &contest, opponents, plan)?;
     search.run(&Driver::default())?;

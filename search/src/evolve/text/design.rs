@@ -66,6 +66,14 @@ impl Design {
         self.0.iter().find(|part| part.role == role)
     }
 
+    /// Its only fighter is all that a design is. If that came from a mate, every island would soon
+    /// have the same.
+    fn could_take(&self, theirs: &Part) -> bool {
+        let fighters = self.sides().concat();
+        let is_all_of_it = matches!(fighters[..], [only] if only.role == theirs.role);
+        !is_all_of_it && !self.0.contains(theirs)
+    }
+
     /// Adds a part, in place of any that has its role.
     fn set(&mut self, part: Part) {
         self.0.retain(|old| old.role != part.role);
@@ -163,7 +171,7 @@ impl Workshop {
         let part = &mut child.0[index];
         let theirs = mate.0.choose(random);
         let change = match (random.random_range(0..100), theirs) {
-            (0..6, Some(theirs)) if !parent.0.contains(theirs) => {
+            (0..6, Some(theirs)) if parent.could_take(theirs) => {
                 child.set(theirs.clone());
                 format!("a mate's {}", theirs.role.name())
             }
