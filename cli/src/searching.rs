@@ -87,7 +87,7 @@ pub fn explain(error: Error) -> anyhow::Error {
 /// The lines that differ, as `diff -U0` shows them.
 pub fn diff(old: &[u8], new: &[u8]) -> String {
     let lines = |source| {
-        let text = text::decode(&text::normalize(source)).into_owned();
+        let text = text::of_file(source);
         text.lines()
             .map(|line| format!("{line}\n"))
             .collect::<String>()

@@ -100,7 +100,7 @@ trait Described: Breed {
 
 impl Described for Evolver {
     fn source(&self, genome: &Genome) -> Result<String, Error> {
-        Ok(as_text(&self.source(genome, &[])))
+        Ok(text::of_file(&self.source(genome, &[])))
     }
 
     fn source_of_winner(
@@ -108,13 +108,13 @@ impl Described for Evolver {
         winner: &Finalist<Genome>,
         effort: &Effort,
     ) -> Result<String, Error> {
-        Ok(as_text(&self.source_of_winner(winner, effort)))
+        Ok(text::of_file(&self.source_of_winner(winner, effort)))
     }
 }
 
 impl Described for Tuner {
     fn source(&self, values: &Values) -> Result<String, Error> {
-        Ok(as_text(&self.source_with(values)?))
+        Ok(text::of_file(&self.source_with(values)?))
     }
 
     fn values(&self, values: &Values) -> Vec<(String, Value)> {
@@ -124,10 +124,6 @@ impl Described for Tuner {
         };
         self.settings(values).0.into_iter().map(convert).collect()
     }
-}
-
-fn as_text(source: &[u8]) -> String {
-    text::decode(&text::normalize(source)).into_owned()
 }
 
 fn leader<B: Described>(search: &Search<B>, index: Option<usize>) -> Option<Candidate> {

@@ -158,6 +158,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// A whole file's text: its bytes [normalized](normalize), and then [decoded](decode).
+pub fn of_file(bytes: &[u8]) -> String {
+    decode(&normalize(bytes)).into_owned()
+}
+
 /// Decodes bytes for display, replacing whatever a terminal would obey rather than show.
 pub fn printable(bytes: &[u8]) -> String {
     decode(bytes).chars().map(harmless).collect()

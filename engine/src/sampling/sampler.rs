@@ -98,6 +98,11 @@ impl Sampler {
         self.roster.aim.until_decided = false;
     }
 
+    /// The rounds that it has begun, in all matches together.
+    pub fn rounds_played(&self) -> u64 {
+        self.duels().map(|(_, tally)| tally.rounds()).sum()
+    }
+
     /// What it has learnt of how a warrior's rounds end, for duels against others than were here.
     pub fn wheel(&self, warrior: usize) -> Wheel {
         let cycles = self.roster.contest.rules().cycles();
@@ -392,7 +397,7 @@ impl Tournament for Sampler {
     fn sampling(&self) -> Option<SamplingSummary> {
         Some(SamplingSummary {
             margin: self.roster.aim.margin,
-            rounds_played: self.duels().map(|(_, tally)| tally.rounds()).sum(),
+            rounds_played: self.rounds_played(),
             exact: self
                 .estimator
                 .population

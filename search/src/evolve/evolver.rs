@@ -249,17 +249,17 @@ impl Breed for Evolver {
     }
 
     fn islands(&self, rounds: u64) -> usize {
-        // By then an island has settled into its design, and more rounds are better spent on others.
-        let rounds_per_line = match self.stocks[0] {
-            Stock::Parts(_) => 30_000,
-            _ => 200_000,
-        };
         const MOST: u64 = 128;
         // From one source, all gains must come together in one line.
         const FOR_A_REVISION: usize = 4;
         if self.original.is_some() {
             return FOR_A_REVISION;
         }
+        // By then an island has settled into its design, and more rounds are better spent on others.
+        let rounds_per_line = match self.stocks[0] {
+            Stock::Parts(_) => 30_000,
+            _ => 200_000,
+        };
         let can_settle = rounds / (rounds_per_line * u64::from(self.rules.length.max(1)));
         self.fewest_islands().max(can_settle.min(MOST) as usize)
     }

@@ -28,6 +28,11 @@ const SERIAL_BOUTS: usize = 64;
 /// The most rounds in a bout.
 pub(super) const LONGEST_BOUT: u32 = 40;
 
+/// The rounds of a bout in which p-space can show its worth.
+pub(super) fn long_bout(contest: &Contest) -> u32 {
+    contest.rounds().min(LONGEST_BOUT)
+}
+
 /// All that decides a list, besides who can be met on it.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Layout {

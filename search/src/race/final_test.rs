@@ -130,7 +130,7 @@ impl<B: Breed> Finals<'_, B> {
         sampler.run(self.driver)?;
         sampler.narrow_to(NARROW_ENOUGH);
         sampler.run(self.driver)?;
-        self.spending.spent.rounds += rounds_played(&sampler);
+        self.spending.spent.rounds += sampler.rounds_played();
         Ok(sampler)
     }
 
@@ -155,7 +155,7 @@ impl<B: Breed> Finals<'_, B> {
         };
         let mut sampler = Sampler::new(Roster::new(contest, &everyone, 1, aim)?)?;
         sampler.run(self.driver)?;
-        self.spending.spent.rounds += rounds_played(&sampler);
+        self.spending.spent.rounds += sampler.rounds_played();
         let score = sampler.score(0);
         Ok(<dyn Tournament>::rank(&sampler, 0).map(|rank| HillPlace { score, rank }))
     }
@@ -214,10 +214,6 @@ impl<B: Breed> Finals<'_, B> {
             gap: training.zip(set_aside).map(gap),
         }
     }
-}
-
-fn rounds_played(sampler: &Sampler) -> u64 {
-    sampler.sampling().map_or(0, |it| it.rounds_played)
 }
 
 /// Opponents differ far more than rounds do, so the margin comes from the spread between them, unless

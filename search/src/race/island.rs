@@ -7,7 +7,9 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-use super::bouts::{BoutList, Card, Ground, LONGEST_BOUT, Layout, Opponent, luck_between, mean};
+use super::bouts::{
+    BoutList, Card, Ground, LONGEST_BOUT, Layout, Opponent, long_bout, luck_between, mean,
+};
 use super::breed::can_play;
 use super::budget::{Cost, is_a_count};
 use super::{Ancestor, Breed, Random};
@@ -422,7 +424,7 @@ pub(super) fn rounds_for<'a>(
 ) -> u32 {
     let remembers = |warrior| ground.contest.arena().remembers(warrior);
     match candidates.into_iter().any(remembers) {
-        true => ground.contest.rounds().min(LONGEST_BOUT),
+        true => long_bout(ground.contest),
         false => usual,
     }
 }

@@ -6,7 +6,7 @@ use ferromars_asm::Warrior;
 use ferromars_engine::Contest;
 use ferromars_engine::job::Driver;
 
-use super::bouts::{Ground, LONGEST_BOUT, Opponent};
+use super::bouts::{Ground, Opponent, long_bout};
 use super::breed::random_for;
 use super::budget::{Cost, Spending};
 use super::island::Island;
@@ -315,7 +315,7 @@ fn rounds_per_bout(breed: &impl Breed, contest: &Contest, opponents: &[Warrior])
     let remembers = |warrior: &&Warrior| contest.arena().remembers(warrior);
     let many_remember = 4 * opponents.iter().filter(remembers).count() > opponents.len();
     if breed.remembers() || many_remember {
-        contest.rounds().min(LONGEST_BOUT)
+        long_bout(contest)
     } else if contest.rules().cycles() < BRIEF {
         4
     } else {

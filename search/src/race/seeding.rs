@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::bouts::Opponent;
 
 /// How many of the best opponents make a hill.
-pub(super) const HILL_SIZE: usize = 25;
+const HILL_SIZE: usize = 25;
 
 /// The order of a search's opponents. If it is empty, all count alike.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ impl Seeding {
             let warriors: Vec<_> = playing.iter().map(|&index| &opponents[index]).collect();
             let mut sampler = Sampler::new(Roster::new(&contest, &warriors, 0, aim)?)?;
             sampler.run(driver)?;
-            rounds += sampler.sampling().map_or(0, |it| it.rounds_played);
+            rounds += sampler.rounds_played();
             let ranking = <dyn Tournament>::ranking(&sampler);
             order.splice(..count, ranking.iter().map(|&(entry, _)| playing[entry]));
             // Where a budget counts rounds and not their steps, giving one up saves nothing.

@@ -29,7 +29,7 @@ pub fn draw(progress: &Progress, curve: &[Point], code: &str, size: (u16, u16)) 
     Paragraph::new(islands)
         .block(panel(" Islands "))
         .render(lower, buffer);
-    let code = code.lines().map(|line| narrow(&line.replace('\t', " ")));
+    let code = code.lines().map(narrow);
     Paragraph::new(Text::from_iter(code))
         .block(panel(" The leader "))
         .render(right, buffer);

@@ -83,7 +83,7 @@ impl EvolveReport {
             Winner {
                 file: None,
                 length: finalist.warrior.length(),
-                source: text::decode(&text::normalize(&bytes)).into_owned(),
+                source: text::of_file(&bytes),
                 diff: is_a_revision.then(|| diff(own_source, &bytes)),
                 finalist,
                 bytes,
