@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::edit::Context;
 use super::outline::{Outline, lines};
-use super::parts::{Recipe, Role};
+use super::parts::{Recipe, Role, SCANNER_AT_ONCE};
 use crate::Random;
 use crate::evolve::chance::weighted;
 
@@ -28,6 +28,21 @@ struct Part {
 impl Design {
     /// Its constants and its code, with no heading.
     pub fn source(&self) -> Vec<u8> {
+        let (mut text, entry) = match self.part(Role::Quickscan) {
+            Some(_) => (self.opening(), "qscan"),
+            None if self.needs_no_launcher() => (Vec::new(), "scan_go"),
+            None => (self.opening(), "start"),
+        };
+        for part in self.0.iter().filter(|part| part.role != Role::Switcher) {
+            text.push(b'\n');
+            text.extend(&part.code);
+        }
+        text.extend(format!("        end     {entry}\n").bytes());
+        constants_first(&text)
+    }
+
+    /// Its switcher and its launchers, from the label `start`.
+    fn opening(&self) -> Vec<u8> {
         let mut text = b"start\n".to_vec();
         let sides = self.sides();
         if let Some(switcher) = self.part(Role::Switcher) {
@@ -43,13 +58,14 @@ impl Design {
             }
             text.extend(launcher(side));
         }
-        for part in self.0.iter().filter(|part| part.role != Role::Switcher) {
-            text.push(b'\n');
-            text.extend(&part.code);
-        }
-        let entry = self.part(Role::Quickscan).map_or("start", |_| "qscan");
-        text.extend(format!("        end     {entry}\n").bytes());
-        constants_first(&text)
+        text
+    }
+
+    /// Whether its launcher would only jump to a scanner. On a small hill that cycle decides rounds.
+    fn needs_no_launcher(&self) -> bool {
+        let only_jumps = |part: &Part| part.boot == SCANNER_AT_ONCE.as_bytes();
+        let has_no_choice = self.part(Role::Switcher).is_none();
+        has_no_choice && matches!(self.sides().concat()[..], [only] if only_jumps(only))
     }
 
     /// The parts that fight, in the groups that are started together. A switcher chooses among a

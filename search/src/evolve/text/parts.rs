@@ -20,6 +20,9 @@ macro_rules! sources {
     };
 }
 
+/// The boot that does nothing but start a scanner.
+pub(super) const SCANNER_AT_ONCE: &str = include_str!("../../../parts/boot/scanner-at-once.red");
+
 /// What a part is for. A warrior has at most one of each, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(in crate::evolve) enum Role {
@@ -49,7 +52,7 @@ impl Role {
         match self {
             Self::Switcher => sources!("switcher": "on-loss", "on-tie"),
             Self::Scanner => {
-                sources!("scanner": "one-shot", "timed-shot", "bombing-shot", "carpet", "sweeper")
+                sources!("scanner": "short-shot", "one-shot", "timed-shot", "bombing-shot", "carpet", "sweeper")
             }
             Self::Stone => sources!("stone": "single", "double", "triple", "damaging", "gated"),
             Self::Imps => sources!("imps": "a-driven", "b-driven", "primed"),
@@ -65,7 +68,9 @@ impl Role {
     /// The ways to start it. Only a part that fights has any.
     pub(super) fn boots(self) -> &'static [&'static str] {
         match self {
-            Self::Scanner => sources!("boot": "scanner-away", "scanner-in-place"),
+            Self::Scanner => {
+                sources!("boot": "scanner-at-once", "scanner-away", "scanner-in-place")
+            }
             Self::Stone | Self::Imps | Self::Clear => sources!("boot": "once", "doubled", "twice"),
             Self::Paper => sources!("boot": "once", "twice"),
             Self::Switcher | Self::Quickscan | Self::Decoy => &[],

@@ -1,0 +1,1 @@
+        spl     scan_go, 0
