@@ -7,8 +7,8 @@ export default defineConfig(
   { ignores: ["dist", "generated", "target", "test-results"] },
   js.configs.recommended,
   typescript.configs.recommended,
-  // The script of the command line's reports, which `npm run check-reports` looks at.
-  { files: ["page.js"], languageOptions: { globals: globals.browser } },
+  // The scripts of the command line's reports, which `npm run check-reports` looks at.
+  { files: ["page.js", "sort.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["src/**"],
     rules: {

@@ -18,11 +18,12 @@ pub enum Language {
 }
 
 impl Language {
-    /// The language that a file's extension stands for, in any case.
+    /// The language that a file's extension stands for, in any case. Some editors add `.txt` to it.
     pub fn of_path(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "red" | "redcode" | "rc" | "rci" => Some(Self::Mars),
             "war" | "dcw" => Some(Self::Rvm),
+            "txt" => Self::of_path(path.file_stem()?.as_ref()),
             _ => None,
         }
     }

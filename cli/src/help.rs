@@ -5,7 +5,7 @@ use clap::{Command, CommandFactory};
 use crate::Cli;
 
 /// By the words that name a command.
-const EXAMPLES: [(&str, &str); 24] = [
+const EXAMPLES: [(&str, &str); 29] = [
     ("", "score corpus:tiny/tack.red --rules tiny --margin 5"),
     (
         "battle",
@@ -42,6 +42,14 @@ const EXAMPLES: [(&str, &str); 24] = [
     ("hill history", "hill history hill --format csv"),
     ("hill publish", "hill publish hill site"),
     ("hill upgrade", "hill upgrade hill --per-player 2"),
+    ("hill undo", "hill undo hill"),
+    ("hill rename", "hill rename hill north North"),
+    (
+        "hill invite",
+        "hill invite hill South --identity south@example.org",
+    ),
+    ("hill revoke", "hill revoke hill South"),
+    ("hill players", "hill players hill"),
     ("hill", "hill create first-hill --rules tiny"),
     (
         "watch",
@@ -57,7 +65,7 @@ const EXAMPLES: [(&str, &str); 24] = [
 ];
 
 /// The options of a shared group that a command does not have.
-const IRRELEVANT: [(&str, &[&str]); 5] = [
+const IRRELEVANT: [(&str, &[&str]); 8] = [
     ("asm", &["rvms", "speed", "buffer", "load"]),
     (
         "disasm",
@@ -80,6 +88,9 @@ const IRRELEVANT: [(&str, &[&str]); 5] = [
     ),
     ("hill create", &["pmars_seed", "definitions"]),
     ("hill history", &["jobs"]),
+    ("hill invite", &["jobs"]),
+    ("hill revoke", &["jobs"]),
+    ("hill players", &["jobs"]),
 ];
 
 /// The whole command line, as users see it.

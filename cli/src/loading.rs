@@ -167,7 +167,7 @@ fn advise<'a>(setup: &Setup, entrants: impl IntoIterator<Item = &'a Entrant>, sk
 }
 
 /// The first few that are broken are shown in full, and some more by a line each.
-fn show_skipped(skipped: &[Skipped]) {
+pub fn show_skipped(skipped: &[Skipped]) {
     const MOST_LISTED: usize = 12;
     let (misplaced, broken): (Vec<_>, Vec<_>) = skipped
         .iter()

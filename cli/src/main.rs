@@ -1,5 +1,6 @@
 //! The `ferromars` command.
 
+mod class;
 mod commands;
 mod failure;
 mod help;

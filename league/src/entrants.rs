@@ -4,12 +4,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use ferromars_asm::{Assembly, Diagnostic, LoadError, Loader, Warrior, text};
+use ferromars_asm::{Assembly, Diagnostic, Language, LoadError, Loader, Warrior, text};
 use ferromars_engine::Rules;
 use ferromars_engine::scoring::Scoring;
 use serde::Serialize;
 
-use crate::{Error, Result, built_in, file};
+use crate::paths::is_assembly;
+use crate::{Error, Result, archive, built_in, file};
 
 /// A warrior's file or a folder of them, as a user named it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +52,32 @@ impl Entry {
             terms: None,
             kept: Arc::default(),
         }
+    }
+
+    /// A file of a player's, whatever it says of its author.
+    pub(crate) fn by_player(player: &str, path: PathBuf) -> Self {
+        Self {
+            name: Some(player.into()),
+            is_by_player: true,
+            ..Self::new(path)
+        }
+    }
+
+    /// The same, with a reason why it cannot play.
+    pub(crate) fn barred(mut self, obstacle: impl Into<String>) -> Self {
+        self.obstacle = Some(obstacle.into());
+        self
+    }
+
+    /// The machine that it is for, if its name says, or it is assembly that only the RVM could take.
+    pub(crate) fn language(&self) -> Option<Language> {
+        let is_dcorewars = || is_assembly(&self.path) && self.load(&Loader::rvm()).is_ok();
+        Language::of_path(&self.path).or_else(|| is_dcorewars().then_some(Language::Rvm))
+    }
+
+    /// Whether it is a folder or a zip file, and so stands for the warriors in it.
+    pub fn is_a_collection(&self) -> bool {
+        self.path.is_dir() || archive::is_one(&self.path)
     }
 
     /// A file whose `bytes` have been read already.
@@ -102,7 +129,7 @@ impl Entry {
         if let Some(source) = built_in::source(&self.path) {
             return source.map(Vec::from);
         }
-        let bytes = text::read(&self.path)?;
+        let bytes = archive::read(&self.path).unwrap_or_else(|| text::read(&self.path))?;
         if !self.path.is_file() {
             _ = self.kept.set(bytes.clone());
         }
@@ -118,7 +145,9 @@ impl Entry {
     pub fn enter(&self, assembly: Assembly) -> Entrant {
         let entrant = Entrant::assembled(&self.path, assembly);
         match &self.name {
-            Some(player) => entrant.played_by(player, self.is_by_player),
+            Some(player) => entrant
+                .without_a_number()
+                .played_by(player, self.is_by_player),
             None => entrant,
         }
     }
@@ -172,6 +201,24 @@ impl Entrant {
         }
         .to_vec();
         self.warrior = self.warrior.named(player.as_bytes(), &author);
+        self
+    }
+
+    /// A program with no name has its file's, and a learning platform puts a student's name and number
+    /// before that. This is the same without them, since its name may be published.
+    pub(crate) fn without_a_number(mut self) -> Self {
+        const FEWEST_DIGITS: usize = 4;
+        let stem = file::name(self.path.file_stem().unwrap_or_default().as_ref());
+        let is_a_number =
+            |field: &&str| field.bytes().filter(u8::is_ascii_digit).count() >= FEWEST_DIGITS;
+        let fields: Vec<_> = stem.split('_').collect();
+        let last_number = fields.iter().rposition(is_a_number);
+        if let Some(last) = last_number.filter(|_| self.warrior.name() == stem.as_bytes()) {
+            let rest = fields[last + 1..].join("_");
+            let name = if rest.is_empty() { "warrior" } else { &rest };
+            let author = self.warrior.author().to_vec();
+            self.warrior = self.warrior.named(name.as_bytes(), &author);
+        }
         self
     }
 

@@ -80,7 +80,7 @@ fn cell(value: &Value) -> String {
 }
 
 /// Text that a spreadsheet will not take for a formula, even one that splits cells at semicolons.
-fn inert(text: &str) -> String {
+pub(crate) fn inert(text: &str) -> String {
     let mut guarded = String::new();
     for part in text::printable(text.as_bytes()).split_inclusive(';') {
         if part

@@ -21,8 +21,10 @@
 
 mod admission;
 mod advice;
+mod archive;
 pub mod built_in;
 mod checkpoint;
+pub mod class;
 mod descriptor;
 pub mod entrants;
 mod error;
@@ -30,10 +32,11 @@ pub mod export;
 pub mod file;
 pub mod hill;
 pub mod html;
+pub mod live;
+mod names;
 mod paths;
 pub mod players;
 pub mod report;
-mod roster;
 pub mod rule_flags;
 mod rules;
 pub mod search;

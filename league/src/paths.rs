@@ -1,4 +1,4 @@
-//! Where a path really leads.
+//! Where a path really leads, and what it is of.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,4 +28,11 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 pub(crate) fn resolved(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or(path.into())
+}
+
+/// Whether a file has one of the extensions that courses in assembly use, which name no machine.
+pub(crate) fn is_assembly(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    let name = name.strip_suffix(".txt").unwrap_or(&name);
+    name.ends_with(".asm") || name.ends_with(".s")
 }

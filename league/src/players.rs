@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use ferromars_asm::{Language, text};
+use ferromars_asm::Language;
 
+use crate::class::{ClassRoster, Directory, LEFT_OUT, Work};
 use crate::file::resolved;
 use crate::hill::Folder;
-use crate::search::{Found, survey};
-use crate::{Entry, Error, Result, file, roster};
+use crate::search::Found;
+use crate::{Entry, Error, Result, archive, file};
 
 /// How an operator names the players.
 #[derive(Clone, Debug)]
@@ -17,23 +18,11 @@ pub enum Players {
     ByFolder,
     /// Each file is a player, who has its name without the extension.
     ByFile,
-    /// These are the players, each with a file or a folder.
-    Roster(Vec<(String, PathBuf)>),
+    /// These are the players. Each has a file or a folder, or else is sought in a download.
+    Roster(ClassRoster),
 }
 
 impl Players {
-    /// Reads a CSV file of names and paths. The paths count from the folder that it is in.
-    ///
-    /// # Errors
-    /// If it cannot be read, names nobody, or has a row with no name or with another's.
-    pub fn read_roster(path: &Path) -> Result<Self> {
-        let bytes = text::normalize(&text::read(path).map_err(Error::io("read", path))?);
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let rows = roster::parse(&text::decode(&bytes), folder)
-            .map_err(|cause| Error::Input(format!("{}: {cause}", file::name(path))))?;
-        Ok(Self::Roster(rows))
-    }
-
     /// Finds every player's files, in `entries` and on a roster. Whoever has none that could play
     /// gets an entry with an [obstacle](Entry::obstacle).
     ///
@@ -42,10 +31,14 @@ impl Players {
     pub fn search(&self, entries: &[Entry], machine: Option<Language>) -> Result<Found> {
         let mut found = Found::default();
         let mut rest = Vec::new();
+        let mut downloads = Vec::new();
         for entry in entries {
             let is_named = entry.name.is_some() || Folder::is_at(&entry.path);
-            if is_named || matches!(self, Self::Roster(_)) {
+            let has_paths = self.roster().is_some_and(|roster| roster.has_paths);
+            if is_named || has_paths || self.roster().is_some() && !entry.is_a_collection() {
                 rest.push(entry.clone());
+            } else if self.roster().is_some() {
+                downloads.push(entry.path.as_path());
             } else if entry.path.is_dir() {
                 self.add_folder(&entry.path, &mut found)?;
             } else {
@@ -54,15 +47,12 @@ impl Players {
                 found.entries.extend(
                     own.entries
                         .drain(..)
-                        .map(|entry| by_player(&player, entry.path)),
+                        .map(|entry| Entry::by_player(&player, entry.path)),
                 );
             }
         }
-        if let Self::Roster(rows) = self {
-            for (player, path) in rows {
-                add_player(player, path, &mut found);
-            }
-            found.entries.extend(left_out(rows, entries));
+        if let Some(roster) = self.roster() {
+            add_students(roster, entries, downloads, &mut found)?;
         }
         let rest = Found::search(&rest, machine)?;
         found.entries.extend(rest.entries);
@@ -71,24 +61,35 @@ impl Players {
         Ok(found)
     }
 
+    /// The roster, if they come from one.
+    pub fn roster(&self) -> Option<&ClassRoster> {
+        match self {
+            Self::Roster(roster) => Some(roster),
+            _ => None,
+        }
+    }
+
     /// The player of one file, if it has one.
     pub fn player_of(&self, path: &Path) -> Option<String> {
         match self {
             Self::ByFolder => Some(last_name(file::folder_of(path))),
             Self::ByFile => Some(file::name(path.file_stem()?.as_ref())),
-            Self::Roster(rows) => {
+            Self::Roster(roster) if !roster.has_paths => Directory::new(roster).player_of(path),
+            Self::Roster(roster) => {
                 // A link in one player's folder to another's file is still the first one's.
                 let real = resolved(file::folder_of(path)).join(path.file_name()?);
-                let mut rows = rows.iter().filter(|(_, own)| own != Path::new(""));
-                let (player, _) = rows.find(|(_, own)| real.starts_with(resolved(own)))?;
-                Some(player.clone())
+                let mut students = roster.students.iter().filter(|it| it.path != Path::new(""));
+                let student = students.find(|it| real.starts_with(resolved(&it.path)))?;
+                Some(student.name.clone())
             }
         }
     }
 
     /// Of a player who has one of the `chosen` files, keeps only those.
     pub fn keep_chosen(&self, entries: &mut Vec<Entry>, chosen: &[PathBuf]) {
-        let files = chosen.iter().filter(|path| path.is_file());
+        let files = chosen
+            .iter()
+            .filter(|path| !Entry::new(path).is_a_collection());
         let choosers: Vec<_> = files
             .clone()
             .filter_map(|path| self.player_of(path))
@@ -146,20 +147,37 @@ impl Players {
     }
 }
 
-/// What two spellings of one player's name have in common.
-pub(crate) fn player_key(name: &str) -> String {
-    let words: Vec<_> = name.split_whitespace().collect();
-    words.join(" ").to_lowercase()
+fn is_hidden(path: &Path) -> bool {
+    archive::is_hidden(&last_name(path))
 }
 
-/// An archive made on a Mac has a folder of its own beside the players'.
-fn is_hidden(path: &Path) -> bool {
-    last_name(path).starts_with('.') || last_name(path) == "__MACOSX"
+/// Adds a roster's students. Without paths or `downloads`, their work is beside it, unless it is on a
+/// hill that is `given`.
+fn add_students<'a>(
+    roster: &'a ClassRoster,
+    given: &[Entry],
+    mut downloads: Vec<&'a Path>,
+    found: &mut Found,
+) -> Result<()> {
+    if roster.has_paths {
+        for student in &roster.students {
+            add_player(&student.name, &student.path, found);
+        }
+        found.entries.extend(left_out(roster, given));
+        return Ok(());
+    }
+    if downloads.is_empty() {
+        if given.iter().any(|entry| Folder::is_at(&entry.path)) {
+            return Ok(());
+        }
+        downloads.push(file::folder_of(&roster.path));
+    }
+    Directory::new(roster).search(&downloads, found)
 }
 
 /// The work that lies beside the players' but is on no row of the roster, nor among the `given`.
-fn left_out(rows: &[(String, PathBuf)], given: &[Entry]) -> Vec<Entry> {
-    let paths = rows.iter().map(|(_, path)| path.as_path());
+fn left_out(roster: &ClassRoster, given: &[Entry]) -> Vec<Entry> {
+    let paths = roster.students.iter().map(|student| student.path.as_path());
     let paths: Vec<_> = paths.filter(|path| !path.as_os_str().is_empty()).collect();
     // A row may name a player's folder, or a file in it.
     let classes = paths
@@ -176,9 +194,9 @@ fn left_out(rows: &[(String, PathBuf)], given: &[Entry]) -> Vec<Entry> {
         let is_known = known
             .iter()
             .any(|path| path.starts_with(&real) || real.starts_with(path));
-        let is_work = || {
-            let files = survey(child).0.warriors;
-            files.iter().any(|file| Language::of_path(file).is_some())
+        let is_work = || match child.is_dir() {
+            true => Work::at(child).has_a_warrior(),
+            false => Work::among(vec![child.clone()]).has_a_warrior(),
         };
         !is_known && !is_hidden(child) && is_work()
     };
@@ -186,14 +204,9 @@ fn left_out(rows: &[(String, PathBuf)], given: &[Entry]) -> Vec<Entry> {
     let children = listed.map(|child| class.join(child.file_name()));
     let mut children: Vec<_> = children.filter(is_left_out).collect();
     children.sort();
-    let entry = |path| Entry {
-        obstacle: Some(LEFT_OUT.into()),
-        ..Entry::new(path)
-    };
+    let entry = |path| Entry::new(path).barred(LEFT_OUT);
     children.into_iter().map(entry).collect()
 }
-
-const LEFT_OUT: &str = "it is not on the roster";
 
 /// Takes back the word that something is not on the roster, if it is among the `others` of the run.
 pub fn excuse(entries: &mut Vec<Entry>, others: &[Entry]) {
@@ -203,40 +216,14 @@ pub fn excuse(entries: &mut Vec<Entry>, others: &[Entry]) {
     });
 }
 
-fn by_player(player: &str, path: PathBuf) -> Entry {
-    Entry {
-        name: Some(player.into()),
-        is_by_player: true,
-        ..Entry::new(path)
-    }
-}
-
 fn add_player(player: &str, path: &Path, found: &mut Found) {
-    let survey = survey(path).0;
-    let obstacle = match (path.metadata(), &survey.others[..]) {
-        _ if path == Path::new("") => Some("the roster gives no path".into()),
-        (Err(error), _) => Some(format!("cannot read it: {error}")),
-        _ if !survey.warriors.is_empty() => None,
-        (_, []) => Some("the folder is empty".into()),
-        (_, [first, ..]) => Some(format!(
-            "the folder has no warrior, only files such as {}",
-            last_name(first)
-        )),
+    let obstacle = match path.metadata() {
+        _ if path == Path::new("") => "the roster gives no path".into(),
+        Err(error) => format!("cannot read it: {error}"),
+        Ok(_) => return Work::at(path).enter(player, path, found),
     };
-    if obstacle.is_some() {
-        found.entries.push(Entry {
-            obstacle,
-            ..by_player(player, path.into())
-        });
-        return;
-    }
-    found.entries.extend(
-        survey
-            .warriors
-            .into_iter()
-            .map(|path| by_player(player, path)),
-    );
-    found.passed_over.extend(survey.others);
+    let entry = Entry::by_player(player, path.into());
+    found.entries.push(entry.barred(obstacle));
 }
 
 /// One file for the wrong machine must not stop a class. Unless one was chosen, the machine is the
@@ -244,7 +231,7 @@ fn add_player(player: &str, path: &Path, found: &mut Found) {
 fn bar_the_other_machine(entries: &mut [Entry], chosen: Option<Language>) {
     let votes = |language: &Language| {
         let playable = entries.iter().filter(|entry| entry.obstacle.is_none());
-        let files = playable.filter(|entry| Language::of_path(&entry.path) == Some(*language));
+        let files = playable.filter(|entry| entry.language() == Some(*language));
         let voter = |entry: &Entry| entry.name.clone().ok_or_else(|| entry.path.clone());
         let voters: HashSet<_> = files.clone().map(voter).collect();
         (voters.len(), files.count())
@@ -256,8 +243,7 @@ fn bar_the_other_machine(entries: &mut [Entry], chosen: Option<Language>) {
         return;
     };
     for entry in entries {
-        if let Some(other) = Language::of_path(&entry.path).filter(|&language| language != machine)
-        {
+        if let Some(other) = entry.language().filter(|&language| language != machine) {
             entry.obstacle.get_or_insert(format!(
                 "it is for the {other}, but this run is on the {machine}"
             ));

@@ -8,7 +8,7 @@ use ferromars_asm::{Language, text};
 
 use crate::file::resolved;
 use crate::hill::Folder;
-use crate::{Entry, Error, Result, built_in, file};
+use crate::{Entry, Error, Result, archive, built_in, file};
 
 /// What a search found.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +20,7 @@ pub struct Found {
 }
 
 impl Found {
-    /// Replaces each folder by the warriors in it, for one `machine` if that is given, and each hill
+    /// Replaces each folder or zip file by the warriors in it, for one `machine` if that is given, and each hill
     /// by its present members. A file that is named twice is taken once, unless it is given a name.
     ///
     /// # Errors
@@ -50,8 +50,11 @@ impl Found {
             .map_err(Error::io("read", path))?;
         let needs_no_file =
             entry.obstacle.is_some() || entry.member.is_some() || built_in.is_some();
+        if !needs_no_file && archive::around(path).is_none() {
+            path.metadata().map_err(Error::io("read", path))?;
+        }
         let mut found = Self::default();
-        if needs_no_file || !path.metadata().map_err(Error::io("read", path))?.is_dir() {
+        if needs_no_file || !entry.is_a_collection() {
             found.entries.push(entry.clone());
             return Ok(found);
         }
@@ -68,7 +71,12 @@ impl Found {
     }
 
     fn in_folder(path: &Path, machine: Option<Language>) -> Result<Self> {
-        let (survey, hills) = survey(path);
+        let (mut survey, hills) = survey(path);
+        if archive::is_one(path) {
+            let files = archive::list(path).map_err(Error::io("read", path))?;
+            let is_a_warrior = |file: &PathBuf| Language::of_path(file).is_some();
+            (survey.warriors, survey.others) = files.into_iter().partition(is_a_warrior);
+        }
         let mut entries = Entry::all(&survey.warriors);
         for hill in hills {
             // Only a hill that is named lends a run its rules.

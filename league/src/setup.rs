@@ -89,8 +89,8 @@ impl Options {
     fn language(&self, entries: &[Entry]) -> Result<Language> {
         let mut first: Option<(Language, &Path)> = None;
         let playable = entries.iter().filter(|entry| entry.obstacle.is_none());
-        for Entry { path, .. } in playable {
-            let Some(language) = Language::of_path(path) else {
+        for entry @ Entry { path, .. } in playable {
+            let Some(language) = entry.language() else {
                 continue;
             };
             let (first_language, first_path) = *first.get_or_insert((language, path));

@@ -260,6 +260,21 @@ impl Word {
         })
     }
 
+    /// The same instruction, with each of its [named registers](Self::named_registers) replaced.
+    #[must_use]
+    pub fn with_registers(self, mut replacement: impl FnMut(usize) -> usize) -> Self {
+        let operands = self.operation().map_or(&[][..], Operation::operands);
+        let fields = operands.iter().filter_map(|&operand| match operand {
+            Operand::Rs | Operand::Rt | Operand::Rd => Some(operand),
+            Operand::Memory => Some(Operand::Rs),
+            _ => None,
+        });
+        let replace = |bits: u32, (field, register): (Operand, usize)| {
+            bits & !field.mask() | field.encode(replacement(register) as i64)
+        };
+        Self(fields.zip(self.named_registers()).fold(self.0, replace))
+    }
+
     /// The register that it puts a result in, unless that is `$0`, `HI` or `LO`.
     pub fn result_register(self) -> Option<usize> {
         use Operation::*;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use ferromars_engine::scoring::Scoring;
+use ferromars_league::class::ClassRoster;
 use ferromars_league::players::Players;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -21,7 +22,7 @@ pub struct PlayerOptions {
     /// Name each player by where its file is, and not by what the file says
     #[arg(long, value_name = "folder|file")]
     players_by: Option<PlayersBy>,
-    /// Take the players from rows of a name and a path
+    /// Take the players from this roster, and find their work by its paths, ids or names
     #[arg(long, value_name = "FILE.csv", conflicts_with = "players_by")]
     pub roster: Option<PathBuf>,
 }
@@ -31,10 +32,28 @@ impl PlayerOptions {
         Ok(match (self.players_by, &self.roster) {
             (Some(PlayersBy::Folder), _) => Some(Players::ByFolder),
             (Some(PlayersBy::File), _) => Some(Players::ByFile),
-            (None, Some(path)) => Some(Players::read_roster(path)?),
+            (None, Some(path)) => Some(Players::Roster(ClassRoster::read(path)?)),
             (None, None) => None,
         })
     }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Players")]
+pub struct MarksOption {
+    /// Also write the roster with each student's rank and score
+    #[arg(long, value_name = "FILE.csv", requires = "roster")]
+    pub marks: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Players")]
+pub struct ClassOptions {
+    #[command(flatten)]
+    pub marks: MarksOption,
+    /// Also write a page for each player in this folder: their errors, their results and why they lose
+    #[arg(long, value_name = "DIR")]
+    pub feedback: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -14,7 +14,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use ferromars_engine::{Rounds, Seed};
 use ferromars_league::{Entry, Options, file, random_seed};
-pub use league::{PlayerOptions, ScoringOptions};
+pub use league::{ClassOptions, MarksOption, PlayerOptions, ScoringOptions};
 pub use rules::RuleOptions;
 pub use sampling::{PlacementOptions, SamplingOptions};
 pub use search::{SearchOptions, budget};

@@ -51,15 +51,19 @@ pub fn write_absent(out: &mut dyn Write, skipped: &[Skipped]) -> io::Result<()> 
     writeln!(out, "\n{table}")
 }
 
+/// The headings of a warrior's [two columns](ferromars_league::report::Identity::columns).
+pub fn name_headings(has_players: bool) -> [&'static str; 2] {
+    match has_players {
+        true => ["Player", "Warrior"],
+        false => ["Name", "Author"],
+    }
+}
+
 pub fn table(standings: &[Standing]) -> Table {
     let has_players = standings
         .iter()
         .any(|standing| standing.identity.player.is_some());
-    let [first, second] = if has_players {
-        ["Player", "Warrior"]
-    } else {
-        ["Name", "Author"]
-    };
+    let [first, second] = name_headings(has_players);
     let mut headings = vec![">#", first, second, ">Score", ">Win%", ">Tie%", ">Loss%"];
     if standings.iter().any(|standing| standing.age.is_some()) {
         headings.push(">Age");

@@ -164,7 +164,8 @@ fn a_bad_roster_is_refused_by_line() {
     for (roster, cause) in [
         ("Ann,loop.red\n,dud.red", "roster.csv: line 2"),
         ("name,path\n", "names no player"),
-        ("name\nAnn\n", "no player with a path"),
+        ("name,path\nAnn,\n", "none with a path"),
+        ("name\nAnn\n", "nothing in . is named after a student"),
     ] {
         sandbox.write("roster.csv", roster);
         sandbox.fails("tournament --roster roster.csv", 1, &[cause]);

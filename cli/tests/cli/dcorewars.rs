@@ -46,9 +46,16 @@ fn constants_are_defined_and_tuned() {
 #[test]
 fn dcorewars_under_another_name_is_told_its_extension() {
     let sandbox = Sandbox::new();
-    for name in ["radar.red", "radar.s", "radar"] {
+    for name in ["radar.red", "radar.txt", "radar"] {
         sandbox.write(name, sandbox.read("rvm/radar.war"));
         sandbox.fails(&format!("asm {name}"), 1, &["extension .war"]);
+    }
+    for name in ["radar.s", "radar.ASM", "radar.war.txt"] {
+        sandbox.write(name, sandbox.read("rvm/radar.war"));
+        assert_eq!(
+            sandbox.ok(&format!("asm {name}")),
+            sandbox.ok("asm rvm/radar.war")
+        );
     }
     sandbox.write("broken.red", "nop\nnop\nadd $1, $2\njpm 0");
     assert!(!sandbox.said("asm broken.red").contains(".war"));

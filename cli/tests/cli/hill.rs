@@ -71,9 +71,9 @@ fn a_refusal_changes_nothing() {
         "hill/hill.json",
         String::from_utf8(before)
             .unwrap()
-            .replace("\"format_version\": 2", "\"format_version\": 3"),
+            .replace("\"format_version\": 3", "\"format_version\": 4"),
     );
-    sandbox.fails("hill show hill", 1, &["format version 3"]);
+    sandbox.fails("hill show hill", 1, &["format version 4"]);
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn a_hill_of_format_1_is_migrated_when_it_is_opened() {
     sandbox.fails(
         "hill show hill",
         0,
-        &["format 2 and a new seed from now on", "played 3"],
+        &["the present format and a new seed from now on", "played 3"],
     );
     assert_eq!(
         members(&sandbox.ok("hill show hill --format csv")),
@@ -190,6 +190,6 @@ fn a_hill_of_format_1_is_migrated_when_it_is_opened() {
         "played 0 matches, and found 3 in the store\n"
     );
     let state: serde_json::Value = serde_json::from_slice(&sandbox.read("hill/hill.json")).unwrap();
-    assert!(state["format_version"] == 2 && state.get("seed").is_none());
+    assert!(state["format_version"] == 3 && state.get("seed").is_none());
     assert_ne!(sandbox.read("hill/seed").trim_ascii(), old_seed.as_bytes());
 }

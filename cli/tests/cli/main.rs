@@ -7,11 +7,13 @@ mod class;
 #[cfg(unix)]
 mod crashes;
 mod dcorewars;
+mod download;
 mod evolve;
 mod evolve_own;
 mod explain;
 mod folders;
 mod hill;
+mod hill_corrections;
 mod hill_policy;
 #[cfg(unix)]
 mod hill_secrets;

@@ -39,11 +39,11 @@ fn follow(name: &str) -> usize {
                 .next()
                 .unwrap()
                 .replace("cargo run --release --", "ferromars");
-            let Some(arguments) = command.strip_prefix("ferromars ") else {
+            let Some((program @ ("ferromars" | "cat"), arguments)) = command.split_once(' ') else {
                 continue;
             };
             commands += 1;
-            if arguments.starts_with("watch") {
+            if program == "ferromars" && arguments.starts_with("watch") {
                 let mut session = ferromars_testkit::Session::start(
                     BINARY,
                     &arguments.split_whitespace().collect::<Vec<_>>(),
@@ -121,7 +121,11 @@ fn the_manual_lists_every_json_key() {
         "hill create hill dud.red --size 1 --rules nano",
         "hill submit hill loop.red",
         "hill submit hill nano/ember.red --player Ann --title Today",
+        "hill submit hill nano --players-by file",
         "hill history hill",
+        "hill invite hill Ann",
+        "hill players hill",
+        "tournament nano --players-by file",
         "corpus",
         "explain tiny/tack.red --rules tiny --rounds 50",
         "steps",

@@ -10,7 +10,7 @@ use crate::sandbox::Sandbox;
 /// These are checked for their keys alone: a search may find something better, and times vary.
 const SHAPES_ONLY: [&str; 2] = ["tune", "bench"];
 
-fn copy_into(sandbox: &Sandbox, from: &Path, prefix: &str) {
+pub fn copy_into(sandbox: &Sandbox, from: &Path, prefix: &str) {
     for entry in from.read_dir().unwrap() {
         let path = entry.unwrap().path();
         let name = format!("{prefix}{}", path.file_name().unwrap().display());

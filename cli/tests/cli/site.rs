@@ -148,3 +148,54 @@ fn hostile_names_stay_text() {
         );
     }
 }
+
+#[test]
+fn what_a_host_needs_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("hill create hill loop.red dud.red --rules nano --size 2");
+    let kept = ["site/.git/HEAD", "site/.nojekyll", "site/CNAME"];
+    kept.iter().for_each(|file| sandbox.write(file, file));
+    sandbox.ok("hill publish hill site");
+    sandbox.ok("hill submit hill nano/ember.red");
+    sandbox.ok("hill publish hill site");
+    assert!(
+        kept.iter()
+            .all(|file| sandbox.read(file) == file.as_bytes())
+    );
+    assert!(page(&sandbox, "index").contains("Ember"));
+    assert!(!sandbox.path("site/warriors/2.html").exists());
+}
+
+#[test]
+fn a_challenger_s_rank_is_its_own_and_a_long_history_has_pages() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("hill create hill loop.red dud.red --rules nano --size 2");
+    sandbox.ok("hill submit hill nano/ember.red --player north");
+    let mut hill: serde_json::Value =
+        serde_json::from_slice(&sandbox.read("hill/hill.json")).unwrap();
+    hill["history"] = vec![hill["history"][1].clone(); 5001].into();
+    sandbox.write("hill/hill.json", hill.to_string());
+    sandbox.ok("hill publish hill site");
+
+    let history = page(&sandbox, "history");
+    assert!(
+        history.contains("enters (rank 1, score ")
+            && history.contains("), and pushes off Dud</li>")
+    );
+    assert!(history.contains(r#"<a href="history-2.html">Older</a>"#));
+    assert_eq!(page(&sandbox, "history-26").matches("<li>").count(), 1);
+    assert!(history.len() < 60_000 && page(&sandbox, "warriors/3").len() < 60_000);
+}
+
+#[test]
+fn an_empty_hill_draws_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("hill create hill --rules nano");
+    sandbox.ok("hill publish hill site");
+    let index = page(&sandbox, "index");
+    assert!(
+        index.contains("no warriors yet")
+            && !index.contains("<table")
+            && !index.contains("<canvas")
+    );
+}

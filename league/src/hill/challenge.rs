@@ -6,9 +6,9 @@ use ferromars_asm::text;
 use ferromars_engine::Tally;
 use serde::Serialize;
 
-use super::{Event, Hill, Refusal, Submission};
+use super::{Event, Hill, Member, Refusal, Submission};
+use crate::Result;
 use crate::report::{Identity, RoundRobin};
-use crate::{Entrant, Result};
 
 /// The report of a challenge.
 #[derive(Clone, Debug, Serialize)]
@@ -36,6 +36,13 @@ pub struct Challenge {
     pub results: Vec<(Identity, Tally)>,
 }
 
+impl Challenge {
+    /// The challenger's score.
+    pub fn score(&self) -> f64 {
+        self.round_robin.standings[self.rank - 1].score.mean
+    }
+}
+
 impl Hill {
     /// The hill that would follow a challenge, and the report. `rank` gives a hill's standings.
     pub(super) fn challenge(
@@ -46,14 +53,15 @@ impl Hill {
     ) -> Result<(Self, Challenge)> {
         let dry_run = submission.is_dry_run;
         self.check_is_new(&submission.entrant)?;
-        self.check_may_replace(&submission.entrant)?;
+        self.check_may_replace(&submission)?;
+        let id = submission.id.clone();
         let mut next = self.clone();
-        let (replaced, failed_kills) = next.make_way(&submission.entrant, &submission.kills);
+        let (replaced, failed_kills) = next.make_way(&submission);
         let newcomer = next.members.len();
         next.add(submission);
         let mut round_robin = rank(&next)?;
 
-        let loser = round_robin.standings.get(self.size).cloned();
+        let loser = round_robin.standings.get(self.policy.size).cloned();
         let entered = loser.as_ref().is_none_or(|loser| loser.entrant != newcomer);
         if entered {
             for member in &mut next.members[..newcomer] {
@@ -77,30 +85,34 @@ impl Hill {
             round_robin,
         };
 
-        next.record(&report, time);
+        next.record(&report, id, time);
         if let Some(loser) = loser {
             next.members.remove(loser.entrant);
         }
         next.entries -= u64::from(!entered);
+        if entered {
+            let is_gone = |old: &&Member| next.members.iter().all(|it| it.number() != old.number());
+            next.displaced = Some(self.members.iter().filter(is_gone).cloned().collect());
+        }
         Ok((next, report))
     }
 
     /// Anybody can type an author, so only a named player may replace a member.
-    fn check_may_replace(&self, newcomer: &Entrant) -> Result<()> {
-        if newcomer.player().is_some() || self.oldest_to_replace(newcomer).is_none() {
+    fn check_may_replace(&self, newcomer: &Submission) -> Result<()> {
+        if newcomer.entrant.player().is_some() || self.oldest_to_replace(newcomer).is_none() {
             return Ok(());
         }
-        let Identity { file, author, .. } = newcomer.into();
+        let Identity { file, author, .. } = (&newcomer.entrant).into();
         Err(Refusal::NeedsPlayer { file, author }.into())
     }
 
     /// Takes off those of a newcomer's player's members that it kills, or has no room beside. Gives
-    /// them, and the `kills` that named none.
-    fn make_way(&mut self, newcomer: &Entrant, kills: &[String]) -> (Vec<Identity>, Vec<String>) {
-        let may_kill = newcomer.player().is_some();
+    /// them, and the names on its `;kill` lines that are of none.
+    fn make_way(&mut self, newcomer: &Submission) -> (Vec<Identity>, Vec<String>) {
+        let may_kill = newcomer.entrant.player().is_some();
         let mut gone = Vec::new();
         let mut failed = Vec::new();
-        for name in kills {
+        for name in &newcomer.kills {
             let victims = self.members.extract_if(.., |member| {
                 may_kill
                     && member.belongs_with(newcomer)
@@ -122,13 +134,14 @@ impl Hill {
     }
 
     /// Adds a challenge to the history, while the challenger is still the last member.
-    fn record(&mut self, report: &Challenge, time: SystemTime) {
+    fn record(&mut self, report: &Challenge, id: Option<String>, time: SystemTime) {
         let challenger = self.members.last().expect("it has been added");
         let replaced: Vec<_> = report.replaced.iter().map(Identity::label).collect();
         let mut event = Event {
             rank: Some(report.rank),
-            score: Some(report.round_robin.standings[report.rank - 1].score.mean),
+            score: Some(report.score()),
             entered: Some(report.entered),
+            challenge: id,
             ..Event::new("challenge", time).about(challenger)
         };
         if report.entered {

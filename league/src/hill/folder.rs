@@ -7,6 +7,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use ferromars_asm::text;
 use same_file::Handle;
@@ -14,12 +15,14 @@ use same_file::Handle;
 use super::{Hill, Refusal, WARRIORS, format};
 use crate::entrants::Terms;
 use crate::file::resolved;
-use crate::{Entry, Error, Result, built_in, file};
+use crate::{Entry, Error, Result, archive, built_in, file};
 
 const STATE: &str = "hill.json";
 const STORE: &str = "results.db";
 const LOCK: &str = "lock";
 const SEED: &str = "seed";
+/// A server's players and queue, if they are kept with this hill.
+pub(crate) const REGISTRY: &str = "server.db";
 
 /// Where a hill is kept. One that was opened to be changed holds the hill's lock until it is dropped.
 #[derive(Debug)]
@@ -73,6 +76,12 @@ impl Folder {
     /// Whether there is a hill at `path`.
     pub fn is_at(path: &Path) -> bool {
         path.join(STATE).is_file()
+    }
+
+    /// What differs once the hill at `path` has been changed: when that was, and the size of its state.
+    pub(crate) fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+        let found = path.join(STATE).metadata().ok()?;
+        Some((found.modified().ok()?, found.len()))
     }
 
     /// Reads a hill that is only to be looked at, and [migrates](Self::migration) one of an older
@@ -140,6 +149,9 @@ impl Folder {
         if let Some(source) = built_in::source(path) {
             return source.map(Vec::from).map_err(Error::io("read", path));
         }
+        if let Some(source) = archive::read(path) {
+            return source.map_err(Error::io("read", path));
+        }
         // The file that is checked is the very one that is read.
         let handle = Handle::from_path(path).map_err(Error::io("read", path))?;
         let is_same = |own: &PathBuf| Handle::from_path(own).is_ok_and(|own| own == handle);
@@ -203,8 +215,8 @@ impl Folder {
     }
 
     /// The files that nothing else may overwrite.
-    pub fn files(&self) -> [PathBuf; 4] {
-        [STATE, STORE, LOCK, SEED].map(|name| self.path.join(name))
+    pub fn files(&self) -> [PathBuf; 5] {
+        [STATE, STORE, LOCK, SEED, REGISTRY].map(|name| self.path.join(name))
     }
 
     /// Also tells whether the hill is of an older format on disk.

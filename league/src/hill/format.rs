@@ -8,11 +8,12 @@ use ferromars_asm::text;
 use ferromars_engine::Settings;
 use serde::{Deserialize, Serialize};
 
+use super::intake::HandedIn;
 use super::{Event, Hill, Member, Policy, with_length_limit};
 use crate::{Entrant, file, random_seed};
 use ferromars_engine::scoring::Scoring;
 
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
 /// The one key that every version has.
 #[derive(Deserialize)]
@@ -44,9 +45,9 @@ struct MemberV1 {
     age: u64,
 }
 
-/// Its seed is in a file of its own.
+/// Its seed is in a file of its own. Version 2 is the same without the last three keys.
 #[derive(Serialize, Deserialize)]
-struct HillV2 {
+struct HillV3 {
     format_version: u64,
     id: u64,
     title: Option<String>,
@@ -60,6 +61,10 @@ struct HillV2 {
     entries: u64,
     members: Vec<MemberV2>,
     history: Vec<Event>,
+    closes: Option<String>,
+    displaced: Option<Vec<MemberV2>>,
+    #[serde(default)]
+    handed_in: Vec<HandedIn>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,7 +83,7 @@ pub(super) fn parse(bytes: &[u8], seed: Option<u64>) -> Result<(Hill, bool), Fau
     let bytes = text::normalize(bytes);
     match serde_json::from_slice::<AnyVersion>(&bytes)?.format_version {
         Some(1) => Ok((from_v1(serde_json::from_slice(&bytes)?)?, true)),
-        Some(2) => Ok((from_v2(serde_json::from_slice(&bytes)?, seed)?, false)),
+        Some(2 | 3) => Ok((from_v3(serde_json::from_slice(&bytes)?, seed)?, false)),
         Some(version) => Err(file::other_version(version, VERSION).into()),
         None => Err("it has no format version".into()),
     }
@@ -86,15 +91,11 @@ pub(super) fn parse(bytes: &[u8], seed: Option<u64>) -> Result<(Hill, bool), Fau
 
 fn from_v1(stored: HillV1) -> Result<Hill, Fault> {
     let rules = stored.rules.to_rules(stored.machine.parse()?, None)?;
-    let empty = |rules| {
-        Hill::empty(
-            rules,
-            stored.rounds,
-            random_seed()?,
-            stored.size,
-            Policy::default(),
-        )
+    let policy = Policy {
+        size: stored.size,
+        ..Policy::default()
     };
+    let empty = |rules| Hill::empty(rules, stored.rounds, random_seed()?, policy.clone());
     let unlimited = empty(rules.clone())?;
     let members = stored
         .members
@@ -114,9 +115,12 @@ fn from_v1(stored: HillV1) -> Result<Hill, Fault> {
     })
 }
 
-fn from_v2(stored: HillV2, seed: Option<u64>) -> Result<Hill, Fault> {
+fn from_v3(stored: HillV3, seed: Option<u64>) -> Result<Hill, Fault> {
     let rules = stored.rules.to_rules(stored.machine.parse()?, None)?;
+    let closes = stored.closes.as_deref().map(humantime::parse_rfc3339);
     let policy = Policy {
+        size: stored.size,
+        closes: closes.transpose()?,
         scoring: Scoring {
             is_recursive: stored.recursive,
             has_self_fights: stored.self_fights,
@@ -127,18 +131,36 @@ fn from_v2(stored: HillV2, seed: Option<u64>) -> Result<Hill, Fault> {
     let mut hill = Hill {
         entries: stored.entries,
         history: stored.history,
+        handed_in: stored.handed_in,
         id: stored.id,
         knows_seed: seed.is_some(),
-        ..Hill::empty(rules, stored.rounds, seed.unwrap_or(0), stored.size, policy)?
+        ..Hill::empty(rules, stored.rounds, seed.unwrap_or(0), policy)?
     };
-    for MemberV2 { member, player } in stored.members {
-        let mut member = member.to_member(&hill)?;
-        if let Some(player) = player {
-            member.entrant = member.entrant.played_by(&player, true);
-        }
-        hill.members.push(member);
-    }
+    let members = |stored: Vec<MemberV2>| -> Result<_, _> {
+        stored.iter().map(|it| it.to_member(&hill)).collect()
+    };
+    let displaced = stored.displaced.map(members).transpose()?;
+    hill.members = members(stored.members)?;
+    hill.displaced = displaced;
     Ok(hill)
+}
+
+impl MemberV2 {
+    fn of(member: &Member) -> Self {
+        let player = member.entrant.player();
+        Self {
+            member: MemberV1::of(member),
+            player: player.map(|name| text::decode(name).into()),
+        }
+    }
+
+    fn to_member(&self, hill: &Hill) -> Result<Member, Fault> {
+        let mut member = self.member.to_member(hill)?;
+        if let Some(player) = &self.player {
+            member.entrant = member.entrant.played_by(player, true);
+        }
+        Ok(member)
+    }
 }
 
 impl MemberV1 {
@@ -166,22 +188,19 @@ impl MemberV1 {
 }
 
 pub(super) fn to_text(hill: &Hill) -> String {
-    let text = serde_json::to_string_pretty(&to_v2(hill));
+    let text = serde_json::to_string_pretty(&to_v3(hill));
     text.expect("these structs have no map, so JSON can hold them") + "\n"
 }
 
-fn to_v2(hill: &Hill) -> HillV2 {
+fn to_v3(hill: &Hill) -> HillV3 {
     let policy = hill.policy.clone();
     let rules = hill.contest().rules();
-    let member = |member: &Member| MemberV2 {
-        member: MemberV1::of(member),
-        player: member
-            .entrant
-            .player()
-            .map(|name| text::decode(name).into()),
-    };
-    HillV2 {
-        format_version: 2,
+    let members = |members: &[Member]| members.iter().map(MemberV2::of).collect();
+    HillV3 {
+        format_version: VERSION,
+        closes: policy.closing_time(),
+        displaced: hill.displaced.as_deref().map(members),
+        handed_in: hill.handed_in.clone(),
         id: hill.id,
         title: policy.title,
         machine: rules.language().to_string(),
@@ -190,9 +209,9 @@ fn to_v2(hill: &Hill) -> HillV2 {
         recursive: policy.scoring.is_recursive,
         self_fights: policy.scoring.has_self_fights,
         per_player: policy.per_player,
-        size: hill.size,
+        size: policy.size,
         entries: hill.entries,
-        members: hill.members.iter().map(member).collect(),
+        members: members(&hill.members),
         history: hill.history.clone(),
     }
 }

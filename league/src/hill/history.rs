@@ -13,7 +13,7 @@ use crate::report::Identity;
 pub struct Event {
     /// When, in UTC, as in `2026-12-25T18:30:00Z`.
     pub date: String,
-    /// `founded`, `challenge`, `removed` or `upgraded`.
+    /// `founded`, `challenge`, `undone`, `removed`, `withdrawn` or `upgraded`.
     pub event: String,
     /// The name of the warrior that it is about.
     pub warrior: Option<String>,
@@ -33,12 +33,20 @@ pub struct Event {
     pub replaced: Option<String>,
     /// If the members were ranked anew, their [numbers](Member::number), best first.
     pub ranking: Vec<u64>,
+    /// The id of a challenge that came through a server.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub challenge: Option<String>,
+}
+
+/// `2026-12-25T18:30:00Z`
+pub(crate) fn date(time: SystemTime) -> String {
+    humantime::format_rfc3339_seconds(time).to_string()
 }
 
 impl Event {
     pub(super) fn new(event: &str, time: SystemTime) -> Self {
         Self {
-            date: humantime::format_rfc3339_seconds(time).to_string(),
+            date: date(time),
             event: event.into(),
             ..Self::default()
         }
@@ -56,13 +64,32 @@ impl Event {
 
     /// What came of it, in a few words.
     pub fn outcome(&self) -> String {
-        let mut words = match (self.event.as_str(), self.entered) {
+        self.verdict() + &self.consequences()
+    }
+
+    /// The same, with a challenger's rank and score.
+    pub fn outcome_in_full(&self) -> String {
+        let Some((rank, score)) = self.rank.zip(self.score) else {
+            return self.outcome();
+        };
+        let (verdict, consequences) = (self.verdict(), self.consequences());
+        format!("{verdict} (rank {rank}, score {score:.1}){consequences}")
+    }
+
+    fn verdict(&self) -> String {
+        match (self.event.as_str(), self.entered) {
             ("founded", _) => format!("the hill is founded with {}", self.ranking.len()),
             ("upgraded", _) => "the hill's policy changes".into(),
             ("removed", _) => "removed by the keeper".into(),
+            ("withdrawn", _) => "withdrawn by its player".into(),
+            ("undone", _) => "its challenge is undone by the keeper".into(),
             (_, Some(true)) => "enters".into(),
             _ => "does not make the hill".into(),
-        };
+        }
+    }
+
+    fn consequences(&self) -> String {
+        let mut words = String::new();
         if let Some(replaced) = &self.replaced {
             words += &format!(", in place of {replaced}");
         }

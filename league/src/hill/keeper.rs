@@ -8,6 +8,7 @@ use ferromars_engine::job::{Driver, Monitor};
 
 use super::cache::HillCache;
 use super::{Challenge, Folder, Hill, Member, Migration, Policy, Sources, Submission, Upgrade};
+use crate::html::Site;
 use crate::report::RoundRobin;
 use crate::{Entrants, Result, Store, StoreUse};
 
@@ -69,6 +70,15 @@ impl Keeper<'_> {
         &self,
         prepare: impl FnOnce(&Folder, &Hill) -> Result<Submission>,
     ) -> Result<(Hill, Challenge)> {
+        self.submit_and_record(prepare, |_, _| Ok(()))
+    }
+
+    /// The same, but the report and the hill that follows are given to `record` before that is saved.
+    pub(crate) fn submit_and_record(
+        &self,
+        prepare: impl FnOnce(&Folder, &Hill) -> Result<Submission>,
+        record: impl FnOnce(&Challenge, &Hill) -> Result<()>,
+    ) -> Result<(Hill, Challenge)> {
         let (mut folder, mut hill) = self.open()?;
         let submission = prepare(&folder, &hill)?;
         if !submission.is_dry_run {
@@ -82,6 +92,7 @@ impl Keeper<'_> {
         let (next, report) = hill.challenge(submission, SystemTime::now(), |next| {
             self.play(&folder, next, trial)
         })?;
+        record(&report, &next)?;
         if report.dry_run {
             return Ok((hill, report));
         }
@@ -96,6 +107,32 @@ impl Keeper<'_> {
         folder.save(&hill)?;
         let report = self.standings(&folder, &hill)?;
         Ok((hill, report, member))
+    }
+
+    /// Takes off the member with this [number](Member::number), if it is the `player`'s own.
+    pub fn withdraw(&self, number: u64, player: &str) -> Result<Member> {
+        let (folder, mut hill) = self.open_to_change()?;
+        let member = hill.withdraw(number, player, SystemTime::now())?;
+        folder.save(&hill)?;
+        Ok(member)
+    }
+
+    /// Takes the last challenger off again, and puts back those that it displaced.
+    pub fn undo(&self) -> Result<(Hill, Upgrade)> {
+        let (folder, old) = self.open_to_change()?;
+        let (hill, report) = old.undone(SystemTime::now(), |hill| self.standings(&folder, hill))?;
+        folder.save(&hill)?;
+        Ok((hill, report))
+    }
+
+    /// Gives a player another name on this hill and in its history, and tells whether it had the `old`.
+    pub(crate) fn rename(&self, old: &str, new: &str) -> Result<bool> {
+        let (folder, mut hill) = self.open_to_change()?;
+        let is_known = hill.rename(old, new);
+        if is_known {
+            folder.save(&hill)?;
+        }
+        Ok(is_known)
     }
 
     /// Gives the hill the policy that `change` makes of its present one.
@@ -119,10 +156,18 @@ impl Keeper<'_> {
         out: &Path,
     ) -> Result<(Hill, RoundRobin)> {
         let (folder, hill) = self.noted(Folder::open_to_publish(self.path, || self.say_waiting())?);
-        let report = self.standings(&folder, &hill)?;
-        let title = title.or(hill.policy().title.as_deref()).unwrap_or("Hill");
-        folder.publish(&hill, &report, title, sources, out)?;
-        Ok((hill, report))
+        let standings = self.standings(&folder, &hill)?;
+        let mut site = folder.site(hill, standings, sources, None)?;
+        site.title = title.map_or(site.title, String::from);
+        folder.publish(&site, out)?;
+        Ok((site.hill, site.standings))
+    }
+
+    /// The hill's site as it now is. What an `earlier` one has read of its members is not read again.
+    pub(crate) fn site(&self, sources: &Sources, earlier: Option<&Site>) -> Result<Site> {
+        let (folder, hill) = self.open()?;
+        let standings = self.standings(&folder, &hill)?;
+        folder.site(hill, standings, sources, earlier)
     }
 
     /// Reads the hill, only to look at it.

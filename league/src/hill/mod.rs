@@ -8,15 +8,17 @@ mod challenge;
 mod folder;
 mod format;
 mod history;
+mod intake;
 mod keeper;
 mod policy;
 mod publish;
 mod refusal;
+mod revision;
 mod submission;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -25,15 +27,20 @@ use ferromars_asm::text;
 use ferromars_engine::job::Driver;
 use ferromars_engine::scoring::Aim;
 use ferromars_engine::{Contest, Rounds, Rules, Seed, Sharing};
+pub(crate) use folder::REGISTRY;
 pub use folder::{Folder, Migration};
 pub use history::Event;
+pub(crate) use history::date;
+pub use intake::{Intake, Manner, Receipt, Reception};
 pub use keeper::{Keeper, Notice};
 pub use policy::{Policy, Upgrade};
 pub use publish::Sources;
 pub use refusal::Refusal;
 pub use submission::Submission;
+pub(crate) use submission::hill_named_in;
 
-use crate::players::player_key;
+use self::intake::HandedIn;
+use crate::names::player_key;
 use crate::report::{Identity, RoundRobin};
 use crate::{Entrant, Entrants, Entry, Error, Result, Setup, Skipped, random_seed};
 
@@ -44,13 +51,15 @@ const WARRIORS: &str = "warriors";
 #[derive(Clone, Debug)]
 pub struct Hill {
     setup: Setup,
-    size: usize,
     /// How many warriors have ever entered, which numbers them.
     entries: u64,
     /// Oldest first, so of equal scores the younger ranks lower.
     members: Vec<Member>,
     policy: Policy,
     history: Vec<Event>,
+    /// The members that the last challenger to enter took off, as they then were.
+    displaced: Option<Vec<Member>>,
+    handed_in: Vec<HandedIn>,
     /// What stands for its seed in its store, which others may read.
     id: u64,
     /// If not, it can still be ranked from its store.
@@ -77,11 +86,19 @@ impl Member {
             .unwrap_or(0)
     }
 
-    /// Whether it counts as one of the same player's warriors as `other`. An author stands in for a
-    /// player who has not been named, but never for one who has.
-    fn belongs_with(&self, other: &Entrant) -> bool {
-        (other.player().is_some() || self.entrant.player().is_none())
-            && owner(&self.entrant) == owner(other)
+    /// Whether it was entered for the player who has this name.
+    pub fn is_played_by(&self, player: &str) -> bool {
+        self.entrant.player().is_some() && owner(&self.entrant) == player_key(player)
+    }
+
+    /// Whether it counts as one of the same player's warriors as a `newcomer`. An author stands in for
+    /// a player who has not been named, but never for one who has, nor for one who chose their own name.
+    fn belongs_with(&self, newcomer: &Submission) -> bool {
+        let are_comparable = match self.entrant.player() {
+            Some(_) => newcomer.entrant.player().is_some(),
+            None => newcomer.id.is_none(),
+        };
+        are_comparable && owner(&self.entrant) == owner(&newcomer.entrant)
     }
 }
 
@@ -91,31 +108,32 @@ fn owner(entrant: &Entrant) -> String {
 }
 
 impl Hill {
-    /// An empty hill that holds `size` warriors. On the RVM, unless the rules have a length limit,
+    /// An empty hill. On the RVM, unless the rules have a length limit,
     /// it gets a third of the smallest memory, so that any two programs find room.
     ///
     /// # Errors
     /// If the contest has a pMARS seed, which a hill cannot keep.
-    pub fn new(contest: &Contest, size: usize, policy: Policy) -> Result<Self> {
+    pub fn new(contest: &Contest, policy: Policy) -> Result<Self> {
         let Seed::Native(seed) = contest.seed() else {
             return Err(Error::usage("a hill has a seed of its own, not pMARS's"));
         };
         let rules = with_length_limit(contest.rules(), 1);
-        let mut hill = Self::empty(rules, contest.rounds(), seed, size, policy)?;
+        let mut hill = Self::empty(rules, contest.rounds(), seed, policy)?;
         hill.id = random_seed()?;
         Ok(hill)
     }
 
-    fn empty(rules: Rules, rounds: u32, seed: u64, size: usize, policy: Policy) -> Result<Self> {
+    fn empty(rules: Rules, rounds: u32, seed: u64, policy: Policy) -> Result<Self> {
         // If all matches shared their placements, one challenger could spy them out for the next.
         let contest = Contest::new(rules, Rounds::Count(rounds), Seed::Native(seed), 2)?;
         Ok(Self {
             setup: Setup::new(contest.with_sharing(Sharing::Secret)?)?,
-            size,
             entries: 0,
             members: Vec::new(),
             policy,
             history: Vec::new(),
+            displaced: None,
+            handed_in: Vec::new(),
             id: 0,
             knows_seed: true,
         })
@@ -169,7 +187,7 @@ impl Hill {
     }
 
     fn check_none_has_too_many(&self, founders: &[Entrant]) -> Result<()> {
-        let Some(most) = self.policy.per_player else {
+        let Some(most) = self.policy.most_per_player() else {
             return Ok(());
         };
         let mut by_owner: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -193,13 +211,18 @@ impl Hill {
         .into())
     }
 
-    /// Takes off the founders that there is no room for, youngest first, given a `report` on all.
+    /// Records the founding, and gives the founders that there is no room for.
     fn trim(&mut self, report: &RoundRobin, time: SystemTime) -> Vec<Member> {
         self.history.push(Event {
             ranking: self.ranking(report),
             ..Event::new("founded", time)
         });
-        let surplus = report.standings.iter().skip(self.size);
+        self.take_surplus(report)
+    }
+
+    /// Takes off the members that there is no room for, youngest first, given a `report` on all.
+    fn take_surplus(&mut self, report: &RoundRobin) -> Vec<Member> {
+        let surplus = report.standings.iter().skip(self.policy.size);
         let mut surplus: Vec<_> = surplus.map(|standing| standing.entrant).collect();
         surplus.sort_unstable();
         let youngest_first = surplus.into_iter().rev();
@@ -236,10 +259,43 @@ impl Hill {
             let files = found.iter().map(file).collect();
             return Err(Refusal::Ambiguous { wanted, files }.into());
         };
+        Ok(self.take_off(index, "removed", time))
+    }
+
+    /// Takes off the member with this [number](Member::number), at its own `player`'s request.
+    fn withdraw(&mut self, number: u64, player: &str, time: SystemTime) -> Result<Member> {
+        self.policy.check_is_open(time)?;
+        let index = self.own_member(number, player)?;
+        Ok(self.take_off(index, "withdrawn", time))
+    }
+
+    /// The index of the member with this number, if it is the `player`'s.
+    pub(crate) fn own_member(&self, number: u64, player: &str) -> Result<usize> {
+        match self.members.iter().position(|it| it.number() == number) {
+            Some(index) if self.members[index].is_played_by(player) => Ok(index),
+            Some(_) => Err(Refusal::NotYours.into()),
+            None => Err(Refusal::NotFound("warrior").into()),
+        }
+    }
+
+    fn take_off(&mut self, index: usize, event: &str, time: SystemTime) -> Member {
         let member = self.members.remove(index);
-        self.history
-            .push(Event::new("removed", time).about(&member));
-        Ok(member)
+        self.history.push(Event::new(event, time).about(&member));
+        member
+    }
+
+    /// The players and the authors of its members, and of all in its history.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let past = self.history.iter().filter_map(|it| it.player.as_ref());
+        let present = self
+            .members
+            .iter()
+            .map(|it| Identity::from(&it.entrant).author);
+        BTreeSet::from_iter(past)
+            .into_iter()
+            .cloned()
+            .chain(present)
+            .collect()
     }
 
     /// Ranks the members. The report shows no seed.
@@ -268,15 +324,15 @@ impl Hill {
 
     /// The numbers of the members that there is room for, best first.
     fn ranking(&self, report: &RoundRobin) -> Vec<u64> {
-        let staying = report.standings.iter().take(self.size);
+        let staying = report.standings.iter().take(self.policy.size);
         staying
             .map(|standing| self.members[standing.entrant].number())
             .collect()
     }
 
     /// The member that must make way for a newcomer, if its player has all that the hill allows.
-    fn oldest_to_replace(&self, newcomer: &Entrant) -> Option<usize> {
-        let most = self.policy.per_player?;
+    fn oldest_to_replace(&self, newcomer: &Submission) -> Option<usize> {
+        let most = self.policy.most_per_player()?;
         let indices = 0..self.members.len();
         let own: Vec<_> = indices
             .filter(|&index| self.members[index].belongs_with(newcomer))
@@ -285,19 +341,25 @@ impl Hill {
     }
 
     /// Refuses code that is already on the hill.
-    fn check_is_new(&self, entrant: &Entrant) -> Result<()> {
+    pub(crate) fn check_is_new(&self, entrant: &Entrant) -> Result<()> {
         let digest = entrant.warrior.digest();
         let mut entrants = self.members.iter().map(|member| &member.entrant);
         if let Some(twin) = entrants.find(|entrant| entrant.warrior.digest() == digest) {
             let file = entrant.file.clone();
-            let twin = format!("{} ({})", Identity::from(twin).label(), twin.file);
-            return Err(Refusal::Duplicate { file, twin }.into());
+            let (twin, its_file) = (Identity::from(twin).label(), twin.file.clone());
+            return Err(Refusal::Duplicate {
+                file,
+                twin,
+                its_file,
+            }
+            .into());
         }
         Ok(())
     }
 
     /// Makes a submission the youngest member.
     fn add(&mut self, submission: Submission) {
+        self.note_handed_in(&submission);
         let Submission {
             entrant, source, ..
         } = submission;

@@ -1,5 +1,6 @@
-//! Writing a hill's site, whole or not at all.
+//! Making a hill's site, and writing it to a folder.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -8,9 +9,8 @@ use ferromars_asm::text;
 use super::submission::strategy;
 use super::{Folder, Hill, Member};
 use crate::file::resolved;
-use crate::html::site::{self, Profile, Site};
-use crate::html::without_addresses;
-use crate::report::RoundRobin;
+use crate::html::{Profile, Site, is_a_page, without_addresses};
+use crate::report::{RoundRobin, Standing};
 use crate::{Error, Result, file};
 
 /// What a site shows of its members' sources.
@@ -53,43 +53,55 @@ impl Folder {
         Ok((folder, hill))
     }
 
-    /// Makes `out` the site of the hill, whose `standings` these are. It has no secret, and no
-    /// source unless it is to show `sources`.
-    /// It fails if `out` holds anything but an earlier site, and that is then as it was.
-    pub(super) fn publish(
+    /// The site of the hill, whose `standings` these are. It has no secret, and no source unless it is
+    /// to show `sources`.
+    pub(super) fn site(
         &self,
-        hill: &Hill,
-        standings: &RoundRobin,
-        title: &str,
+        hill: Hill,
+        standings: RoundRobin,
         sources: &Sources,
-        out: &Path,
-    ) -> Result<()> {
-        let out = file::link_chain(out).last().unwrap_or(out.into());
-        self.check_site_folder(&out)?;
+        earlier: Option<&Site>,
+    ) -> Result<Site> {
         sources.check()?;
-        let mut profiles = Vec::new();
-        for standing in &standings.standings {
+        let profile = |standing: &Standing| {
             let member = &hill.members[standing.entrant];
-            let source = self.source_of(member);
-            profiles.push(Profile {
+            let digest = member.entrant.warrior.digest();
+            let mut known = earlier.iter().flat_map(|site| &site.profiles);
+            if let Some(known) =
+                known.find(|it| (it.number, it.digest) == (member.number(), digest))
+            {
+                return known.clone();
+            }
+            let source = member.source_in(&self.path);
+            Profile {
                 number: member.number(),
+                digest,
                 strategy: strategy(&source, member.entrant.warrior.language()),
                 source: (*sources != Sources::Hidden).then(|| hill.code_to_show(member, &source)),
-                match_ups: standings.results_of(standing.entrant),
-            });
-        }
-        let site = Site {
-            title,
-            standings,
-            profiles: &profiles,
-            history: &hill.history,
-            contest: hill.contest(),
+            }
+        };
+        Ok(Site {
+            title: hill.policy.title.as_deref().unwrap_or("Hill").into(),
+            profiles: standings.standings.iter().map(profile).collect(),
             page: match sources {
-                Sources::Playable(page) => Some(page),
+                Sources::Playable(page) => Some(page.clone()),
                 _ => None,
             },
-        };
+            server: None,
+            standings,
+            hill,
+        })
+    }
+
+    /// Writes a site to `out`. It fails if that holds anything but an earlier site and what a host
+    /// needs, and it is then as it was.
+    pub(super) fn publish(&self, site: &Site, out: &Path) -> Result<()> {
+        let out = file::link_chain(out).last().unwrap_or(out.into());
+        self.check_site_folder(&out)?;
         let pages = site.pages();
+        if has_the_host_s_files(&out) {
+            return update_folder(&out, &pages);
+        }
 
         // A draft inside the hill is never on the web, and whoever next opens the hill clears it away.
         let inside = self.path.join(format!("{}site", file::DRAFT_PREFIX));
@@ -99,14 +111,6 @@ impl Folder {
         let name = out.file_name().unwrap_or_default().display();
         let beside = file::folder_of(&out).join(format!("{}{name}", file::DRAFT_PREFIX));
         replace_folder(&out, &beside, &pages).map_err(Error::io("write", &out))
-    }
-
-    /// What a member was submitted as, or if that was an image or is gone, its disassembly.
-    fn source_of(&self, member: &Member) -> Vec<u8> {
-        let Member { entrant, .. } = member;
-        let source = text::read(&self.path.join(&entrant.path)).ok();
-        let source = source.filter(|source| !text::normalize(source).contains(&0));
-        source.unwrap_or_else(|| entrant.warrior.to_source())
     }
 
     fn check_site_folder(&self, out: &Path) -> Result<()> {
@@ -123,15 +127,29 @@ impl Folder {
         if out.file_name().is_none() || real.starts_with(resolved(&self.path)) {
             return refuse("name a folder outside the hill, which the site will replace".into());
         }
-        if out.exists()
-            && let Some(stranger) = find_stranger(out).map_err(Error::io("read", out))?
-        {
+        let mut present = match out.exists() {
+            true => files_of_site(out).map_err(Error::io("read", out))?,
+            false => Vec::new(),
+        };
+        present.retain(|path| !is_a_draft(path.file_name().unwrap_or_default()));
+        let is_ours = |path: &Path| !path.is_symlink() && path.is_file() && is_a_page(path);
+        if let Some(stranger) = present.iter().find(|path| !is_ours(path)) {
             return refuse(format!(
                 "a site replaces the whole folder, and {} is no part of one",
-                file::name(&stranger)
+                file::name(stranger)
             ));
         }
         Ok(())
+    }
+}
+
+impl Member {
+    /// What it was submitted as to the hill in this `folder`, or if that was an image or is gone, its
+    /// disassembly.
+    pub(crate) fn source_in(&self, folder: &Path) -> Vec<u8> {
+        let source = text::read(&folder.join(&self.entrant.path)).ok();
+        let source = source.filter(|source| !text::normalize(source).contains(&0));
+        source.unwrap_or_else(|| self.entrant.warrior.to_source())
     }
 }
 
@@ -147,21 +165,47 @@ impl Hill {
     }
 }
 
-/// The first file in or below a folder that is not a page of ours.
-fn find_stranger(folder: &Path) -> io::Result<Option<PathBuf>> {
+/// Whether a name is one that a site's host needs, such as `.git`, `.nojekyll` or `CNAME`.
+fn is_the_host_s(name: &OsStr) -> bool {
+    name == "CNAME" || name.as_encoded_bytes().starts_with(b".") && !is_a_draft(name)
+}
+
+fn has_the_host_s_files(folder: &Path) -> bool {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| is_the_host_s(&entry.file_name()) || has_the_host_s_files(&entry.path()))
+}
+
+fn is_a_draft(name: &OsStr) -> bool {
+    name.to_string_lossy().starts_with(file::DRAFT_PREFIX)
+}
+
+/// The files in or below a folder, but not the host's.
+fn files_of_site(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
     for entry in folder.read_dir()? {
         let entry = entry?;
-        let stranger = if entry.file_type()?.is_dir() {
-            find_stranger(&entry.path())?
-        } else {
-            let is_ours = entry.file_type()?.is_file() && site::is_a_page(&entry.path());
-            (!is_ours).then(|| entry.path())
-        };
-        if stranger.is_some() {
-            return Ok(stranger);
+        if entry.file_type()?.is_dir() && !is_the_host_s(&entry.file_name()) {
+            files.extend(files_of_site(&entry.path())?);
+        } else if !is_the_host_s(&entry.file_name()) {
+            files.push(entry.path());
         }
     }
-    Ok(None)
+    Ok(files)
+}
+
+/// Replaces the pages one by one. To replace the folder, the host's files would have to be moved, and
+/// a crash could then lose them.
+fn update_folder(out: &Path, pages: &[(String, String)]) -> Result<()> {
+    let mut stale = files_of_site(out).map_err(Error::io("read", out))?;
+    // The index is last, so that it never links to what is not yet there.
+    for (name, page) in pages.iter().rev() {
+        let path = out.join(name);
+        fs::create_dir_all(file::folder_of(&path)).map_err(Error::io("write", &path))?;
+        file::write(&path, page.as_bytes())?;
+        stale.retain(|old| *old != path);
+    }
+    let remove = |path: &PathBuf| fs::remove_file(path).map_err(Error::io("remove", path));
+    stale.iter().try_for_each(remove)
 }
 
 fn replace_folder(out: &Path, draft: &Path, pages: &[(String, String)]) -> io::Result<()> {

@@ -1,6 +1,8 @@
 //! What a hill's rules do not allow.
 
-/// Why a hill refused a request, which it would do again. The hill is as it was.
+use std::time::Duration;
+
+/// Why a hill refused a request, and would again unless it says how long to wait. The hill is as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "the messages say it")]
 pub enum Refusal {
@@ -22,8 +24,12 @@ pub enum Refusal {
     },
     #[error("{file}: {reason}")]
     CannotPlay { file: String, reason: String },
-    #[error("{file} is a duplicate: its code is that of {twin}")]
-    Duplicate { file: String, twin: String },
+    #[error("{file} is a duplicate: its code is that of {twin} ({its_file})")]
+    Duplicate {
+        file: String,
+        twin: String,
+        its_file: String,
+    },
     #[error(
         "{file}: its author, {author}, has as many warriors as the hill allows, and only a named player may replace one; say whose it is with `--player`"
     )]
@@ -32,4 +38,30 @@ pub enum Refusal {
     NoSuchMember { wanted: String },
     #[error("`{wanted}` could be any of {}; give the file", files.join(", "))]
     Ambiguous { wanted: String, files: Vec<String> },
+    #[error("the hill closed at {time}")]
+    Closed { time: String },
+    #[error("there is nothing to undo: {0}")]
+    NothingToUndo(&'static str),
+    #[error("no player has the name `{wanted}`")]
+    NoSuchPlayer { wanted: String },
+    #[error("the name `{name}` is taken")]
+    NameTaken { name: String },
+    #[error("`{name}` cannot be a player's name: {reason}")]
+    BadName { name: String, reason: String },
+    #[error("{name} has a token already; to give another, revoke that one first")]
+    AlreadyInvited { name: String },
+    #[error("this needs a player's token, and one that has not been revoked")]
+    BadToken,
+    #[error("registration is closed; ask the keeper for a token")]
+    RegistrationClosed,
+    #[error("say which hill it is for, as with a first line `;redcode-NAME`; there are {}", hills.join(", "))]
+    WhichHill { hills: Vec<String> },
+    #[error("there is no such {0}")]
+    NotFound(&'static str),
+    #[error("that warrior is not yours")]
+    NotYours,
+    #[error("that challenge has been played already")]
+    AlreadyPlayed,
+    #[error("{reason}; try again in {}", humantime::format_duration(*wait))]
+    TooSoon { reason: String, wait: Duration },
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ferromars_asm::{Language, text};
+use ferromars_asm::{Assembly, Language, text};
 use ferromars_engine::{Rules, mars};
 
 use super::{Hill, Refusal};
@@ -18,11 +18,13 @@ pub struct Submission {
     pub entrant: Entrant,
     /// Whether it is only to be ranked, and the hill left as it is.
     pub is_dry_run: bool,
+    /// Its id, if it came through a server.
+    pub(crate) id: Option<String>,
     /// The hill that its header names, if that has other rules and no `;assert` vouches for these.
     other_hill: Option<&'static str>,
     /// The names on its `;kill` lines.
     pub(super) kills: Vec<String>,
-    pub(super) source: Vec<u8>,
+    pub(crate) source: Vec<u8>,
 }
 
 impl Submission {
@@ -39,6 +41,7 @@ impl Submission {
         Self {
             entrant,
             is_dry_run: false,
+            id: None,
             other_hill: None,
             kills: Vec::new(),
             source,
@@ -80,26 +83,43 @@ impl Hill {
             Ok(assembly) => assembly,
             Err(error) => return Err(Error::Load { file, error }),
         };
+        self.submission_of(path, assembly, source, player)
+    }
+
+    /// The same, for a `source` that has been assembled already.
+    pub(crate) fn submission_of(
+        &self,
+        path: &Path,
+        assembly: Assembly,
+        source: Vec<u8>,
+        player: Option<&str>,
+    ) -> Result<Submission> {
         let admitted = self.contest().admit_to_duels(&assembly.warrior);
         let emptiness = (assembly.warrior.length() == 0).then(|| NO_INSTRUCTIONS.into());
         if let Some(reason) = admitted.err().map(|error| error.to_string()).or(emptiness) {
+            let file = file::name(path);
             return Err(Refusal::CannotPlay { file, reason }.into());
         }
 
         let mut entrant = Entrant::assembled(path, assembly);
         if let Some(player) = player {
-            entrant = entrant.played_by(player, true);
+            entrant = entrant.without_a_number().played_by(player, true);
         }
         let mut submission = Submission::plain(entrant, source);
+        submission.is_dry_run = self.takes_for_a_trial(&submission.source);
         if let Rules::Mars(rules) = self.contest().rules() {
             let is_other = |name: &&str| {
                 mars::Rules::preset(name).is_ok_and(|named| shape(&named) != shape(&rules))
             };
             submission.other_hill = submission.entrant.named_rules.filter(is_other);
-            submission.is_dry_run = asks_for_a_trial(&submission.source);
-            submission.kills = comments(&submission.source, machine, |word| word == "kill");
+            submission.kills = comments(&submission.source, Language::Mars, |word| word == "kill");
         }
         Ok(submission)
+    }
+
+    /// Whether a source says that it is only to be ranked.
+    pub(crate) fn takes_for_a_trial(&self, source: &[u8]) -> bool {
+        self.contest().rules().language() == Language::Mars && asks_for_a_trial(source)
     }
 }
 
@@ -112,9 +132,24 @@ fn asks_for_a_trial(source: &[u8]) -> bool {
     switches.any(|word| word.eq_ignore_ascii_case("test")) || tests.iter().any(String::is_empty)
 }
 
+/// The NAME of a line `;redcode-NAME`, or in DCoreWars `# redcode-NAME`, in lower case.
+pub(crate) fn hill_named_in(source: &[u8]) -> Option<String> {
+    let mut lines = [Language::Mars, Language::Rvm]
+        .into_iter()
+        .flat_map(|language| comment_lines(source, language));
+    lines.find_map(|(first, _)| first.strip_prefix("redcode-").map(String::from))
+}
+
 /// The rest of each line of comment whose first word, in lower case, `is_wanted`.
 fn comments(source: &[u8], language: Language, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     const MOST: usize = 100;
+    let lines = comment_lines(source, language).into_iter();
+    let wanted = lines.filter(|(first, _)| is_wanted(first));
+    wanted.map(|(_, rest)| rest).take(MOST).collect()
+}
+
+/// The first word of each line of comment, in lower case, and the rest of it.
+fn comment_lines(source: &[u8], language: Language) -> Vec<(String, String)> {
     let sign = if language == Language::Mars { ';' } else { '#' };
     let source = text::normalize(source);
     let mut found = Vec::new();
@@ -131,9 +166,8 @@ fn comments(source: &[u8], language: Language, is_wanted: impl Fn(&str) -> bool)
         let (first, rest) = comment
             .split_once(char::is_whitespace)
             .unwrap_or((comment, ""));
-        if is_wanted(&first.trim_end_matches(':').to_ascii_lowercase()) && found.len() < MOST {
-            found.push(cut_name(rest.trim().as_bytes()));
-        }
+        let first = first.trim_end_matches(':').to_ascii_lowercase();
+        found.push((first, cut_name(rest.trim().as_bytes())));
     }
     found
 }

@@ -20,10 +20,11 @@ fn found(path: &Path, size: usize, per_player: Option<usize>) -> Result<(Hill, R
     let rules = Rules::Mars(mars::Rules::preset("nano").unwrap());
     let contest = Contest::new(rules, Rounds::All, Seed::Native(1), 2)?;
     let policy = Policy {
+        size,
         per_player,
         ..Policy::default()
     };
-    keeper(path).found(Hill::new(&contest, size, policy)?, Entrants::default())
+    keeper(path).found(Hill::new(&contest, policy)?, Entrants::default())
 }
 
 fn submit(path: &Path, source: &str, player: Option<&str>) -> Result<(Hill, Challenge)> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use maud::{Markup, html};
 
-use super::{frame, plain, site};
+use super::{frame, listing, plain};
 use crate::{Result, file};
 
 /// The chart's margins, and the size of what they enclose.
@@ -61,7 +61,7 @@ impl EvolutionPage {
             }
             (self.chart())
             h2 { "The winner" }
-            pre { @for line in self.source.lines() { (site::as_typed(line)) "\n" } }
+            (listing(&self.source))
             h2 { "Its ancestry" }
             p { "These are the steps that gained the most, from its founder on." }
             (self.table())

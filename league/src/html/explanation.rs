@@ -46,10 +46,19 @@ impl ExplanationPage<'_> {
     /// If the file cannot be written.
     pub fn write(&self, path: &Path) -> Result<()> {
         let report = self.report;
-        let found = &report.explanation;
         let body = html! {
             h1 { (plain(self.title)) }
-            p { (plain(&report.identity.file)) " scores " (found.score) " against " (report.summary()) }
+            p { (plain(&report.identity.file)) " scores " (report.explanation.score) " against " (report.summary()) }
+            (self.findings())
+        };
+        file::write(path, frame(self.title, &body).as_bytes())
+    }
+
+    /// All that is below its heading.
+    pub(crate) fn findings(&self) -> Markup {
+        let report = self.report;
+        let found = &report.explanation;
+        html! {
             h2 { "What went wrong first" }
             @if found.causes.is_empty() { p { "No one cause costs points that these rounds can tell from chance." } }
             ol #causes { @for cause in &found.causes { li {
@@ -72,8 +81,7 @@ impl ExplanationPage<'_> {
             (distances(&found.distances))
             h2 { "What ran" }
             (self.what_ran())
-        };
-        file::write(path, frame(self.title, &body).as_bytes())
+        }
     }
 
     fn against(&self) -> Markup {

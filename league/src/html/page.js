@@ -2,24 +2,9 @@
 const table = document.getElementById("standings");
 const rows = [...table.tBodies[0].rows];
 const canvas = document.getElementById("map");
-const names = rows.slice(0, Number(canvas.dataset.rows)).map((row) => row.cells[1].textContent);
+const names = rows.slice(0, Number(canvas.dataset.rows)).map((row) => row.dataset.label);
 const listed = document.getElementById("opponents");
 const opponents = listed ? [...listed.children].map((item) => item.textContent) : names;
-
-for (const button of table.querySelectorAll("th button")) {
-  const heading = button.parentElement;
-  const isNumber = heading.classList.contains("number");
-  button.onclick = () => {
-    const startsHigh = isNumber && heading.cellIndex > 0;
-    const was = heading.getAttribute("aria-sort");
-    const descends = was ? was === "ascending" : startsHigh;
-    table.querySelectorAll("th").forEach((other) => other.removeAttribute("aria-sort"));
-    heading.setAttribute("aria-sort", descends ? "descending" : "ascending");
-    const text = (row) => row.cells[heading.cellIndex].textContent;
-    const order = (a, b) => (isNumber ? text(a) - text(b) : text(a).localeCompare(text(b)));
-    table.tBodies[0].append(...[...rows].sort((a, b) => (descends ? order(b, a) : order(a, b))));
-  };
-}
 
 document.getElementById("filter").oninput = (event) => {
   const wanted = event.target.value.toLowerCase();
@@ -82,13 +67,19 @@ function rowHeight() {
   return listed ? Math.max(side, LABEL_HEIGHT) : side;
 }
 
+// A label is a player and then a warrior, so it is cut in the middle.
+function shortened(text, length) {
+  const start = Math.floor(length / 2) - 1;
+  return text.length > length ? `${text.slice(0, start)}…${text.slice(start + 1 - length)}` : text;
+}
+
 // Calls `write` for as many of the labels in sight as there is room for, with how far along each is.
 function label(texts, step, scrolled, length, write) {
   const every = Math.ceil(LABEL_HEIGHT / step - 1e-9);
   for (let index = 0; index < texts.length; index += every) {
     const along = margin + step * (index + every / 2) - scrolled;
     const isInSight = along > margin && along + LABEL_HEIGHT / 2 <= length + 1;
-    if (isInSight) write(texts[index].slice(0, Math.floor(margin / 7)), along);
+    if (isInSight) write(shortened(texts[index], Math.floor(margin / 6)), along);
   }
 }
 

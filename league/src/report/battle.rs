@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use ferromars_engine::job::{Driver, Run};
 use ferromars_engine::rvm::{Halt, Reason};
-use ferromars_engine::scoring::{Lineups, WinsBy};
+use ferromars_engine::scoring::{Lineups, Score, WinsBy};
 use ferromars_engine::{Arena, Contest, Recording, RoundRecord, Tally};
 use serde::{Serialize, Serializer};
 
-use super::{Header, Identity};
+use super::{Header, Identity, Standing};
 use crate::entrants::{blame, warriors};
-use crate::{Entrant, Error, Result};
+use crate::{Entrant, Error, Result, Skipped};
 
 /// A finished match.
 #[derive(Clone, Debug, Serialize)]
@@ -23,11 +23,17 @@ pub struct Battle {
     /// Each round, if the match was played in detail.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub games: Option<Vec<Game>>,
+    /// If it is [ranked](Self::ranked), the files that took no part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<Vec<Skipped>>,
 }
 
 /// One warrior's part in a match.
 #[derive(Clone, Debug, Serialize)]
 pub struct BattleRow {
+    /// Its place by points, from 1, if the match is [ranked](Battle::ranked). Equals share a place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rank: Option<usize>,
     /// Who it is.
     #[serde(flatten)]
     pub identity: Identity,
@@ -157,6 +163,7 @@ impl Battle {
             .collect();
         let is_on_rvm = matches!(contest.arena(), Arena::Rvm(_));
         let row = |(seat, entrant): (usize, &Entrant)| BattleRow {
+            rank: None,
             identity: entrant.into(),
             results: outcomes.tally(seat),
             points: outcomes.tally(seat).points,
@@ -167,6 +174,32 @@ impl Battle {
             header: Header::new(contest),
             warriors: entrants.iter().enumerate().map(row).collect(),
             games: in_detail.then_some(games),
+            skipped: None,
         })
+    }
+
+    /// The same, as the melee of a whole field from which some files were `skipped`.
+    #[must_use]
+    pub fn ranked(mut self, skipped: Vec<Skipped>) -> Self {
+        let points: Vec<_> = self.warriors.iter().map(|row| row.points).collect();
+        for row in &mut self.warriors {
+            row.rank = Some(1 + points.iter().filter(|&&other| other > row.points).count());
+        }
+        self.skipped = Some(skipped);
+        self
+    }
+
+    /// Its warriors, best first, each with its points per 100 rounds.
+    pub fn standings(&self) -> Vec<Standing> {
+        let standing = |(entrant, row): (usize, &BattleRow)| Standing {
+            rank: row.rank.unwrap_or_default(),
+            identity: row.identity.clone(),
+            score: Score::new(row.results.score(), None),
+            age: None,
+            entrant,
+        };
+        let mut standings: Vec<_> = self.warriors.iter().enumerate().map(standing).collect();
+        standings.sort_by_key(|standing| standing.rank);
+        standings
     }
 }

@@ -161,12 +161,21 @@ impl Identity {
 
     /// Its name in a sentence: `Dwarf`, or with a player, `ann's Dwarf`.
     pub fn label(&self) -> String {
-        let name = text::clipped(&self.name);
         match &self.warrior {
-            Some(warrior) => format!("{name}'s {}", text::clipped(warrior)),
-            None => name,
+            Some(warrior) => label(&self.name, warrior),
+            None => text::clipped(&self.name),
         }
     }
+
+    /// The name that its file gives it.
+    pub fn warrior_name(&self) -> &str {
+        self.warrior.as_ref().unwrap_or(&self.name)
+    }
+}
+
+/// `ann's Dwarf`
+pub(crate) fn label(player: &str, warrior: &str) -> String {
+    format!("{}'s {}", text::clipped(player), text::clipped(warrior))
 }
 
 impl From<&Entrant> for Identity {

@@ -7,18 +7,25 @@ mod trace;
 use anyhow::Result;
 use ferromars_engine::job::Driver;
 use ferromars_league::entrants::warriors;
+use ferromars_league::players::Players;
 use ferromars_league::report::Battle;
-use ferromars_league::{Entrant, Entry, Setup};
+use ferromars_league::{Entrant, Entrants, Entry, Options, Setup, Skipped};
 
 use self::filter::Filter;
 use self::trace::Trace;
 use crate::failure::usage;
 use crate::loading;
-use crate::options::{MatchOptions, PlacementOptions, RunOptions, Seats};
+use crate::options::{
+    MarksOption, MatchOptions, PlacementOptions, PlayerOptions, RunOptions, Seats,
+};
 use crate::output::{Report, messages};
 use crate::running::Follower;
 
+const PATHS: &str =
+    "Warriors; or folders and hills, whose warriors all meet in one melee and are ranked";
+
 #[derive(clap::Args)]
+#[command(mut_arg("files", |files| files.value_name("PATH").help(PATHS)))]
 pub struct Arguments {
     #[command(flatten)]
     seats: Seats,
@@ -42,16 +49,28 @@ pub struct Arguments {
     matches: MatchOptions,
     #[command(flatten)]
     placements: PlacementOptions,
+    #[command(flatten)]
+    players: PlayerOptions,
+    #[command(flatten)]
+    marks: MarksOption,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let Seats(seats) = &arguments.seats;
-    if seats.is_empty() {
+    let Seats(given) = &arguments.seats;
+    let players = arguments.players.to_players()?;
+    if given.is_empty() && players.is_none() {
         return Err(usage("a battle needs at least one file"));
     }
     let mut options = arguments.matches.to_options()?;
     options.sharing = arguments.placements.sharing();
     arguments.run.start_threads()?;
+    let (seats, skipped) = match players.is_some() || given.iter().any(Entry::is_a_collection) {
+        true => seat_a_field(given, players.as_ref(), &options)
+            .map(|(seats, rest)| (seats, Some(rest)))?,
+        false => (given.clone(), None),
+    };
+    let seats = &seats;
+    arguments.marks.check(players.as_ref(), seats)?;
     let setup = loading::setup(&options, seats, seats.len())?;
     let entrants = loading::load_seats(&setup, seats)?;
     warn_of_missed_networks(&setup, &entrants);
@@ -77,7 +96,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let in_detail = arguments.detail || arguments.round.is_some();
     let follower = Follower::default();
-    let report = Battle::play(
+    let mut report = Battle::play(
         &contest,
         &entrants,
         first_round,
@@ -85,7 +104,32 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         &Driver::monitored(&follower),
     )?;
     follower.progress.clear();
-    report.print(&arguments.run)
+    if let Some(skipped) = skipped {
+        report = report.ranked(skipped);
+    }
+    let printed = report.print(&arguments.run);
+    let title = arguments.run.title.as_deref();
+    let marked = arguments.marks.write(
+        players.as_ref(),
+        title,
+        &report.standings(),
+        report.skipped(),
+    );
+    marked.and(printed)
+}
+
+/// All that can play among some folders, hills and players, and the rest.
+fn seat_a_field(
+    given: &[Entry],
+    players: Option<&Players>,
+    options: &Options,
+) -> Result<(Vec<Entry>, Vec<Skipped>)> {
+    let mut entries = loading::search_players(given, players, options.machine)?;
+    let field = Entrants::load(&Setup::from_options(options, &entries, 2)?, &entries);
+    loading::show_skipped(&field.skipped);
+    field.check_has_a_pair("a melee")?;
+    entries.retain(|entry| field.entrants.iter().any(|it| it.path == entry.path));
+    Ok((entries, field.skipped))
 }
 
 fn warn_of_missed_networks(setup: &Setup, entrants: &[Entrant]) {

@@ -5,14 +5,19 @@ use std::io::{self, Write};
 
 use ferromars_asm::text::clipped;
 use ferromars_engine::rvm::Reason;
+use ferromars_league::Skipped;
 use ferromars_league::report::{Battle, BattleRow, Game};
 use serde::Serialize;
 
-use crate::output::{Report, Table};
+use crate::output::{Report, Table, standings};
 
 impl Report for Battle {
     fn rows(&self) -> &[impl Serialize] {
         &self.warriors
+    }
+
+    fn skipped(&self) -> &[Skipped] {
+        self.skipped.as_deref().unwrap_or_default()
     }
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -21,7 +26,8 @@ impl Report for Battle {
         if let Some(games) = &self.games {
             writeln!(out, "{}\n", games_table(games, &names))?;
         }
-        writeln!(out, "{}", warriors_table(&self.warriors, &names))
+        writeln!(out, "{}", warriors_table(&self.warriors, &names))?;
+        standings::write_absent(out, self.skipped())
     }
 }
 
@@ -89,15 +95,21 @@ fn result(game: &Game, names: &[String]) -> String {
 }
 
 fn warriors_table(rows: &[BattleRow], names: &[String]) -> Table {
-    let mut headings = vec!["Name", "Author", ">Wins", ">Ties", ">Losses", ">Points"];
+    let has_players = rows.iter().any(|row| row.identity.player.is_some());
+    let [first, second] = standings::name_headings(has_players);
+    let mut headings = vec![">#", first, second, ">Wins", ">Ties", ">Losses", ">Points"];
     if rows[0].wins_by.is_some() {
         headings.push("Won by");
     }
     if rows[0].halts.is_some() {
         headings.push("Processes halted by");
     }
-    let mut table = Table::new(&headings);
-    for (row, name) in rows.iter().zip(names) {
+    let shown = usize::from(rows[0].rank.is_none())..headings.len();
+    let mut table = Table::new(&headings[shown.clone()]);
+    let mut best_first: Vec<_> = rows.iter().zip(names).collect();
+    best_first.sort_by_key(|(row, _)| row.rank);
+    for (row, name) in best_first {
+        let [first, second] = row.identity.columns(has_players).map(|text| clipped(&text));
         let wins_by = row.wins_by.unwrap_or_default();
         let won_by = breakdown([
             (Reason::LastAlive.name(), wins_by.last_alive),
@@ -106,9 +118,14 @@ fn warriors_table(rows: &[BattleRow], names: &[String]) -> Table {
         ]);
         let halts = row.halts.iter().flat_map(|halts| &halts.0);
         let halted_by = breakdown(halts.map(|(cause, &count)| (cause.name(), count)));
-        let cells: [&dyn Display; 8] = [
-            name,
-            &clipped(&row.identity.author),
+        let cells: [&dyn Display; 9] = [
+            &row.rank.unwrap_or_default(),
+            if first == clipped(&row.identity.name) {
+                name
+            } else {
+                &first
+            },
+            &second,
             &row.results.wins,
             &row.results.ties,
             &row.results.losses,
@@ -116,7 +133,7 @@ fn warriors_table(rows: &[BattleRow], names: &[String]) -> Table {
             &won_by,
             &halted_by,
         ];
-        table.row(&cells[..headings.len()]);
+        table.row(&cells[shown.clone()]);
     }
     table
 }

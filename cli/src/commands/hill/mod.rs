@@ -1,159 +1,31 @@
 //! `ferromars hill`
 
+mod arguments;
+mod players;
 mod report;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use clap::builder::NonEmptyStringValueParser;
-use clap::{Args, Subcommand};
-use ferromars_league::hill::{Hill, Keeper, Migration, Notice, Policy, Sources, Submission};
+use ferromars_league::class::ClassRoster;
+use ferromars_league::hill::{
+    Hill, Keeper, Manner, Migration, Notice, Policy, Sources, Submission,
+};
 use ferromars_league::html::Page;
+use ferromars_league::players::Players;
 use ferromars_league::report::Identity;
-use ferromars_league::{Entrants, Entry, Error, Setup, file};
+use ferromars_league::{Entrants, Entry, Error, Setup, file, live};
 
+pub use self::arguments::Command;
+use self::arguments::{Create, Show, Submit};
 use self::report::History;
 use crate::loading;
-use crate::options::{MatchOptions, PlayerOptions, RunOptions, ScoringOptions, SeedChoice};
+use crate::options::SeedChoice;
 use crate::output::{Report, messages};
 use crate::running::{Follower, note_store_use};
 
-#[derive(Subcommand)]
-pub enum Command {
-    /// Found a hill in a new folder, with a secret seed
-    #[command(
-        mut_arg("seed", |seed| seed.help("Seed of the placements [default: random]")),
-        )]
-    Create(Box<Create>),
-    /// Challenge a hill
-    Submit(Submit),
-    /// Take a warrior off a hill
-    Remove {
-        #[command(flatten)]
-        common: Common,
-        /// Its file as the standings give it, its name, or its player's
-        warrior: String,
-    },
-    /// Print a hill's standings
-    Show {
-        #[command(flatten)]
-        common: Common,
-        /// Also write a page with the standings and a heat map
-        #[arg(long, value_name = "FILE")]
-        html: Option<PathBuf>,
-    },
-    /// List a hill's challenges
-    History(Common),
-    /// Write a hill's site, which is safe to put on the web
-    Publish {
-        #[command(flatten)]
-        common: Common,
-        /// The site's folder, which is replaced whole
-        #[arg(value_name = "OUT")]
-        site: PathBuf,
-        /// Show each warrior's source on its page
-        #[arg(long)]
-        sources: bool,
-        /// Link each match-up to the browser page at this address, which plays it
-        #[arg(long, value_name = "URL", requires = "sources")]
-        page: Option<String>,
-    },
-    /// Change a hill's title, its scoring, or its limit for each player
-    Upgrade {
-        #[command(flatten)]
-        common: Common,
-        #[command(flatten)]
-        policy: PolicyOptions,
-    },
-}
-
-#[derive(Args)]
-pub struct Common {
-    /// The hill's folder
-    #[arg(value_name = "DIR")]
-    folder: PathBuf,
-    #[command(flatten)]
-    run: RunOptions,
-}
-
-impl Common {
-    /// The options of a report, which has the hill's title unless it is given another.
-    fn for_hill(&self, hill: &Hill) -> RunOptions {
-        let mut run = self.run.clone();
-        run.title = run.title.or(hill.policy().title.clone());
-        run
-    }
-}
-
-#[derive(Args)]
-pub struct PolicyOptions {
-    /// The warriors that one player may have, or 0 for any number; a new one replaces the oldest
-    #[arg(long, value_name = "N")]
-    per_player: Option<u16>,
-    #[command(flatten)]
-    scoring: ScoringOptions,
-}
-
-impl PolicyOptions {
-    fn applied_to(&self, mut policy: Policy, run: &RunOptions) -> Policy {
-        policy.scoring = self.scoring.applied_to(policy.scoring);
-        if let Some(most) = self.per_player {
-            policy.per_player = (most > 0).then_some(most.into());
-        }
-        policy.title = run.title.clone().or(policy.title);
-        policy
-    }
-}
-
-#[derive(Args)]
-pub struct Create {
-    #[command(flatten)]
-    common: Common,
-    /// The founding warriors, and folders to search for them
-    #[arg(value_name = "PATH")]
-    founders: Vec<PathBuf>,
-    /// The warriors that the hill holds
-    #[arg(long, value_name = "N", default_value_t = 20)]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
-    size: u16,
-    #[command(flatten)]
-    policy: PolicyOptions,
-    #[command(flatten)]
-    players: PlayerOptions,
-    #[command(flatten)]
-    matches: MatchOptions,
-}
-
-#[derive(Args)]
-pub struct Submit {
-    #[command(flatten)]
-    common: Common,
-    /// The challenger
-    file: PathBuf,
-    /// Say where it would rank, and leave the hill as it is
-    #[arg(long)]
-    dry_run: bool,
-    /// Enter it even if its `;redcode` line names another hill
-    #[arg(long)]
-    force: bool,
-    /// Whose it is, whatever the file says
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["players_by", "roster"])]
-    #[arg(value_parser = NonEmptyStringValueParser::new(), help_heading = "Players")]
-    player: Option<String>,
-    #[command(flatten)]
-    players: PlayerOptions,
-}
-
 pub fn run(command: &Command) -> Result<()> {
-    let common = match command {
-        Command::Create(arguments) => &arguments.common,
-        Command::Submit(arguments) => &arguments.common,
-        Command::History(common)
-        | Command::Remove { common, .. }
-        | Command::Show { common, .. }
-        | Command::Publish { common, .. }
-        | Command::Upgrade { common, .. } => common,
-    };
+    let common = command.common();
     common.run.start_threads()?;
     let follower = Follower::default();
     let keeper = Keeper {
@@ -172,7 +44,7 @@ pub fn run(command: &Command) -> Result<()> {
             );
             report.print(&common.for_hill(&hill)).context(lost)
         }
-        Command::Show { html, .. } => show(keeper, common, html.as_deref()),
+        Command::Show(arguments) => show(keeper, arguments),
         Command::History(_) => {
             let (_, hill) = keeper.open()?;
             let history = hill.history();
@@ -199,6 +71,20 @@ pub fn run(command: &Command) -> Result<()> {
             let printed = report.print(&common.for_hill(&hill));
             printed.context("the hill is upgraded, but the report is lost")
         }
+        Command::Undo(_) => {
+            let (hill, report) = keeper.undo()?;
+            let printed = report.print(&common.for_hill(&hill));
+            printed.context("the challenge is undone, but the report is lost")
+        }
+        Command::Rename { old, new, .. } => {
+            live::rename(keeper, old, new)?;
+            let (folder, hill) = keeper.open()?;
+            let report = keeper.standings(&folder, &hill)?;
+            report.print(&common.for_hill(&hill))
+        }
+        Command::Invite(arguments) => players::invite(arguments),
+        Command::Revoke { name, .. } => players::revoke(common, name),
+        Command::Players(_) => players::list(common),
     }
 }
 
@@ -211,7 +97,7 @@ fn say(notice: Notice, follower: &Follower) {
                 Migration::InMemory => "for this run alone, since its folder is read-only",
             };
             messages::note(format_args!(
-                "this hill of format 1 has format 2 and a new seed {until}"
+                "this hill of format 1 has the present format and a new seed {until}"
             ));
         }
         Notice::Challenging(Submission { entrant, .. }, hill) => {
@@ -247,7 +133,7 @@ fn create(keeper: Keeper, arguments: &Create) -> Result<()> {
         ..Policy::default()
     };
     let policy = arguments.policy.applied_to(usual, run);
-    let hill = Hill::new(setup.contest(), arguments.size.into(), policy)?;
+    let hill = Hill::new(setup.contest(), policy)?;
     let field = if entries.is_empty() {
         Entrants::default()
     } else {
@@ -266,21 +152,67 @@ fn create(keeper: Keeper, arguments: &Create) -> Result<()> {
 }
 
 fn submit(keeper: Keeper, arguments: &Submit) -> Result<()> {
-    let Submit { common, file, .. } = arguments;
+    let players = arguments.players.to_players()?;
+    let manner = Manner {
+        is_dry_run: arguments.dry_run,
+        is_forced: arguments.force,
+    };
+    match &arguments.paths[..] {
+        [file] if !Entry::new(file).is_a_collection() => {
+            submit_one(keeper, arguments, file, players, manner)
+        }
+        _ => submit_all(keeper, arguments, players, manner),
+    }
+}
+
+fn submit_all(
+    keeper: Keeper,
+    arguments: &Submit,
+    players: Option<Players>,
+    manner: Manner,
+) -> Result<()> {
+    let (_, hill) = keeper.open()?;
+    let machine = hill.contest().rules().language();
+    let mut entries = loading::search_players(
+        &Entry::all(&arguments.paths),
+        players.as_ref(),
+        Some(machine),
+    )?;
+    if let Some(players) = &players {
+        players.keep_chosen(&mut entries, &arguments.paths);
+    }
+    for entry in entries.iter_mut().filter(|_| arguments.player.is_some()) {
+        entry.name.clone_from(&arguments.player);
+    }
+    // A line for each challenge would bury the report.
+    let on_notice = |notice: Notice| match notice {
+        Notice::Played(used) if used.trouble.is_none() => {}
+        other => (keeper.on_notice)(other),
+    };
+    let keeper = Keeper {
+        on_notice: &on_notice,
+        ..keeper
+    };
+    let (hill, report) = keeper.submit_all(&entries, manner)?;
+    let printed = report.print(&arguments.common.for_hill(&hill));
+    printed.context("the challenges were played, but their report is lost")
+}
+
+fn submit_one(
+    keeper: Keeper,
+    arguments: &Submit,
+    file: &Path,
+    players: Option<Players>,
+    manner: Manner,
+) -> Result<()> {
+    let common = &arguments.common;
     let mut player = arguments.player.clone();
-    if let Some(players) = arguments.players.to_players()? {
+    if let Some(players) = players {
         let missing = format!("{} is no player's on the roster", file::name(file));
         player = Some(players.player_of(file).context(missing)?);
     }
-    let submitted = keeper.submit(|folder, hill| {
-        let mut submission =
-            hill.submission(file, folder.read_submission(file)?, player.as_deref())?;
-        submission.is_dry_run |= arguments.dry_run;
-        if !arguments.force {
-            submission.check_is_addressed_to(hill)?;
-        }
-        Ok(submission)
-    });
+    let submitted =
+        keeper.submit(|folder, hill| hill.submission_from(folder, file, player.as_deref(), manner));
     if let Err(Error::Load { file, error }) = &submitted {
         messages::diagnostics(file, error.diagnostics());
     }
@@ -304,15 +236,28 @@ fn submit(keeper: Keeper, arguments: &Submit) -> Result<()> {
     report.print(&common.for_hill(&hill)).context(lost)
 }
 
-fn show(keeper: Keeper, common: &Common, page: Option<&Path>) -> Result<()> {
+fn show(keeper: Keeper, arguments: &Show) -> Result<()> {
     let (folder, hill) = keeper.open()?;
+    let page = arguments.html.as_deref();
     if let Some(page) = page {
         file::check_destination_spares_sources(page, &folder.files())?;
     }
-    let run = common.for_hill(&hill);
-    keeper
-        .standings(&folder, &hill)?
-        .print_with_page(&run, page, |report| {
-            Page::of_round_robin(run.title.as_deref().unwrap_or("Hill"), report)
-        })
+    let roster = arguments.roster.as_deref().map(ClassRoster::read);
+    let players = roster.transpose()?.map(Players::Roster);
+    arguments
+        .marks
+        .check(players.as_ref(), &Entry::all(&folder.files()))?;
+
+    let run = arguments.common.for_hill(&hill);
+    let report = keeper.standings(&folder, &hill)?;
+    let printed = report.print_with_page(&run, page, |report| {
+        Page::of_round_robin(run.title.as_deref().unwrap_or("Hill"), report)
+    });
+    let marked = arguments.marks.write(
+        players.as_ref(),
+        run.title.as_deref(),
+        &report.standings,
+        &[],
+    );
+    marked.and(printed)
 }

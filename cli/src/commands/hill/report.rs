@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use ferromars_asm::text::{self, clipped};
-use ferromars_league::hill::{Challenge, Event, Upgrade};
+use ferromars_league::hill::{Challenge, Event, Intake, Reception, Upgrade};
 use ferromars_league::report::Identity;
 use serde::Serialize;
 
@@ -104,5 +104,29 @@ impl Report for Upgrade {
             writeln!(out, "{}", text::printable(change.as_bytes()))?;
         }
         Ok(())
+    }
+}
+
+impl Report for Intake {
+    fn rows(&self) -> &[impl Serialize] {
+        &self.submissions
+    }
+
+    fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut table = Table::new(&["Player", "File", "Outcome"]);
+        for receipt in &self.submissions {
+            let rank = receipt.rank.unwrap_or_default();
+            let outcome = match receipt.outcome {
+                Reception::Entered => format!("enters at rank {rank}"),
+                Reception::Failed => "does not make the hill".into(),
+                Reception::Trial => format!("would have rank {rank}"),
+                Reception::Unchanged => "unchanged".into(),
+                Reception::Refused => receipt.reason.clone().unwrap_or_default(),
+            };
+            let player = clipped(receipt.player.as_deref().unwrap_or_default());
+            table.row(&[&player, &receipt.file, &outcome]);
+        }
+        writeln!(out, "{table}\n")?;
+        self.standings.write_table(out)
     }
 }

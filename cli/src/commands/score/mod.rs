@@ -8,14 +8,17 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use ferromars_engine::Sharing;
 use ferromars_engine::scoring::{Aim, Scoring};
+use ferromars_league::class::Feedback;
 use ferromars_league::html::Page;
-use ferromars_league::report::Benchmark;
-use ferromars_league::{Entrant, Entrants, Entry, Setup, players};
+use ferromars_league::report::{Benchmark, Opponent};
+use ferromars_league::{Entrants, Entry, Setup, players};
 
 use self::report::ScoreReport;
+use crate::class::WithLikenesses;
 use crate::failure::usage;
 use crate::options::{
-    Format, KeepOptions, MatchOptions, PlayerOptions, RunOptions, SamplingOptions, ScoringOptions,
+    ClassOptions, Format, KeepOptions, MatchOptions, PlayerOptions, RunOptions, SamplingOptions,
+    ScoringOptions,
 };
 use crate::output::{Report, messages};
 use crate::{loading, running};
@@ -48,6 +51,8 @@ pub struct Arguments {
     #[command(flatten)]
     players: PlayerOptions,
     #[command(flatten)]
+    class: ClassOptions,
+    #[command(flatten)]
     scoring: ScoringOptions,
 }
 
@@ -58,6 +63,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         run,
         keep,
         matches,
+        class,
         ..
     } = arguments;
     let mut aim = Aim {
@@ -75,7 +81,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     // One file is somebody's own, so the players are then its opponents.
     let players = arguments.players.to_players()?;
     let (own_players, their_players) = match files.as_slice() {
-        [file] if !file.is_dir() && (!against.is_empty() || arguments.players.roster.is_some()) => {
+        [file]
+            if !Entry::new(file).is_a_collection()
+                && (!against.is_empty() || arguments.players.roster.is_some()) =>
+        {
             (None, players)
         }
         _ => (players, None),
@@ -93,15 +102,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     run.start_threads()?;
     let setup = loading::setup(&options, &inputs, 2)?;
     keep.check(&inputs, &arguments.players)?;
+    class.check(own_players.as_ref(), &own)?;
 
-    let (candidates, opponents) = load(&setup, &own, own_players.is_some(), &theirs)?;
+    let (field, opponents) = load(&setup, &own, own_players.is_some(), &theirs)?;
+    let candidates = &field.entrants;
     aim.scoring = arguments.scoring.applied_to(setup.scoring());
     let share = 1.0 / candidates.len() as f64;
     let benchmark = running::follow(aim, share, keep.db.as_deref(), |driver| {
         Benchmark::play(
             setup.contest(),
-            &candidates,
-            opponents,
+            candidates,
+            opponents.clone(),
             against,
             aim,
             driver,
@@ -112,12 +123,26 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         benchmark,
         lists_all: arguments.all,
     };
-    report.print_with_page(run, keep.html.as_deref(), |report| {
-        Page::of_benchmark(
-            run.title.as_deref().unwrap_or("Benchmark"),
-            &report.benchmark,
-        )
-    })?;
+    let shown = WithLikenesses::new(&report, candidates, setup.contest());
+    let printed = shown.print_with_page(run, keep.html.as_deref(), |_| {
+        let title = run.title.as_deref().unwrap_or("Benchmark");
+        Page::of_benchmark(title, &report.benchmark)
+    });
+
+    let named = |opponent: &Opponent| (opponent.name.clone(), opponent.score.results());
+    let results = Feedback {
+        title: run.title.as_deref(),
+        setup: &setup,
+        entries: &own,
+        class: &field,
+        benchmark: Some(&opponents.entrants),
+        standings: &report.benchmark.ranking,
+        match_ups: &|entrant| {
+            let opponents = &report.benchmark.warriors[entrant].opponents;
+            opponents.iter().map(named).collect()
+        },
+    };
+    class.write(own_players.as_ref(), &results).and(printed)?;
     if !aim.is_sampled() && run.format() == Format::Table && matches.pmars_seed.is_none() {
         suggest_sampling(&report.benchmark);
     }
@@ -130,22 +155,24 @@ fn load(
     own: &[Entry],
     are_a_class: bool,
     theirs: &[Entry],
-) -> Result<(Vec<Entrant>, Entrants)> {
-    let (candidates, absent) = if are_a_class {
-        let class = loading::load_field(setup, own);
-        (class.entrants, class.skipped)
-    } else {
-        (
-            loading::load_all(own, |_| setup.loader().clone())?,
-            Vec::new(),
-        )
+) -> Result<(Entrants, Entrants)> {
+    let candidates = match are_a_class {
+        true => loading::load_field(setup, own),
+        false => Entrants {
+            entrants: loading::load_all(own, |_| setup.loader().clone())?,
+            skipped: Vec::new(),
+        },
     };
-    if candidates.is_empty() {
+    if candidates.entrants.is_empty() {
         bail!("no player has a warrior that suits the rules");
     }
-    let mut opponents =
-        loading::load_opponents(setup, theirs, if are_a_class { &[] } else { &candidates })?;
-    opponents.skipped.splice(..0, absent);
+    let advised: &[_] = if are_a_class {
+        &[]
+    } else {
+        &candidates.entrants
+    };
+    let mut opponents = loading::load_opponents(setup, theirs, advised)?;
+    opponents.skipped.splice(..0, candidates.skipped.clone());
     Ok((candidates, opponents))
 }
 
