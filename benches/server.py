@@ -51,22 +51,25 @@ def run(*command: object) -> str:
 
 
 def compare(ferromars: Path, server: Server, folder: Path, files: list[Path]) -> None:
-    """The same challenges go to both hills, in turns. No player has two in a turn."""
+    """The same challenges go to both hills, in turns, and by hand in the server's order."""
     size = min(PLAYERS, len(files) // TURNS)
     for turn in range(TURNS):
-        batch = list(enumerate(files[turn * size : (turn + 1) * size]))
         start = time.perf_counter()
-        for player, file in batch:
-            server.ask("challenges", player, file.read_bytes())
+        sent = {}
+        for player, file in enumerate(files[turn * size : (turn + 1) * size]):
+            reply = server.ask("challenges", player, file.read_bytes())
+            sent[reply.get("id", "refused")] = [file, "--player", f"P{player}"]
         server.wait_for_a_queue_of(0)
-        middle = time.perf_counter()
-        for player, file in batch:
-            command = [str(ferromars), "hill", "submit", str(folder / "by-hand"), str(file)]
-            subprocess.run([*command, "--player", f"P{player}"], capture_output=True, check=False)
-        served, by_hand = (
-            1000 * it / size for it in (middle - start, time.perf_counter() - middle)
-        )
-        print(f"a challenge: {served:.1f} ms, and by hand {by_hand:.1f}: {served / by_hand:.2f}")
+        served = time.perf_counter() - start
+
+        history = json.loads(run(ferromars, "hill", "history", folder / "served", "--format=json"))
+        played = [sent[it["challenge"]] for it in history["history"] if it.get("challenge") in sent]
+        start = time.perf_counter()
+        for arguments in played:
+            run(ferromars, "hill", "submit", folder / "by-hand", *arguments)
+        by_hand = time.perf_counter() - start
+        each = 1000 * served / len(played)
+        print(f"a challenge takes {each:.1f} ms: {served / by_hand:.2f} of its time by hand")
 
     def standings(hill: str) -> list[tuple[str, float]]:
         report = json.loads(run(ferromars, "hill", "show", folder / hill, "--format", "json"))
