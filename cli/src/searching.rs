@@ -9,7 +9,6 @@ use ferromars_asm::text;
 use ferromars_engine::job::{Driver, Monitor, Run};
 use ferromars_league::{Checkpoint, file};
 use ferromars_search::{Breed, Error, Outcome, Search};
-use similar::TextDiff;
 
 use crate::failure::usage;
 use crate::interrupt::Interrupt;
@@ -82,21 +81,6 @@ pub fn explain(error: Error) -> anyhow::Error {
         Error::Cancelled => anyhow!("interrupted before any candidate had played"),
         other => other.into(),
     }
-}
-
-/// The lines that differ, as `diff -U0` shows them.
-pub fn diff(old: &[u8], new: &[u8]) -> String {
-    let lines = |source| {
-        let text = text::of_file(source);
-        text.lines()
-            .map(|line| format!("{line}\n"))
-            .collect::<String>()
-    };
-    let (old, new) = (lines(old), lines(new));
-    TextDiff::from_lines(&old, &new)
-        .unified_diff()
-        .context_radius(0)
-        .to_string()
 }
 
 /// Prints some source after a blank line. It may be an author's own, with anything in its comments.

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use ferromars_asm::Assembly;
 use ferromars_engine::Place;
+use serde::{Deserialize, Serialize};
 
 use crate::Snapshot;
 
 /// Where and when a run stops, in either direction. By default that is only at `;break`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Breakpoints {
     /// Stop before executing these cells.
     pub places: BTreeSet<Place>,
@@ -16,6 +18,8 @@ pub struct Breakpoints {
     /// copied. They outlive a reload.
     pub labels: BTreeSet<String>,
     /// The same for the first instruction of these lines, each given as a seat and a line's number.
+    /// [`Debugger::break_at_lines`](crate::Debugger::break_at_lines) sets them.
+    #[serde(skip)]
     pub lines: BTreeSet<(usize, usize)>,
     /// Stop after a write to these cells.
     pub writes: BTreeSet<Place>,
@@ -111,7 +115,7 @@ impl Breakpoints {
             && let Some(death) = now.last_death()
             && death.position == now.position()
         {
-            return Some(Hit::Death(death.place));
+            return Some(Hit::Death(death.site()));
         }
         let (_, place) = now.stepper().next_instruction()?;
         self.guards(place, now, players)

@@ -2,7 +2,7 @@
 
 use ferromars_engine::Place;
 
-use crate::{Hit, ProcessId, Snapshot};
+use crate::{Death, Hit, ProcessId, Snapshot};
 
 /// What a [`Cursor`] does as time moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub struct Cursor {
     pub seat: usize,
     /// What moves it.
     pub focus: Focus,
+    /// The position at which that was last [chosen](Self::follow).
+    chosen_at: Option<u64>,
 }
 
 impl Cursor {
@@ -40,15 +42,48 @@ impl Cursor {
         on_this_rvm.or(processes.first()).copied()
     }
 
-    /// Moves to what it follows. For a dead player, that is where it died.
+    /// Follows a player, even if the round is over.
+    pub fn follow(&mut self, now: &Snapshot, seat: usize) {
+        self.seat = seat;
+        self.focus = Focus::Player;
+        self.chosen_at = Some(now.position());
+    }
+
+    /// Follows a player that is about to move, on the RVM where it does.
+    pub fn follow_next(&mut self, now: &Snapshot, seat: usize) {
+        self.follow(now, seat);
+        if let Some((_, place)) = now
+            .stepper()
+            .next_instruction()
+            .filter(|&(_, it)| now.cell(it).is_some())
+        {
+            self.place = place;
+        }
+    }
+
+    /// The death that has decided the round, if the cursor shows that and not what it follows.
+    pub fn ending<'a>(&self, now: &'a Snapshot) -> Option<&'a Death> {
+        let is_free = self.focus != Focus::Fixed && self.chosen_at != Some(now.position());
+        let death = now
+            .notable_death(self.seat)
+            .filter(|death| now.defeat_of(death.seat).is_some());
+        death.filter(|_| is_free && now.stepper().is_over())
+    }
+
+    /// Moves to what it follows. For a dead player, that is where it died, and for a process that has
+    /// left memory, where it did so.
     pub fn track(&mut self, now: &Snapshot) {
         if self.focus == Focus::Fixed {
             return;
         }
-        let mut target = self.process(now).map(|(_, place)| place);
-        if target.is_none() && self.focus == Focus::Player {
-            target = now.last_death_of(self.seat).map(|death| death.place);
-        }
+        let own_defeat = now
+            .defeat_of(self.seat)
+            .filter(|_| self.focus == Focus::Player);
+        let target = match (self.ending(now).or(own_defeat), self.process(now)) {
+            (Some(death), _) => Some(death.site()),
+            (None, Some((_, place))) if now.cell(place).is_some() => Some(place),
+            (None, process) => process.and_then(|(id, _)| Some(now.last_turn(id.number)?.place)),
+        };
         if let Some(place) = target.filter(|&place| now.cell(place).is_some()) {
             self.place = place;
         }

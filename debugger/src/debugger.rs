@@ -35,6 +35,9 @@ pub struct Debugger {
     pub(crate) players: Vec<Assembly>,
     round: u32,
     pub(crate) timeline: Timeline,
+    /// A breakpoint is met by the step that leads to it, and none leads to the start. This is whether a
+    /// run has stopped there, and so may leave.
+    pub(crate) has_stopped_at_start: bool,
 }
 
 /// The part of a source that a cell is a copy of.
@@ -68,6 +71,7 @@ impl Debugger {
             players,
             round,
             timeline,
+            has_stopped_at_start: false,
         })
     }
 
@@ -78,6 +82,7 @@ impl Debugger {
     pub fn restart(&mut self, round: u32) -> Result<(), Error> {
         self.timeline = start(&self.contest, &self.players, round)?;
         self.round = round;
+        self.has_stopped_at_start = false;
         Ok(())
     }
 
@@ -88,6 +93,7 @@ impl Debugger {
     pub fn reload(&mut self, players: Vec<Assembly>) -> Result<(), Error> {
         self.timeline = start(&self.contest, &players, self.round)?;
         self.players = players;
+        self.has_stopped_at_start = false;
         Ok(())
     }
 
@@ -150,6 +156,22 @@ impl Debugger {
     /// Whether a run stops before executing this cell.
     pub fn is_guarded(&self, place: Place) -> bool {
         self.breakpoints.guards(place, self.now(), &self.players)
+    }
+
+    /// Stops at just these `lines`, each with its seat. One that has no instruction stands for the next
+    /// that has.
+    pub fn break_at_lines(&mut self, lines: impl IntoIterator<Item = (usize, usize)>) {
+        let next_instruction = |(seat, wanted): (usize, usize)| {
+            let numbers = self
+                .players
+                .get(seat)?
+                .map
+                .lines
+                .iter()
+                .map(|line| line.number);
+            Some((seat, numbers.filter(|&number| number >= wanted).min()?))
+        };
+        self.breakpoints.lines = lines.into_iter().filter_map(next_instruction).collect();
     }
 
     /// What a cell was loaded or copied from, as far as that is known.

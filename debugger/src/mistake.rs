@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ferromars_asm::Warrior;
 use ferromars_asm::rvm::{Operation, Word};
 use ferromars_engine::rvm::{Event, Game, Halt, Process};
-use ferromars_engine::{Contest, Rules, Stepper};
+use ferromars_engine::{Contest, Place, Rules, Stepper};
 
 /// The mistake that halted a process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +31,15 @@ pub enum SocketUse {
     Failed(u64, u32),
     /// It emptied it.
     Closed(u64),
+}
+
+/// An instruction that a process has run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Turn {
+    /// Where it was.
+    pub place: Place,
+    /// What it was.
+    pub word: Word,
 }
 
 /// What a process is about to do.
@@ -89,6 +98,8 @@ pub(crate) struct Pasts(BTreeMap<u32, Past>);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Past {
     instruction: Option<Word>,
+    /// That instruction, or else the fork that started the process outside memory.
+    turn: Option<Turn>,
     socket: Option<SocketUse>,
 }
 
@@ -97,9 +108,39 @@ impl Pasts {
         self.0.get(&pid)?.instruction
     }
 
+    pub fn last_turn(&self, pid: u32) -> Option<Turn> {
+        self.0.get(&pid)?.turn
+    }
+
+    /// If a `turn` has forked a process outside memory, that is all the past that it will have.
+    fn note_stray_child(&mut self, intent: &Intent, turn: Turn, game: &Game) -> Option<()> {
+        let space = match intent.word.operation()? {
+            Operation::Frk => intent.space,
+            Operation::Rfrk => intent.process.socket?,
+            _ => return None,
+        };
+        let rvm = &game.rvms()[space];
+        let start = intent.process.registers[intent.word.rt()];
+        (start >= rvm.hardware().memory).then_some(())?;
+        for child in rvm.processes(intent.seat).filter(|it| it.pc == start) {
+            self.0
+                .entry(child.pid)
+                .or_default()
+                .turn
+                .get_or_insert(turn);
+        }
+        Some(())
+    }
+
     /// Notes a turn that its process survived, given the `game` after it.
     pub fn note_turn(&mut self, intent: &Intent, tick: u64, game: &Game) {
+        let turn = Turn {
+            place: Place::new(intent.space, intent.process.pc),
+            word: intent.word,
+        };
+        self.note_stray_child(intent, turn, game);
         let past = self.0.entry(intent.process.pid).or_default();
+        past.turn = Some(turn);
         past.instruction = Some(intent.word);
         let wanted = intent.process.registers[intent.word.rt()];
         let is_connected = || {
@@ -130,9 +171,9 @@ impl Pasts {
         })
     }
 
-    /// Forgets a process that has left memory.
-    pub fn forget(&mut self, pid: u32) {
-        self.0.remove(&pid);
+    /// Forgets a process that has left memory, and gives the turn by which it did.
+    pub fn forget(&mut self, pid: u32) -> Option<Turn> {
+        self.0.remove(&pid)?.turn
     }
 }
 

@@ -36,8 +36,12 @@ impl Debugger {
     /// Moves towards `goal` by at most `steps` steps. Going back, or far ahead, also replays from
     /// the nearest checkpoint. The goal is updated to what is left of it.
     pub fn run(&mut self, goal: &mut Goal, steps: u64) -> Stop {
-        match *goal {
-            Goal::RunTo(cycle) => self.run_to(cycle, steps, true),
+        let may_leave = self.now().position() > 0 || self.has_stopped_at_start;
+        let stop = match *goal {
+            Goal::RunTo(cycle) => match self.hit().filter(|_| !may_leave) {
+                Some(hit) => Stop::Breakpoint(hit),
+                None => self.run_to(cycle, steps, true),
+            },
             Goal::RunBackTo(cycle) => self.run_back_to(cycle, steps),
             Goal::JumpTo(cycle) => {
                 self.timeline.approach(|moment| moment.cycle() < cycle);
@@ -46,12 +50,16 @@ impl Debugger {
             Goal::Step(process) | Goal::StepAwayFrom(process) => {
                 self.step_process(process, goal, steps)
             }
-        }
+        };
+        let has_stopped = self.has_stopped_at_start || matches!(stop, Stop::Breakpoint(_));
+        self.has_stopped_at_start = has_stopped && self.now().position() == 0;
+        stop
     }
 
     /// Goes to a [position](Snapshot::position), or to the end if that comes first.
     pub fn seek(&mut self, position: u64) {
         self.timeline.seek(position);
+        self.has_stopped_at_start = false;
     }
 
     /// Runs one extra cycle of one RVM, which replaces the future. On the MARS it does nothing.
@@ -61,35 +69,21 @@ impl Debugger {
         }
     }
 
-    /// Goes back to just before the step that last wrote a cell, and gives the seat that takes it.
+    /// Goes back to just before the instruction that last wrote or sent a cell, and gives the seat that takes it.
     /// If nothing has written the cell since it was loaded, nothing changes.
     pub fn seek_last_write(&mut self, place: Place) -> Option<usize> {
-        self.seek_write(place, self.now().cell(place)?.written?)
+        self.seek_write(self.now().cell(place)?.written?)
     }
 
     /// The same for the step that last replaced the whole cell, as a bomb does, if any has.
     pub fn seek_last_replacement(&mut self, place: Place) -> Option<usize> {
         let replaced = self.now().cell(place)?.replaced;
-        let writer = replaced.and_then(|write| self.seek_write(place, write));
+        let writer = replaced.and_then(|write| self.seek_write(write));
         writer.or_else(|| self.seek_last_write(place))
     }
 
-    fn seek_write(&mut self, place: Place, write: Write) -> Option<usize> {
-        if write.cycle == 0 {
-            return None;
-        }
-        let from = self.now().position();
-        let cycle = u64::from(write.cycle);
-
-        self.timeline.approach(|moment| moment.cycle() < cycle);
-        let mut before_write = self.now().position();
-        while self.now().position() < from && self.now().cycle() <= cycle && self.timeline.step() {
-            let is_that_write = self.now().cell(place)?.written == Some(write);
-            if is_that_write && self.now().just_written().contains(&place) {
-                before_write = self.now().position() - 1;
-            }
-        }
-        self.seek(before_write);
+    fn seek_write(&mut self, write: Write) -> Option<usize> {
+        self.seek(write.position.checked_sub(1)?.into());
         Some(write.seat.into())
     }
 

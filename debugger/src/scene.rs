@@ -4,7 +4,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ferromars_asm::{Language, text};
-use ferromars_engine::{Contest, Rounds, Seed, Settings, Sharing};
+use ferromars_engine::{Contest, Place, Rounds, Seed, Settings, Sharing};
 use miniz_oxide::inflate::{self, TINFLStatus};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,20 @@ pub struct Scene {
     pub cycle: u64,
     /// By seat.
     pub warriors: Vec<SourceFile>,
+    /// What is shown within that cycle.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moment: Option<Moment>,
+}
+
+/// One step of a round, and what is looked at there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Moment {
+    /// The steps before it.
+    pub position: u64,
+    /// The chosen player.
+    pub seat: usize,
+    /// The cell that the cursor is fixed on, if it follows nobody.
+    pub cell: Option<Place>,
 }
 
 /// A warrior as its author has it.
@@ -92,6 +106,7 @@ impl Scene {
             round: 1,
             cycle: 1,
             warriors,
+            moment: None,
         }
     }
 

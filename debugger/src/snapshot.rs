@@ -6,79 +6,8 @@ use ferromars_asm::Warrior;
 use ferromars_asm::rvm::{Operation, Word};
 use ferromars_engine::{Cause, Event, Place, Stepper};
 
-use crate::mistake::{Intent, Mistake, Pasts};
-
-/// Names one process for as long as it lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ProcessId {
-    /// Its warrior.
-    pub seat: usize,
-    /// Its PID on the RVM. On the MARS, processes are numbered as they are spawned.
-    pub number: u32,
-}
-
-/// The instruction of a warrior that a cell was loaded or copied from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Origin {
-    /// The warrior.
-    pub seat: u8,
-    /// The instruction's offset from that warrior's first.
-    pub offset: u16,
-}
-
-/// A write to a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Write {
-    /// The warrior that wrote.
-    pub seat: u8,
-    /// When. Cycle 0 is loading.
-    pub cycle: u32,
-}
-
-/// What has happened to one cell.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct CellHistory {
-    /// The source instruction that it is a copy of, if that is known.
-    pub origin: Option<Origin>,
-    /// The last write of any kind.
-    pub written: Option<Write>,
-    /// The last write of the whole cell, which is what puts a bomb there.
-    pub replaced: Option<Write>,
-    /// The last cycle in which it was executed, or 0.
-    pub executed: u32,
-    /// The seat that executed it then.
-    pub executor: u8,
-    /// The last cycle in which an instruction copied it, tested it or reckoned with it, or 0.
-    pub read: u32,
-    /// The seat that read it then.
-    pub reader: u8,
-}
-
-impl CellHistory {
-    fn note_read(&mut self, seat: usize, cycle: u64) {
-        self.read = cycle as u32;
-        self.reader = seat as u8;
-    }
-}
-
-/// The end of one process.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Death {
-    /// Its warrior.
-    pub seat: usize,
-    /// Where it was, which on the RVM may be outside memory.
-    pub place: Place,
-    /// What ended it.
-    pub cause: Cause,
-    /// The cycle in which it ended.
-    pub cycle: u64,
-    /// The [position](Snapshot::position) just after the step that ended it.
-    pub position: u64,
-    /// The cell as the process found it.
-    pub cell: CellHistory,
-    /// On the RVM, the mistake that its instruction made.
-    pub mistake: Option<Mistake>,
-}
+use crate::facts::{CellHistory, Death, Origin, ProcessId, Write};
+use crate::mistake::{Intent, Pasts, Turn};
 
 /// All that is known of a round between two steps.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,6 +20,10 @@ pub struct Snapshot {
     territory: Vec<u32>,
     /// By seat, the end of its last process to end.
     deaths: Vec<Option<Death>>,
+    /// By seat, what has put it out of the round.
+    defeats: Vec<Option<Death>>,
+    /// By space, the position just after the `rsw` of each word in its buffer.
+    in_flight: Vec<VecDeque<u64>>,
     just_written: Vec<Place>,
     /// MARS processes have no identity, so their numbers are queued beside them.
     numbers: Vec<VecDeque<u32>>,
@@ -108,7 +41,11 @@ impl Snapshot {
         for (seat, warrior) in warriors.iter().enumerate() {
             let start = stepper.start(seat);
             let seat = seat as u8;
-            let loading = Some(Write { seat, cycle: 0 });
+            let loading = Some(Write {
+                seat,
+                cycle: 0,
+                position: 0,
+            });
             for offset in 0..warrior.length() {
                 cells[start.space][start.address as usize + offset] = CellHistory {
                     origin: Some(Origin {
@@ -124,6 +61,8 @@ impl Snapshot {
         Self {
             stepper,
             position: 0,
+            in_flight: vec![VecDeque::new(); cells.len()],
+            defeats: vec![None; warriors.len()],
             cells,
             territory: warriors
                 .iter()
@@ -189,18 +128,22 @@ impl Snapshot {
             .max_by_key(|death| death.position)
     }
 
+    /// What has put a seat out of the round, if anything has.
+    pub fn defeat_of(&self, seat: usize) -> Option<&Death> {
+        self.defeats[seat].as_ref()
+    }
+
+    /// The last of those.
+    pub fn last_defeat(&self) -> Option<&Death> {
+        self.defeats.iter().flatten().max_by_key(|it| it.position)
+    }
+
     /// The death most worth explaining to someone who watches `seat`: that of a whole warrior, or
     /// else the last of that seat's processes, or else the last of anyone's.
     pub fn notable_death(&self, seat: usize) -> Option<&Death> {
-        let fatal = self
-            .deaths
-            .iter()
-            .flatten()
-            .filter(|death| !self.stepper.is_alive(death.seat));
-        let last_fatal = fatal.max_by_key(|death| death.position);
-        last_fatal
-            .or(self.last_death_of(seat))
-            .or(self.last_death())
+        let own = self.defeat_of(seat).filter(|_| self.stepper.is_over());
+        let fatal = own.or(self.last_defeat());
+        fatal.or(self.last_death_of(seat)).or(self.last_death())
     }
 
     /// A seat's processes, in the order in which they will run in each space.
@@ -262,6 +205,11 @@ impl Snapshot {
         self.pasts.last_instruction(pid)
     }
 
+    /// The turn that brought an RVM's process to where it is, if that is known.
+    pub(crate) fn last_turn(&self, pid: u32) -> Option<Turn> {
+        self.pasts.last_turn(pid)
+    }
+
     /// Roughly the bytes that a copy takes.
     pub(crate) fn size(&self) -> usize {
         const MACHINE_BYTES_PER_CELL: usize = 12;
@@ -291,13 +239,9 @@ impl Snapshot {
             self.note_load(intent, cycle);
         }
         // A process that has left memory has no intent, and is about to halt.
-        if let Some(pid) = self
-            .stepper
-            .next_pid()
-            .filter(|_| intents.is_empty() && extra_cycle.is_none())
-        {
-            self.pasts.forget(pid);
-        }
+        let stray = self.stepper.next_pid();
+        let stray = stray.filter(|_| intents.is_empty() && extra_cycle.is_none());
+        let jump = stray.and_then(|pid| self.pasts.forget(pid));
         let mut events = Vec::new();
         let mut observer = |event| events.push(event);
         match extra_cycle {
@@ -306,7 +250,7 @@ impl Snapshot {
         }
         self.position += 1;
         self.just_written.clear();
-        self.note_events(&events, cycle);
+        let lost_cells = self.note_events(&events, cycle, jump);
         for intent in &intents {
             self.note_outcome(intent, &events, cycle);
         }
@@ -316,9 +260,55 @@ impl Snapshot {
             }
             self.renumber(seat, &events);
         }
+        self.note_defeats(&lost_cells, cycle);
     }
 
-    fn note_events(&mut self, events: &[Event], cycle: u64) {
+    /// Records what the step has done to those whom it has put out of the round. On a network, a word
+    /// that arrives may bring one back.
+    fn note_defeats(&mut self, lost_cells: &[(usize, Place)], cycle: u64) {
+        for seat in 0..self.defeats.len() {
+            if self.stepper.is_alive(seat) {
+                self.defeats[seat] = None;
+            } else if self.defeats[seat].is_none() {
+                let lost = lost_cells.iter().rfind(|&&(loser, place)| {
+                    let rvm = self.stepper.as_rvm().map(|game| &game.rvms()[place.space]);
+                    loser == seat && rvm.is_some_and(|rvm| rvm.process_count(seat) > 0)
+                });
+                self.defeats[seat] = match lost {
+                    Some(&(_, place)) => Some(self.loss_of(seat, place, cycle)),
+                    None => self.deaths[seat].as_mut().map(|death| {
+                        death.is_fatal = true;
+                        death.clone()
+                    }),
+                };
+            }
+        }
+    }
+
+    fn loss_of(&self, seat: usize, place: Place, cycle: u64) -> Death {
+        let cell = self.cell(place).unwrap_or_default();
+        Death {
+            seat,
+            place,
+            cause: None,
+            is_fatal: true,
+            jump: None,
+            cycle: cell.written.map_or(cycle, |write| write.cycle.into()),
+            position: self.position,
+            cell,
+            mistake: None,
+        }
+    }
+
+    /// Gives the cells of an RVM that have been written, each with the seat that had it. `jump` is what
+    /// has sent this step's process out of memory, if anything has.
+    fn note_events(
+        &mut self,
+        events: &[Event],
+        cycle: u64,
+        jump: Option<Turn>,
+    ) -> Vec<(usize, Place)> {
+        let mut lost_cells = Vec::new();
         // An instruction may change its own cell before it kills its process.
         let mut fetched = None;
         for &event in events {
@@ -330,14 +320,29 @@ impl Snapshot {
                     cell.executor = seat as u8;
                 }
                 Event::Changed { seat, place } => {
-                    self.note_write(seat, place, cycle);
+                    self.note_write(seat, place, cycle, self.position);
                 }
-                Event::Replaced { seat, place, from } => {
+                Event::Sent { space } => self.in_flight[space].push_back(self.position),
+                Event::Replaced {
+                    seat,
+                    place,
+                    from,
+                    is_delivered,
+                } => {
+                    let owner = self.cell(place).and_then(|cell| cell.written);
+                    let owner = owner.filter(|_| self.stepper.as_rvm().is_some());
+                    lost_cells.extend(owner.map(|write| (write.seat.into(), place)));
+                    // A buffer is emptied as its RVM's cycle begins, which may be in the next tick.
+                    let (cycle, position) = match is_delivered {
+                        true => (self.cycle(), self.in_flight[place.space].pop_front()),
+                        false => (cycle, None),
+                    };
                     let origin = match from {
                         Some(from) => self.cell(from).and_then(|cell| cell.origin),
                         None => self.origin_of_stored(seat, place),
                     };
-                    let cell = self.note_write(seat, place, cycle);
+                    let cell =
+                        self.note_write(seat, place, cycle, position.unwrap_or(self.position));
                     cell.origin = origin;
                     cell.replaced = cell.written;
                 }
@@ -346,16 +351,19 @@ impl Snapshot {
                     self.deaths[seat] = Some(Death {
                         seat,
                         place,
-                        cause,
+                        cause: Some(cause),
+                        is_fatal: false,
+                        jump,
                         cycle,
                         position: self.position,
                         cell,
                         mistake: None,
                     });
                 }
-                _ => {}
+                Event::Spawned { .. } => {}
             }
         }
+        lost_cells
     }
 
     /// Notes what came of an RVM's turn, if it was taken.
@@ -364,7 +372,7 @@ impl Snapshot {
             |event: &Event| matches!(*event, Event::Executed { seat, .. } if seat == intent.seat);
         let death = self.deaths[intent.seat].as_mut();
         if let Some(death) = death.filter(|death| death.position == self.position)
-            && let Cause::Rvm(cause) = death.cause
+            && let Some(Cause::Rvm(cause)) = death.cause
         {
             death.mistake = self.pasts.note_halt(intent, cause);
         } else if let Some(game) = self.stepper.as_rvm()
@@ -394,7 +402,13 @@ impl Snapshot {
         }
     }
 
-    fn note_write(&mut self, seat: usize, place: Place, cycle: u64) -> &mut CellHistory {
+    fn note_write(
+        &mut self,
+        seat: usize,
+        place: Place,
+        cycle: u64,
+        position: u64,
+    ) -> &mut CellHistory {
         let cell = &mut self.cells[place.space][place.address as usize];
         if let Some(earlier) = cell.written {
             self.territory[usize::from(earlier.seat)] -= 1;
@@ -402,6 +416,7 @@ impl Snapshot {
         cell.written = Some(Write {
             seat: seat as u8,
             cycle: cycle as u32,
+            position: position as u32,
         });
         self.territory[seat] += 1;
         self.just_written.push(place);

@@ -1,16 +1,21 @@
 //! What happened, in words. All of it is safe to print.
 
-use ferromars_asm::text;
+use ferromars_asm::{Assembly, text};
 use ferromars_engine::mars::Death as MarsDeath;
 use ferromars_engine::rvm::{Halt, Reason};
 use ferromars_engine::{Cause, Place};
 
-use crate::{CellHistory, Death, Debugger, Hit, Mistake, SocketUse, Write};
+use crate::{CellHistory, Death, Debugger, Hit, Mistake, SocketUse, Turn, Write};
 
 impl Debugger {
-    /// A player's name, cut short if it is long.
+    /// A player's name, cut short if it is long, and with its seat's letter if another has the same.
     pub fn name(&self, seat: usize) -> String {
-        text::clipped(&text::printable(self.players[seat].warrior.name()))
+        let name_of = |player: &Assembly| text::clipped(&text::printable(player.warrior.name()));
+        let name = name_of(&self.players[seat]);
+        match self.players.iter().filter(|it| name_of(it) == name).count() {
+            1 => name,
+            _ => format!("{name} ({})", ('A'..='Z').cycle().nth(seat).unwrap_or('A')),
+        }
     }
 
     /// What this machine counts time in: `cycle` or `tick`.
@@ -70,10 +75,10 @@ impl Debugger {
     /// When, where and why a process ended, and who had written that cell. It reads on from the
     /// [name](Self::name) of its warrior.
     pub fn explain(&self, death: &Death) -> String {
-        let fate = if self.now().stepper().is_alive(death.seat) {
-            "lost a process"
-        } else {
+        let fate = if death.is_fatal {
             "died"
+        } else {
+            "lost a process"
         };
         let when = format!("{} {}", self.time_unit(), death.cycle);
         let place = self.place_name(death.place);
@@ -84,6 +89,15 @@ impl Debugger {
     pub(crate) fn why(&self, death: &Death) -> String {
         let last_address = self.now().spaces()[death.place.space].len() - 1;
         let provenance = self.provenance(death.cell);
+        let Some(cause) = death.cause else {
+            let whose = match self.now().spaces().len() {
+                1 => "its last cell",
+                _ => "its last cell on any RVM where it had a process",
+            };
+            return format!("it lost {whose}, which was {provenance}");
+        };
+        let after =
+            |Turn { place, word }| format!(", after `{word}` at {}", self.place_name(place));
         match death.mistake {
             Some(mistake @ Mistake::NoInstruction(_)) => format!(
                 "{}. The cell was {provenance}",
@@ -91,9 +105,10 @@ impl Debugger {
             ),
             Some(mistake) => mistake_in_words(mistake, last_address),
             None if self.now().cell(death.place).is_none() => {
-                format!("it left memory, which is 0 to {last_address}")
+                let after = death.jump.map(after).unwrap_or_default();
+                format!("it left memory, which is 0 to {last_address}{after}")
             }
-            None => format!("{}. The cell was {provenance}", cause_in_words(death.cause)),
+            None => format!("{}. The cell was {provenance}", cause_in_words(cause)),
         }
     }
 

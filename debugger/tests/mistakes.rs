@@ -42,7 +42,10 @@ fn each_mistake_is_named() {
             "lw $1, -4($0)",
             "`lw` used the address -4, but memory is 0 to 8191.",
         ),
-        ("j -9000", "it left memory, which is 0 to 8191."),
+        (
+            "j -9000",
+            "it left memory, which is 0 to 8191, after `j -9000` at 0:4641.",
+        ),
         (
             "syscall",
             "`syscall` found 0 in $1, which is the call to halt.",

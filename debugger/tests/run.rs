@@ -78,3 +78,25 @@ fn the_last_write_of_a_cell_is_found() {
     assert_eq!(debugger.now().position(), 10);
     assert_eq!(debugger.source_of(Place::new(0, 1)).label, Some("fire"));
 }
+
+#[test]
+fn a_run_stops_at_the_very_first_instruction_and_then_leaves_it() {
+    let debugger = &mut debugger();
+    let (seat, first) = debugger.now().stepper().next_instruction().unwrap();
+    debugger.break_at_lines([(seat, 0)]);
+    let stop = Stop::Breakpoint(Hit::Instruction(first));
+    for _ in 0..2 {
+        assert_eq!(finish(debugger, Goal::RunTo(99), 9), (stop, 0));
+        assert_eq!(finish(debugger, Goal::RunTo(99), 9), (stop, 2));
+        debugger.seek(0);
+    }
+}
+
+#[test]
+fn namesakes_are_told_apart_by_their_seats() {
+    let debugger = debugger();
+    assert_eq!(
+        [0, 1].map(|seat| debugger.name(seat)),
+        ["Unknown (A)", "Unknown (B)"]
+    );
+}

@@ -25,12 +25,14 @@
 //! ```
 #![deny(missing_docs)]
 
+mod diff;
 mod error;
 mod evolve;
 mod race;
 pub mod steps;
 mod tune;
 
+pub use diff::diff;
 pub use error::Error;
 pub use evolve::{Evolver, Genome, Region, Start};
 pub use race::{

@@ -108,7 +108,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     report.diff = tuner
         .source_with(best)
         .ok()
-        .map(|tuned| searching::diff(&source, &tuned));
+        .map(|tuned| ferromars_search::diff(&source, &tuned));
     // The values are printed even if the source cannot be written.
     report.print(&arguments.run)?;
     written

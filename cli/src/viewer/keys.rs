@@ -169,8 +169,8 @@ impl Viewer {
             self.message = Some("No process has died yet".into());
             return;
         };
-        self.fix_cursor(death.place);
-        self.pause_at(death.position - 1);
+        self.fix_cursor(death.site());
+        self.pause_at(death.moment());
     }
 
     /// Goes to just before the chosen player first meets a cell of its own that has been damaged.
@@ -196,12 +196,12 @@ impl Viewer {
             return;
         };
         self.motion = Motion::Paused;
-        self.cursor.seat = writer;
-        self.cursor.focus = Focus::Player;
+        let place = self.cursor.place;
         self.message = Some(format!(
             "The next step writes {}",
-            self.debugger.place_name(self.cursor.place)
+            self.debugger.place_name(place)
         ));
+        self.cursor.follow_next(self.debugger.now(), writer);
     }
 
     fn move_cursor(&mut self, key: KeyCode) {
@@ -268,10 +268,13 @@ impl Viewer {
             'g' => self.typing = Some((Question::Cycle, String::new())),
             'a' => self.typing = Some((Question::Cursor, String::new())),
             'B' => self.typing = Some((Question::Breakpoint, String::new())),
-            'f' if self.cursor.focus == Focus::Player => {
-                self.cursor.seat = (self.cursor.seat + 1) % self.seats.len()
+            'f' => {
+                let now = self.debugger.now();
+                let is_following =
+                    self.cursor.focus == Focus::Player && self.cursor.ending(now).is_none();
+                let seat = (self.cursor.seat + usize::from(is_following)) % self.seats.len();
+                self.cursor.follow(now, seat);
             }
-            'f' => self.cursor.focus = Focus::Player,
             'F' => self.follow_process_at_cursor(),
             'i' => self.overlay = Some(Overlay::Details),
             '?' => self.overlay = Some(Overlay::Help),

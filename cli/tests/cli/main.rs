@@ -3,6 +3,7 @@
 mod asm;
 mod battle;
 mod bench;
+mod blame;
 mod class;
 #[cfg(unix)]
 mod crashes;

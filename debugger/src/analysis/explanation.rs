@@ -67,6 +67,40 @@ pub struct Cause {
     pub example: Example,
 }
 
+impl Cause {
+    /// It in a few words, such as `stone: stunned by a SPL`.
+    pub fn headline(&self) -> String {
+        match &self.part {
+            Some(part) => format!("{part}: {}", self.harm.in_words()),
+            None => self.harm.in_words().into(),
+        }
+    }
+
+    /// How often it comes, when, and from whom. `unit` is what its machine counts time in.
+    pub fn circumstances(&self, unit: &str) -> String {
+        let when = self.when;
+        let time = match when.early == when.late {
+            true => format!("in {unit} {}", when.median),
+            false => format!("in {unit}s {} to {}", when.early, when.late),
+        };
+        let Self {
+            share,
+            score_with,
+            score_without,
+            mostly_from,
+            ..
+        } = self;
+        let time = if self.part.is_some() {
+            format!("{time}, ")
+        } else {
+            String::new()
+        };
+        format!(
+            "{share:.0}% of rounds, which score {score_with:.0} and not {score_without:.0}; mostly {time}against {mostly_from}."
+        )
+    }
+}
+
 /// The cycles, or ticks, by which a quarter, a half and three quarters of some rounds have met a harm.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct When {

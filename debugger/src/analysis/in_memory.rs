@@ -68,6 +68,7 @@ impl MemoryWatch {
                 seat,
                 address,
                 word,
+                ..
             } => {
                 self.note_write(Place::new(rvm, address), word, (seat, tick));
             }

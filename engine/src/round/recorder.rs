@@ -93,6 +93,7 @@ impl Recorder {
                 self.written[seat].set(bit(place), true);
                 self.may_have_killed |= self.lives_by_cells;
             }
+            Event::Sent { .. } => {}
             Event::Spawned { seat } => {
                 self.seats[seat].spawned += 1;
                 self.may_have_killed |= self.lives_by_cells;

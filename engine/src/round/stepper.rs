@@ -57,6 +57,13 @@ pub enum Event {
         place: Place,
         /// The cell that was copied. An RVM copies through registers, so it has none.
         from: Option<Place>,
+        /// Whether it is the oldest of the words that have been [sent](Self::Sent) to that space.
+        is_delivered: bool,
+    },
+    /// A word is put in an RVM's buffer. It changes memory only when it is delivered.
+    Sent {
+        /// That RVM.
+        space: usize,
     },
     /// A process is added.
     Spawned {
@@ -89,6 +96,7 @@ impl Event {
                 seat,
                 place: Place::in_core(to),
                 from: Some(Place::in_core(from)),
+                is_delivered: false,
             },
             mars::Event::Spawned { seat, .. } => Self::Spawned { seat },
             mars::Event::Died {
@@ -114,14 +122,18 @@ impl Event {
                 place: Place::new(rvm, address),
             },
             rvm::Event::Wrote {
-                rvm, seat, address, ..
+                rvm,
+                seat,
+                address,
+                is_delivered,
+                ..
             } => Self::Replaced {
                 seat,
                 place: Place::new(rvm, address),
                 from: None,
+                is_delivered,
             },
-            // A word changes memory only when it is delivered.
-            rvm::Event::Sent { .. } => return None,
+            rvm::Event::Sent { rvm, .. } => Self::Sent { space: rvm },
             rvm::Event::Forked { seat, .. } => Self::Spawned { seat },
             rvm::Event::Halted {
                 rvm,

@@ -28,6 +28,8 @@ pub enum Event {
         address: u32,
         /// What it now holds.
         word: Word,
+        /// Whether it is the oldest word of that RVM's buffer.
+        is_delivered: bool,
     },
     /// `rsw` gets a word into a buffer.
     Sent {

@@ -258,6 +258,7 @@ impl Game {
                 seat,
                 address,
                 word,
+                is_delivered: true,
             });
         }
     }

@@ -183,6 +183,7 @@ impl<O: FnMut(Event)> Turn<'_, O> {
             seat: self.seat,
             address,
             word,
+            is_delivered: false,
         });
         Ok(())
     }

@@ -62,9 +62,9 @@ impl ExplanationPage<'_> {
             h2 { "What went wrong first" }
             @if found.causes.is_empty() { p { "No one cause costs points that these rounds can tell from chance." } }
             ol #causes { @for cause in &found.causes { li {
-                b { (plain(&Explained::headline(cause))) }
+                b { (plain(&cause.headline())) }
                 ", costs " (Score::new(cause.points, cause.margin))
-                p { (report.circumstances(cause)) }
+                p { (cause.circumstances(report.time_unit())) }
                 @if let Some(story) = &cause.example.story { p { "For example, " (plain(story)) "." } }
                 @if let Some(command) = &cause.example.watch { pre { (plain(command)) } }
             } } }

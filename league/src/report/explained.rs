@@ -2,7 +2,7 @@
 
 use ferromars_asm::Assembly;
 use ferromars_asm::text::counted;
-use ferromars_debugger::analysis::{Cause, Explanation, Inquiry, Strategy};
+use ferromars_debugger::analysis::{Explanation, Inquiry, Strategy};
 use ferromars_engine::Contest;
 use ferromars_engine::job::{Driver, Run};
 use serde::Serialize;
@@ -95,37 +95,5 @@ impl Explained {
         } else {
             "cycle"
         }
-    }
-
-    /// A cause in a few words, such as `stone: stunned by a SPL`.
-    pub fn headline(cause: &Cause) -> String {
-        match &cause.part {
-            Some(part) => format!("{part}: {}", cause.harm.in_words()),
-            None => cause.harm.in_words().into(),
-        }
-    }
-
-    /// How often a cause comes, when, and from whom.
-    pub fn circumstances(&self, cause: &Cause) -> String {
-        let (unit, when) = (self.time_unit(), cause.when);
-        let time = match when.early == when.late {
-            true => format!("in {unit} {}", when.median),
-            false => format!("in {unit}s {} to {}", when.early, when.late),
-        };
-        let Cause {
-            share,
-            score_with,
-            score_without,
-            mostly_from,
-            ..
-        } = cause;
-        let time = if cause.part.is_some() {
-            format!("{time}, ")
-        } else {
-            String::new()
-        };
-        format!(
-            "{share:.0}% of rounds, which score {score_with:.0} and not {score_without:.0}; mostly {time}against {mostly_from}."
-        )
     }
 }

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::output::{Report, Table};
-use crate::searching::{diff, write_code};
+use crate::searching::write_code;
 
 #[derive(Serialize)]
 pub struct EvolveReport {
@@ -84,7 +84,7 @@ impl EvolveReport {
                 file: None,
                 length: finalist.warrior.length(),
                 source: text::of_file(&bytes),
-                diff: is_a_revision.then(|| diff(own_source, &bytes)),
+                diff: is_a_revision.then(|| ferromars_search::diff(own_source, &bytes)),
                 finalist,
                 bytes,
             }

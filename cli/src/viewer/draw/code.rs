@@ -54,6 +54,7 @@ impl Viewer {
 
     fn code_title(&self) -> String {
         let following = match self.cursor.focus {
+            _ if self.cursor.ending(self.now()).is_some() => "The fatal cell: ".into(),
             Focus::Player => format!("{}'s next: ", letter(self.cursor.seat)),
             Focus::Process(process) => {
                 format!("{}'s process {}: ", letter(process.seat), process.number)
