@@ -5,6 +5,8 @@ const PORT = process.env.PORT ?? "4178";
 const FOLDER = "/some/folder/";
 const baseURL = `http://127.0.0.1:${PORT}${FOLDER}`;
 
+const chromium = { launchOptions: { executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" } };
+
 export default defineConfig({
   workers: 1,
   timeout: 120_000,
@@ -13,11 +15,11 @@ export default defineConfig({
   use: {
     baseURL,
     viewport: { width: 1440, height: 900 },
-    launchOptions: { executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" },
   },
   projects: [
-    { name: "tests", testDir: "tests" },
-    { name: "bench", testDir: "bench", testMatch: "*.ts" },
+    { name: "tests", testDir: "tests", use: chromium },
+    { name: "browsers", testDir: "browsers" },
+    { name: "bench", testDir: "bench", testMatch: "*.ts", use: chromium },
   ],
   webServer: { command: `vite preview --port ${PORT} --strictPort --base ${FOLDER}`, url: baseURL },
 });

@@ -29,6 +29,8 @@ pub fn all(app: Shared, page: Option<&Path>) -> Router {
         let to_the_page = get(Redirect::permanent("play/"));
         router = router
             .route("/play", to_the_page)
+            // The page's own file of this name lists no hills.
+            .route("/play/hills.json", get(api::list_hills))
             .nest_service("/play/", ServeDir::new(folder));
     }
     router

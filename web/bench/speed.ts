@@ -6,26 +6,26 @@ import { resolve } from "node:path";
 
 import { expect, type Page } from "@playwright/test";
 
-import { enter, openFiles, test, visit } from "../tests/visitor";
+import { enter, ferromars, openFiles, setRules, test, visit } from "../tests/visitor";
 
 const ROUNDS = 200;
 const TURNS = 5;
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** The time until the ranking is on show, and the longest wait for a frame meanwhile. */
-function rank(page: Page) {
-  return page.evaluate(async () => {
+/** The time until the job of a button is done, and the longest wait for a frame meanwhile. */
+function time(page: Page, button: string) {
+  return page.evaluate(async (button) => {
     const start = performance.now();
     let [last, longest] = [start, 0];
-    document.getElementById("start-rank")!.click();
-    while (!document.querySelector("#results table")) {
+    document.getElementById(button)!.click();
+    while (!document.getElementById("busy")!.hidden) {
       await new Promise(requestAnimationFrame);
       longest = Math.max(longest, performance.now() - last);
       last = performance.now();
     }
-    return { time: last - start, longest };
-  });
+    return { ours: last - start, longest };
+  }, button);
 }
 
 test("duels on one worker, in turns with pMARS", async ({ page }) => {
@@ -49,13 +49,13 @@ test("duels on one worker, in turns with pMARS", async ({ page }) => {
   await visit(page);
   const files = paths.map((path, index) => [`${index}.red`, readFileSync(path)] as const);
   await openFiles(page, Object.fromEntries(files));
-  await page.uncheck("#against-built-in");
+  await page.selectOption("#margin", "");
   await openFiles(page, Object.fromEntries(files.slice(0, 1)));
   await expect(page.locator("#start-score")).toHaveText("Score 0.red");
 
   const ratios = [];
   for (let turn = 0; turn < TURNS; turn++) {
-    const { time, longest } = await rank(page);
+    const { ours, longest } = await time(page, "start-rank");
     await expect(page.locator("#results tbody tr")).toHaveCount(paths.length);
     const start = performance.now();
     paths.forEach((first, index) => {
@@ -66,9 +66,9 @@ test("duels on one worker, in turns with pMARS", async ({ page }) => {
       }
     });
     const theirs = performance.now() - start;
-    ratios.push(theirs / time);
+    ratios.push(theirs / ours);
     console.log(
-      `page ${time.toFixed(0)} ms, pMARS ${theirs.toFixed(0)} ms; longest frame ${longest.toFixed(0)} ms`,
+      `page ${ours.toFixed(0)} ms, pMARS ${theirs.toFixed(0)} ms; longest frame ${longest.toFixed(0)} ms`,
     );
   }
   console.log(`the page is ${median(ratios).toFixed(2)} times as fast as pMARS`);
@@ -106,4 +106,20 @@ test("jumps in a round of two papers, which lasts all 80,000 cycles", async ({ p
       `${what}: ${median(times).toFixed(0)} ms, and at most ${Math.max(...times).toFixed(0)} ms`,
     );
   }
+});
+
+test("a minute of evolving on two workers, and then on the command line", async ({ page }) => {
+  test.setTimeout(0);
+  await page.addInitScript(() =>
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 }),
+  );
+  await visit(page);
+  await setRules(page, { preset: "nano" });
+  await page.click("#tab-score");
+  await page.click("#evolving summary");
+  const { longest } = await time(page, "start-evolve");
+  const ours = Number((await page.innerText("#score-status")).match(/in (\d+) rounds/)![1]);
+  const theirs = ferromars("evolve --rules nano --budget 60s --jobs 2").rounds_played;
+  console.log(`${ours} rounds, ${(ours / theirs).toFixed(2)} of the command line's`);
+  console.log(`longest frame ${longest.toFixed(0)} ms`);
 });

@@ -42,7 +42,21 @@ export function letter(seat: number): string {
   return String.fromCharCode("A".charCodeAt(0) + seat);
 }
 
-/** Tells of something that went wrong, until it is dismissed. */
+export function button(text: string, onclick: () => void, className = "small"): HTMLButtonElement {
+  return element("button", { className, onclick, type: "button" }, text);
+}
+
+export function paragraph(className: string, ...children: Child[]): HTMLElement {
+  return element("p", { className }, ...children);
+}
+
+export function shape(tag: string, attributes: Record<string, string | number>): SVGElement {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  return made;
+}
+
+/** Tells of something that went wrong, until it is dismissed or the battle is changed. */
 export function notify(message: string): void {
   byId("notice").hidden = false;
   setText("notice-text", message);

@@ -13,6 +13,7 @@ type Binding = [key: string, meaning: string, act?: () => void];
 function bindings(workbench: Workbench, playback: Playback): Binding[] {
   const click = (id: string) => (): void => byId(id).click();
   const go = (command: Command) => (): void => playback.go(command);
+  const ask = (command: Command) => (): void => playback.ask(command);
   const look = (command: Command) => (): void => playback.look(command);
   const type = (id: string) => (): void => {
     showTool("inspect");
@@ -43,9 +44,9 @@ function bindings(workbench: Workbench, playback: Playback): Binding[] {
     ["t", "Step this process", click("step-process")],
     ["o", "An extra cycle of this RVM", click("extra-cycle")],
     ["L", "Why did it lose?", click("why-lost")],
-    ["D", "Go to the last death", go("goToDeath")],
+    ["D", "Go to the last death", ask("goToDeath")],
     ["R", "Who wrote this cell?", click("who-wrote")],
-    ["W", "Go to its last change of any kind", go("lastWrite")],
+    ["W", "Go to its last change of any kind", ask("lastWrite")],
     ["j", "The next cell", look({ move: 1 })],
     ["k", "The previous cell", look({ move: -1 })],
     ["f", "Follow a player, or the next", followNext],
@@ -64,6 +65,7 @@ function bindings(workbench: Workbench, playback: Playback): Binding[] {
       () => byId("editor").querySelector<HTMLElement>(".cm-content")?.focus(),
     ],
     ["Esc", "From the editor or a field, to the map"],
+    ["Tab", "In the editor, a tab; or the completion that the arrows have chosen"],
     ["F1", "In the editor, explain this word"],
     ["F8", "In the editor, the next problem"],
     ["F9", "In the editor, a breakpoint"],
@@ -103,6 +105,6 @@ export function setUpKeys(workbench: Workbench, playback: Playback): void {
 /** Whether the element that has the focus has a use of its own for a key. */
 function isItsOwn(key: string, target: HTMLElement): boolean {
   if (target.matches("[type=range]")) return key === "Home" || key === "End";
-  if (target.matches("button, [type=checkbox]")) return key === "Space";
+  if (target.matches("button, summary, [type=checkbox]")) return key === "Space";
   return target.isContentEditable || target.matches("input, select");
 }

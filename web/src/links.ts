@@ -1,33 +1,48 @@
 /** Links that hold a battle in their fragment. */
 
-import { fromFragment, toFragment } from "../generated/ferromars_web";
+import { fromFragment, toFragment, type View } from "../generated/ferromars_web";
 import { byId, notify, onClick, setText } from "./dom";
 import type { Playback } from "./playback";
 import { type Scene, toJson } from "./scene";
 import { messageOf } from "./words";
-import type { Workbench } from "./workbench";
+import type { Visit, Workbench } from "./workbench";
 
-/** Shows the battle in the page's address, if it has a sound one, and gives whether it did. */
-export function followLink(workbench: Workbench): boolean {
-  const fragment = location.hash.slice(1);
-  if (!fragment) return false;
+/** Why the link in the page's address cannot be shown, if it cannot. */
+function followLink(workbench: Workbench): string | undefined {
   try {
-    workbench.goVisiting(fragment, JSON.parse(fromFragment(fragment)) as Scene);
-    return true;
+    workbench.goVisiting("link", JSON.parse(fromFragment(location.hash.slice(1))) as Scene);
   } catch (error) {
-    notify(`This link cannot be opened: ${messageOf(error)}. Your own work is as you left it.`);
-    return false;
+    return `This link cannot be opened: ${messageOf(error)}. Your own work is as you left it.`;
   }
 }
 
+/** Shows what the page's address holds, or else what this tab last showed. */
+export function openAddress(workbench: Workbench, isLoading: boolean): void {
+  const hasLink = location.hash.length > 1;
+  const problem = hasLink ? followLink(workbench) : undefined;
+  if (hasLink && !problem) return;
+  if (!isLoading || !workbench.resumeVisit()) workbench.goHome(workbench.scene.machine);
+  if (problem) notify(problem);
+}
+
+const BANNERS: Record<Visit, string> = {
+  link: "This battle came from a link. Your own warriors are untouched, and an edit here makes a copy.",
+  result: "This is a round as it was scored. Your own battle and its rules are untouched.",
+  lesson: "",
+};
+
 export function setUpLinks(workbench: Workbench, playback: Playback): void {
-  addEventListener(
-    "hashchange",
-    () => followLink(workbench) || workbench.goHome(workbench.scene.machine),
-  );
+  // Unlike hashchange, this also tells of a link that is opened again.
+  addEventListener("popstate", () => openAddress(workbench, false));
   onClick("visit-end", () => workbench.goHome(workbench.scene.machine));
-  workbench.changed.listen(() => {
-    byId("visit").hidden = workbench.visit !== location.hash.slice(1);
+  workbench.changed.listen((change) => {
+    const words = workbench.visit ? BANNERS[workbench.visit] : "";
+    byId("visit").hidden = !words;
+    setText("visit-text", words);
+    // The address holds a link only for as long as that is what the page shows.
+    const isTheLink = change === "scene" && workbench.visit === "link";
+    if (location.hash && !isTheLink)
+      history.replaceState(null, "", location.pathname + location.search);
   });
 
   const field = byId<HTMLInputElement>("link");
@@ -36,11 +51,10 @@ export function setUpLinks(workbench: Workbench, playback: Playback): void {
     const view = playback.frame?.view;
     // The end of a round comes after the start of its last cycle.
     const cycle = (view?.cycle ?? 1) + (view?.verdict ? 1 : 0);
+    const moment = view && !view.isAltered ? momentOf(view) : undefined;
     try {
-      field.value = new URL(
-        `#${toFragment(toJson({ ...workbench.scene, cycle }))}`,
-        location.href,
-      ).href;
+      const fragment = toFragment(toJson({ ...workbench.scene, cycle, moment }));
+      field.value = new URL(`#${fragment}`, location.href).href;
     } catch (error) {
       return notify(`This battle is too large to share: ${messageOf(error)}.`);
     }
@@ -56,4 +70,9 @@ export function setUpLinks(workbench: Workbench, playback: Playback): void {
       setText("copied", "The browser would not copy it. Copy the selected text yourself.");
     }
   });
+}
+
+function momentOf({ position, seat, space, cursor, following }: View): Scene["moment"] {
+  const cell = following === "nothing" ? { space, address: cursor.address } : null;
+  return { position, seat, cell };
 }

@@ -1,20 +1,22 @@
 /** Loads the engine, joins the parts of the page, and opens on a battle. */
 
 import init from "../generated/ferromars_web";
-import moduleAddress from "../generated/ferromars_web_bg.wasm?url";
 import { Core } from "./battle/core";
 import { setUpStory } from "./battle/story";
 import { setUpTimeline } from "./battle/timeline";
 import { setUpTransport } from "./battle/transport";
 import { byId, notify, onClick, setPressed } from "./dom";
+import { setUpHills } from "./hills";
+import { loadEngine } from "./loading";
 import { Editor } from "./editor/editor";
 import { setUpFiles } from "./editor/files";
 import { setUpSeats } from "./editor/seats";
 import { setUpKeys } from "./keys";
 import { Guide } from "./lesson/guide";
-import { followLink, setUpLinks } from "./links";
+import { openAddress, setUpLinks } from "./links";
+import { Opponents } from "./jobs/opponents";
 import { Playback } from "./playback";
-import { Scoring } from "./scoring/panel";
+import { setUpJobs } from "./jobs/panel";
 import { Shelf } from "./shelf";
 import { setUpTheme } from "./theme";
 import { setUpInspector } from "./tools/inspector";
@@ -24,8 +26,7 @@ import { messageOf } from "./words";
 import { Workbench } from "./workbench";
 
 async function start(): Promise<void> {
-  // Compiling from bytes works whatever type a server gives the file.
-  const module = await WebAssembly.compile(await (await fetch(moduleAddress)).arrayBuffer());
+  const module = await loadEngine();
   await init({ module_or_path: module });
 
   const workbench = new Workbench(new Shelf());
@@ -40,18 +41,21 @@ async function start(): Promise<void> {
   setUpInspector(playback);
   setUpRules(workbench);
   setUpSeats(workbench, playback);
-  setUpFiles(workbench);
   setUpLinks(workbench, playback);
   setUpKeys(workbench, playback);
   new Core(playback);
-  new Editor(workbench, playback);
-  new Scoring(module, workbench, playback);
+  const opponents = new Opponents(workbench);
+  const editor = new Editor(workbench, playback);
+  setUpFiles(workbench, opponents);
+  setUpJobs({ module, workbench, playback, editor, opponents });
   new Guide(workbench);
+  void setUpHills(workbench);
+  workbench.changed.listen((change) => change === "edit" || (byId("notice").hidden = true));
 
   document.body.classList.remove("loading");
-  if (followLink(workbench)) return;
-  workbench.goHome(workbench.scene.machine);
-  if (!matchMedia("(prefers-reduced-motion: reduce)").matches) playback.run(1);
+  openAddress(workbench, true);
+  const wantsMotion = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  if (workbench.visit === null && wantsMotion) playback.run(1);
 }
 
 function setUpMachines(workbench: Workbench): void {
@@ -67,6 +71,4 @@ addEventListener(
   "error",
   ({ error }) => error && notify(`That did not work: ${messageOf(error)}.`),
 );
-start().catch((error: unknown) =>
-  notify(`The page could not start: ${messageOf(error)}. It needs a browser from 2025 or later.`),
-);
+start().catch((error: unknown) => notify(`The page could not start: ${messageOf(error)}.`));

@@ -22,8 +22,10 @@ export interface Frame {
 export class Playback {
   readonly loaded = new Signal<Course>();
   readonly drawn = new Signal<Frame | null>();
-  /** A command or a breakpoint has put the cursor somewhere worth seeing. */
+  /** A command or a breakpoint has moved the cursor. */
   readonly arrived = new Signal<Frame>();
+  /** It did so to answer a question, and not by a step or by the passing of time. */
+  readonly answered = new Signal<Frame>();
   direction: Direction = 0;
   /** An index into `SPEEDS`. */
   gear = 0;
@@ -33,6 +35,7 @@ export class Playback {
   private round: { session: Session; course: Course } | null = null;
   private isFrameDue = false;
   private hasArrived = false;
+  private hasAnswered = false;
   private lastFrameTime = 0;
   /** The part of a cycle that is owed. */
   private owed = 0;
@@ -77,7 +80,13 @@ export class Playback {
     this.look(command);
   }
 
-  /** The same without pausing. */
+  /** The same for a command whose answer is in words and in a source, which must come into view. */
+  ask(command: Command): void {
+    this.hasAnswered = true;
+    this.go(command);
+  }
+
+  /** Carries out a command without pausing, and shows where it leads. */
   look(command: Command): void {
     this.catchUp();
     this.hasArrived = true;
@@ -90,6 +99,12 @@ export class Playback {
     round?.session.obey(command);
     if (round && command === "extraCycle") round.course = round.session.survey();
     this.redraw();
+  }
+
+  /** Sets or clears a breakpoint that is on no line. */
+  changeStops(command: Command): void {
+    this.adjust(command);
+    if (this.round) this.workbench.note({ stops: this.round.session.stops });
   }
 
   redraw(): void {
@@ -109,6 +124,7 @@ export class Playback {
     const earlier = this.round;
     try {
       const session = new Session(this.workbench.json);
+      session.stops = this.workbench.scene.stops ?? "";
       if (earlier && change !== "scene") session.inherit(earlier.session);
       this.round = { session, course: session.survey() };
       this.problem = null;
@@ -129,7 +145,8 @@ export class Playback {
     const frame = this.frame;
     this.drawn.emit(frame);
     if (frame && this.hasArrived) this.arrived.emit(frame);
-    this.hasArrived = false;
+    if (frame && this.hasAnswered) this.answered.emit(frame);
+    this.hasArrived = this.hasAnswered = false;
     if (this.direction !== 0) this.redraw();
   }
 
@@ -144,6 +161,8 @@ export class Playback {
     if (cycles > 0 && !this.round?.session.run(cycles * this.direction)) {
       this.direction = 0;
       this.hasArrived = true;
+      // Only a breakpoint leaves a message.
+      this.hasAnswered = Boolean(this.frame?.view.message);
     }
   }
 }

@@ -10,6 +10,8 @@ export interface Warrior {
   source: string;
   /** Its key on the shelf, if it is the user's own. */
   id?: string;
+  /** The lines at which a run stops. */
+  breakpoints?: number[];
 }
 
 export interface Scene {
@@ -22,6 +24,9 @@ export interface Scene {
   round: number;
   cycle: number;
   warriors: Warrior[];
+  moment?: { position: number; seat: number; cell: { space: number; address: number } | null };
+  /** The breakpoints that are on no line, as a session gives them. Links leave these out. */
+  stops?: string;
 }
 
 export const MOST_SEATS = 8;
@@ -32,6 +37,11 @@ export function toJson(scene: Scene): string {
   return JSON.stringify(scene, (_, value: unknown) =>
     typeof value === "string" ? value.toWellFormed() : value,
   );
+}
+
+/** What a source calls itself, for a list. */
+export function nameIn(source: string): string {
+  return /^\s*(?:;|#\s*)name\b:?(.*)/im.exec(source)?.[1]?.trim().slice(0, 60) ?? "";
 }
 
 export function builtIn(path: string): Warrior {

@@ -27,7 +27,12 @@ export function store(key: string, value: unknown, area: Area = "localStorage"):
   }
 }
 
+let hasAskedToPersist = false;
+
 export function storeWork(key: string, value: unknown): void {
+  // Without this, a browser may erase the storage of a site that has not been visited for a week.
+  if (!hasAskedToPersist) void navigator.storage?.persist?.().catch(() => false);
+  hasAskedToPersist = true;
   if (store(key, value)) return;
   notify("This browser's storage is full or switched off. Download your work before you leave.");
 }

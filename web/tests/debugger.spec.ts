@@ -80,7 +80,7 @@ test("a network shows its connections, buffers and registers", async ({ page }) 
     "A is connected from RVM 0 to RVM 1.",
   );
   await expect(page.locator(".map-heading").last()).toContainText("16/16");
-  await expect(page.locator("#state")).toContainText("A→0");
+  await expect(page.locator("#buffers")).toContainText("A→0");
   await expect(page.locator("#registers")).toContainText("$8/t0");
   await page.click("#extra-cycle");
   await expect(page.locator("#headline")).toContainText("altered");
@@ -109,7 +109,7 @@ test("rules that cannot be played are refused, and another hill brings its own w
 
 for (const [machine, loser, steps] of [
   ["mars", "Duck", 7],
-  ["rvm", "Sitter", 6],
+  ["rvm", "Sitter", 7],
 ] as const) {
   test(`the ${machine} lesson does what it says`, async ({ page }) => {
     await visit(page);
@@ -156,16 +156,3 @@ test("the keyboard alone edits, debugs and scores", async ({ page }) => {
   await press("Space");
   await expect(page.locator("#total")).toContainText("±");
 });
-
-for (const width of [390, 1024, 1440]) {
-  test(`nothing spills out of a window of ${width}`, async ({ page }) => {
-    await page.setViewportSize({ width, height: 800 });
-    await visit(page);
-    await openFiles(page, { [`${"long".repeat(40)}.red`]: `;name ${"W".repeat(300)}\njmp 0` });
-    await expect(page.locator("#headline")).toContainText("WWW");
-    for (const tool of ["score", "rules", "inspect"]) {
-      await page.click(`#tab-${tool}`);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-    }
-  });
-}

@@ -1,21 +1,8 @@
 import { readFileSync } from "node:fs";
 
-import { expect, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
 
-import { DUCK, openFiles, retype, SNIPER, startDuel, test, visit } from "./visitor";
-
-/** Points at the first place where a word stands in the source. */
-async function pointAt(page: Page, word: string) {
-  const { x, y } = await page.locator(".cm-content").evaluate((content, word) => {
-    const texts = document.createTreeWalker(content, NodeFilter.SHOW_TEXT);
-    while (texts.nextNode() && !texts.currentNode.textContent!.includes(word));
-    const range = new Range();
-    range.setStart(texts.currentNode, texts.currentNode.textContent!.indexOf(word) + 1);
-    return range.getBoundingClientRect().toJSON();
-  }, word);
-  await page.mouse.move(0, 0);
-  await page.mouse.move(x + 2, y + 6, { steps: 3 });
-}
+import { DUCK, openFiles, pointAt, retype, SNIPER, startDuel, test, visit } from "./visitor";
 
 test("a mistake is underlined whole, and the labels are still known", async ({ page }) => {
   await visit(page);
@@ -69,7 +56,7 @@ test("work survives a reload, another file of its name, and another tab", async 
   await openFiles(page, { "sniper.red": SNIPER });
   await expect(page.locator("#seats")).toContainText("sniper-2.red");
   await page.click("#choose");
-  await page.getByRole("button", { name: "sniper.red", exact: true }).click();
+  await page.getByRole("button", { name: /^sniper.red/ }).click();
   const download = page.waitForEvent("download");
   await page.click("#download");
   expect(readFileSync(await (await download).path(), "utf8")).toBe(";name Again\njmp 0");

@@ -6,7 +6,7 @@ import { mkdirSync } from "node:fs";
 
 import { test as base, expect, type Page } from "@playwright/test";
 
-import { BINARY } from "./visitor";
+import { BINARY, retype } from "./visitor";
 
 const EMBER = execFileSync(BINARY, ["corpus", "ember"], { encoding: "utf8" });
 
@@ -114,4 +114,23 @@ test("the heat map names warriors as well as players", async ({ page, hills }) =
   await page.goto(`${hills}hills/nano`);
   await page.locator("#map").hover({ position: { x: 150 + 28 + 14, y: 150 + 14 } });
   await expect(page.locator("#readout")).toContainText(/South's Flake against .*'s Grain/);
+});
+
+test("the editor that a hill serves takes its rules, and enters a warrior", async ({
+  page,
+  hills,
+  token,
+}) => {
+  await page.goto(`${hills}me`);
+  await page.getByLabel("Your token").fill(token);
+  await page.getByRole("button", { name: "Sign in" }).click();
+  await page.goto(`${hills}play/`);
+  await page.click("#enter-hill");
+  await page.getByRole("button", { name: "Use its rules here" }).click();
+  await expect(page.locator("#headline")).toContainText("80 cells");
+  await retype(page, EMBER);
+  await page.click("#enter-hill");
+  const opened = page.waitForEvent("popup");
+  await page.getByRole("button", { name: "Enter it" }).click();
+  await expect((await opened).locator("#fate")).toContainText("It entered the hill at rank 1");
 });

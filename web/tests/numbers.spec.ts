@@ -2,10 +2,7 @@
 
 import { expect } from "@playwright/test";
 
-import { DUCK, enter, ferromars, openFiles, save, SNIPER, test, visit } from "./visitor";
-
-const shown = ({ score, margin }: { score: number; margin: number }) =>
-  `${score.toFixed(1)} ± ${(Math.ceil(margin * 10) / 10).toFixed(1)}`;
+import { DUCK, enter, ferromars, openFiles, save, shown, SNIPER, test, visit } from "./visitor";
 
 const MACHINES = [
   { machine: "mars", first: "corpus:94/foil.red", second: "corpus:94/lodestone.red" },
@@ -37,6 +34,7 @@ for (const { machine, first, second } of MACHINES) {
     for (const placements of ["shared", "own"]) {
       test(`a score and a ranking with ${placements} placements`, async ({ page }) => {
         await page.click("#tab-score");
+        await page.selectOption("#margin", "");
         if (placements === "shared") await page.check("#share-placements");
         await page.click("#start-score");
         const [candidate] = ferromars(
@@ -44,8 +42,8 @@ for (const { machine, first, second } of MACHINES) {
         ).warriors;
         await expect(page.locator("#total")).toHaveText(shown(candidate));
         for (const { name, wins, ties, losses } of candidate.opponents) {
-          const bar = page.locator("#results tr", { hasText: name }).locator(".bar");
-          await expect(bar).toHaveAttribute("title", `${wins} won, ${ties} tied, ${losses} lost`);
+          const record = page.locator("#results tr", { hasText: name }).locator(".record");
+          await expect(record).toHaveText(`${wins} won, ${ties} tied, ${losses} lost`);
         }
 
         await page.click("#start-rank");
@@ -72,6 +70,7 @@ for (const { machine, first, second } of MACHINES) {
 
     test("a lost round opens where it was lost", async ({ page }) => {
       await page.click("#tab-score");
+      await page.selectOption("#margin", "");
       await page.click("#start-score");
       const link = page.locator("#results .link").last();
       const [, round, opponent] = (await link.getAttribute("aria-label"))!.match(
@@ -79,7 +78,7 @@ for (const { machine, first, second } of MACHINES) {
       )!;
       await link.click();
       await expect(page.locator("#round")).toHaveValue(round);
-      await expect(page.locator("#story")).toContainText(/died in|owns only|lost every cell/);
+      await expect(page.locator("#story")).toContainText(/died in|owns only/);
       await page.click("#to-end");
       await expect(page.locator("#headline")).toContainText(`${opponent} wins`);
     });
@@ -96,7 +95,7 @@ test("files of one's own are opponents, and one that is broken is skipped", asyn
   await page.click("#start-score");
   Object.entries(files).forEach(([name, source]) => save(name, source));
   const [candidate] = ferromars(
-    "score corpus:94/foil.red --against sniper.red --against duck.red",
+    "score corpus:94/foil.red --against sniper.red --against duck.red --margin 5",
   ).warriors;
   await expect(page.locator("#total")).toHaveText(shown(candidate));
   await expect(page.locator("#results .problem")).toContainText("Skipped broken.red: line 1");
@@ -107,6 +106,7 @@ test("the debugger works during a long ranking, which can be cancelled", async (
   await page.click("#tab-rules");
   await enter(page, "[name=rounds]", 20_000);
   await page.click("#tab-score");
+  await page.selectOption("#margin", "");
   await page.click("#start-rank");
   await enter(page, "#cycle", 500);
   await expect(page.locator("#timeline")).toHaveValue("998");

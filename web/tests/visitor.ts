@@ -81,3 +81,42 @@ export function ferromars(words: string) {
   });
   return JSON.parse(printed.toString());
 }
+
+/** Points at the first place where a word stands in the source. */
+export async function pointAt(page: Page, word: string) {
+  const { x, y } = await page.locator(".cm-content").evaluate((content, word) => {
+    const texts = document.createTreeWalker(content, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode() && !texts.currentNode.textContent!.includes(word));
+    const range = new Range();
+    range.setStart(texts.currentNode, texts.currentNode.textContent!.indexOf(word) + 1);
+    return range.getBoundingClientRect().toJSON();
+  }, word);
+  await page.mouse.move(0, 0);
+  await page.mouse.move(x + 2, y + 6, { steps: 3 });
+}
+
+/** A score in the command line's JSON, as its tables and the page show it. */
+export function shown({ score, margin }: { score: number; margin: number }) {
+  const tenths = { minimumFractionDigits: 1, maximumFractionDigits: 1 };
+  const rounded = score.toLocaleString("en", { ...tenths, roundingMode: "halfEven" });
+  return `${rounded} ± ${(Math.ceil(margin * 10) / 10).toFixed(1)}`;
+}
+
+export async function setRules(page: Page, values: Record<string, string | number>) {
+  await page.click("#tab-rules");
+  for (const [name, value] of Object.entries(values)) {
+    if (name === "preset") await page.selectOption("[name=preset]", String(value));
+    else await enter(page, `[name=${name}]`, value);
+  }
+  await page.click("#tab-inspect");
+}
+
+/** Seats a built-in warrior. */
+export async function seat(page: Page, index: number, file: string) {
+  await page.locator("#seats button").nth(index).click();
+  await page.click("#choose");
+  await page.locator("#choices button", { hasText: file }).first().click();
+}
+
+export const clickBeside = (page: Page, line: number) =>
+  page.locator(".cm-lineNumbers").getByText(String(line), { exact: true }).click();

@@ -20,6 +20,7 @@ use utoipa::{OpenApi, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub use self::hills::list as list_hills;
 use crate::app::Shared;
 use crate::failure::Failure;
 

@@ -1,17 +1,11 @@
 /** A network's RVMs: how full their buffers are, and who is connected to whom. */
 
 import type { Node as Rvm } from "../../generated/ferromars_web";
-import { byId, element, letter } from "../dom";
+import { byId, element, letter, shape } from "../dom";
 
 const HEIGHT = 64;
 const RADIUS = 11;
 const BASE = HEIGHT - RADIUS - 1;
-
-function shape(tag: string, attributes: Record<string, string | number>): SVGElement {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  return made;
-}
 
 /** What stands above one memory's map. A lone memory has nothing. */
 export function headingOf(space: number, network: Rvm[]): Node[] {

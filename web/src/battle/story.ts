@@ -1,11 +1,12 @@
 /** The two lines that say what is happening. */
 
 import type { Player } from "../../generated/ferromars_web";
-import { setText } from "../dom";
+import { byId, setText } from "../dom";
 import type { Frame, Playback } from "../playback";
-import { capitalised, counted, number } from "../words";
+import { capitalised, counted, forThePage, number } from "../words";
 
 export function setUpStory(playback: Playback): void {
+  playback.answered.listen(() => byId("words").scrollIntoView({ block: "nearest" }));
   playback.drawn.listen((frame) => {
     const isRunning = playback.direction !== 0;
     let [headline, detail] = frame ? tell(frame, isRunning) : ["There is no battle to show.", ""];
@@ -14,7 +15,7 @@ export function setUpStory(playback: Playback): void {
       detail = playback.problem;
     }
     setText("headline", headline);
-    setText("story", detail);
+    setText("story", forThePage(detail));
     // A screen reader could not keep up with a run.
     setText("announcer", isRunning ? "Running." : `${headline} ${detail}`);
   });

@@ -8,6 +8,7 @@ import { number } from "../words";
 export function setUpTimeline(playback: Playback): void {
   const slider = byId<HTMLInputElement>("timeline");
   slider.addEventListener("input", () => playback.go({ seek: slider.valueAsNumber }));
+  followFingers(slider, playback);
   byId("graph-of").addEventListener("change", () => playback.redraw());
   playback.drawn.listen((frame) => {
     if (!frame) return;
@@ -16,6 +17,26 @@ export function setUpTimeline(playback: Playback): void {
     slider.value = String(view.position);
     slider.ariaValueText = `${course.unit} ${number(view.cycle)} of ${number(course.cycles)}`;
     drawGraph(frame);
+  });
+}
+
+/** A slider moves as soon as it is touched, so fingers reach only its frame, and can scroll from there. */
+function followFingers(slider: HTMLInputElement, playback: Playback): void {
+  const LEAST_DRAG = 10;
+  const frame = byId("time-frame");
+  let start = 0;
+  const seek = ({ clientX, target }: MouseEvent): void => {
+    if (target === slider) return;
+    const { left, width } = frame.getBoundingClientRect();
+    const share = Math.max(0, (clientX - left) / width);
+    playback.go({ seek: Math.round(share * Number(slider.max)) });
+  };
+  frame.addEventListener("click", seek);
+  frame.addEventListener("pointerdown", ({ clientX }) => (start = clientX));
+  frame.addEventListener("pointermove", (event) => {
+    if (!event.buttons || Math.abs(event.clientX - start) < LEAST_DRAG) return;
+    start = Infinity;
+    seek(event);
   });
 }
 

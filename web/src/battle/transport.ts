@@ -14,17 +14,17 @@ export function setUpTransport(workbench: Workbench, playback: Playback): void {
   onClick("to-end", () => playback.go({ seek: Number.MAX_SAFE_INTEGER }));
   onClick("step-process", () => playback.go("stepProcess"));
   onClick("extra-cycle", () => playback.go("extraCycle"));
-  onClick("who-wrote", () => playback.go("whoWrote"));
+  onClick("who-wrote", () => playback.ask("whoWrote"));
   onClick("why-lost", () => {
     const loser = playback.frame && loserOf(playback.frame);
-    if (typeof loser === "number") playback.go({ whyLost: loser });
+    if (typeof loser === "number") playback.ask({ whyLost: loser });
   });
 
   const speed = byId<HTMLInputElement>("speed");
   speed.max = String(SPEEDS.length - 1);
   speed.addEventListener("input", () => playback.shift(speed.valueAsNumber));
-  onNumber("cycle", (jumpTo) => playback.go({ jumpTo }));
-  onNumber("round", (round) => goToRound(workbench, round));
+  onNumber("cycle", playback, (jumpTo) => playback.go({ jumpTo }));
+  onNumber("round", playback, (round) => goToRound(workbench, round));
   byId("cycle").addEventListener("focus", () => playback.run(0));
 
   playback.drawn.listen((frame) => {
@@ -57,11 +57,14 @@ function loserOf({ course, view }: Frame): number | undefined {
   return course.losers.includes(view.seat) ? view.seat : course.losers[0];
 }
 
-function onNumber(id: string, act: (value: number) => void): void {
+function onNumber(id: string, playback: Playback, act: (value: number) => void): void {
   const MOST = 1e9;
   const field = byId<HTMLInputElement>(id);
   field.addEventListener("change", () => {
     if (field.value !== "") act(Math.min(Math.max(1, Math.floor(field.valueAsNumber)), MOST));
+    // The number may have been refused, or be past the end.
+    delete field.dataset.shown;
+    playback.redraw();
   });
 }
 

@@ -16,16 +16,24 @@ import {
   explainLine,
   explainName,
   type Stretch,
+  type Term,
 } from "../../generated/ferromars_web";
-import { element } from "../dom";
+import { button, element } from "../dom";
+import { forThePage } from "../words";
 import type { Workbench } from "../workbench";
 import { COMMENT_MARKS, type Vocabulary, WORDS } from "./language";
 
-/** `report` hears of each analysis. */
+/** What the page does for the editor. */
+export interface Helpers {
+  /** Hears of each analysis. */
+  report: (analysis: Analysis) => void;
+  tune: (constant: string) => void;
+}
+
 export function advice(
   workbench: Workbench,
   vocabulary: Vocabulary,
-  report: (analysis: Analysis) => void,
+  { report, tune }: Helpers,
 ): Extension {
   const lint = (view: EditorView): Diagnostic[] => {
     const analysis = analyse(workbench.json, workbench.seat);
@@ -37,8 +45,12 @@ export function advice(
     autocompletion({
       override: [(context) => complete(context, workbench, vocabulary)],
       icons: false,
+      // Enter ends a line, unless a completion has been chosen with the arrows.
+      selectOnOpen: false,
     }),
-    hoverTooltip((view, position) => explain(view.state.doc, position, workbench, vocabulary)),
+    hoverTooltip((view, position) =>
+      explain(view.state.doc, position, workbench, vocabulary, tune),
+    ),
   ];
 }
 
@@ -49,15 +61,23 @@ function underlines(
 ): Diagnostic[] {
   const apply = (): void => workbench.changeRules({ preset: fittingRules, settings: {} });
   const actions = fittingRules ? [{ name: `Use the ${fittingRules} rules`, apply }] : [];
+  if (problems.some(({ help }) => help?.endsWith("extension .war")))
+    actions.push({ name: "Open it as DCoreWars", apply: () => openAsDCoreWars(workbench) });
   return problems.flatMap(({ isError, message, help, stretches }) => {
     const ranges = stretches.map((stretch) => rangeOf(stretch, text));
     return (ranges.length > 0 ? ranges : [{ from: 0, to: 0 }]).map((range): Diagnostic => ({
       ...range,
       severity: isError ? "error" : "warning",
-      message: help ? `${message}\n${help}` : message,
+      message: forThePage(help ? `${message}\n${help}` : message),
       actions: isError ? actions : [],
     }));
   });
+}
+
+function openAsDCoreWars(workbench: Workbench): void {
+  const { file, source } = workbench.warrior;
+  workbench.goHome("rvm");
+  workbench.place(workbench.shelf.add("rvm", { file: file.replace(/(\.\w*)?$/, ".war"), source }));
 }
 
 /** The assembler counts characters, and JavaScript counts an emoji as two. */
@@ -67,6 +87,9 @@ function rangeOf({ line, start, end }: Stretch, text: Text): { from: number; to:
     from + [...content].slice(0, column - 1).join("").length;
   return { from: offset(start), to: offset(end) };
 }
+
+/** The words that begin a statement. Only operands come after one. */
+const BEGINS: Term["role"][] = ["instruction", "directive"];
 
 function complete(
   context: CompletionContext,
@@ -80,9 +103,15 @@ function complete(
   if (!typed || /^\$?\d/.test(typed.text) || (typed.text === "" && !context.explicit)) return null;
 
   const { labels, constants } = analyse(workbench.json, workbench.seat);
-  const words = vocabulary.terms.filter(({ role }) => role !== "mode");
+  const earlier = line.text.slice(0, typed.from - line.from).match(/\.?\w+/g) ?? [];
+  const isAnOperand = earlier.some((word) =>
+    BEGINS.includes(vocabulary.find(word)?.role ?? "mode"),
+  );
+  const words = vocabulary.terms.filter(
+    ({ role }) => role !== "mode" && BEGINS.includes(role) !== isAnOperand,
+  );
   const options: Completion[] = [
-    ...labels.map((label) => ({ label, detail: "label", boost: 1 })),
+    ...(isAnOperand ? labels : []).map((label) => ({ label, detail: "label", boost: 1 })),
     ...constants.map((label) => ({ label, detail: "constant", boost: 1 })),
     ...words.map(({ word, meaning }) => ({ label: word, detail: meaning })),
   ];
@@ -103,6 +132,7 @@ function explain(
   position: number,
   workbench: Workbench,
   vocabulary: Vocabulary,
+  tune: Helpers["tune"],
 ): Tooltip | null {
   const line = text.lineAt(position);
   const column = position - line.from;
@@ -121,6 +151,8 @@ function explain(
   ]);
   const pos = line.from + token.index;
   const dom = element("div", { className: "explanation" }, ...parts);
+  if (analyse(workbench.json, workbench.seat).constants.includes(token[0]))
+    dom.append(button(`Tune ${token[0]}…`, () => tune(token[0])));
   return { pos, end: pos + token[0].length, above: true, create: () => ({ dom }) };
 }
 

@@ -1,4 +1,4 @@
-/** The debugger's marks in a source: breakpoints in the gutter, and the line that is looked at. */
+/** The debugger's marks in a source: breakpoints and a profile in the gutter, and the line that is looked at. */
 
 import {
   type EditorState,
@@ -21,7 +21,7 @@ import {
 import { element } from "../dom";
 
 /** Sets or clears the breakpoint on the line that starts here. */
-const toggleBreakpoint = StateEffect.define<number>();
+export const toggleBreakpoint = StateEffect.define<number>();
 export const clearBreakpoints = StateEffect.define();
 export const showLine = StateEffect.define<number | null>();
 
@@ -71,25 +71,67 @@ const shownLine = StateField.define<DecorationSet>({
   provide: (field) => EditorView.decorations.from(field),
 });
 
-function toggle(view: EditorView, { from }: Pick<BlockInfo, "from">): boolean {
-  view.dispatch({ effects: toggleBreakpoint.of(from) });
-  return true;
+/** By line, its percentage of the warrior's steps, and that of the rounds in which it ran. */
+export type Profile = [line: number, steps: number, reached: number][];
+export const showProfile = StateEffect.define<Profile>();
+
+class Usage extends GutterMarker {
+  constructor(
+    private readonly steps: number,
+    private readonly reached: number,
+  ) {
+    super();
+  }
+
+  toDOM(): Node {
+    const title = `${this.steps.toFixed(1)}% of its steps; run in ${this.reached.toFixed(0)}% of rounds`;
+    const share = this.steps > 0 && this.steps < 1 ? "<1" : this.steps.toFixed(0);
+    const made = element(
+      "span",
+      { className: "usage", title },
+      this.reached > 0 ? `${share}%` : "–",
+    );
+    made.style.setProperty("--share", `${this.steps}%`);
+    return made;
+  }
 }
 
-export const marks: Extension = [
-  breakpoints,
-  shownLine,
-  gutter({
-    class: "breakpoints",
-    markers: (view) => view.state.field(breakpoints),
-    renderEmptyElements: true,
-    domEventHandlers: { mousedown: toggle },
-  }),
-  lineNumbers({ domEventHandlers: { mousedown: toggle } }),
-  keymap.of([
-    {
-      key: "F9",
-      run: (view) => toggle(view, view.state.doc.lineAt(view.state.selection.main.head)),
-    },
-  ]),
-];
+/** It is of one version of a source, so an edit ends it. */
+const profile = StateField.define<RangeSet<GutterMarker>>({
+  create: () => RangeSet.empty,
+  update(before, { docChanged, effects, state: { doc } }) {
+    const effect = effects.find((it): it is StateEffect<Profile> => it.is(showProfile));
+    if (!effect) return docChanged ? RangeSet.empty : before;
+    const rows = effect.value.filter(([line]) => line >= 1 && line <= doc.lines);
+    const markers = rows.map(([line, steps, reached]) =>
+      new Usage(steps, reached).range(doc.line(line).from),
+    );
+    return RangeSet.of(markers, true);
+  },
+});
+
+/** `instructions` gives the lines that have one. A breakpoint beside any other goes to the next of those. */
+export function marks(instructions: () => number[]): Extension {
+  const toggle = (view: EditorView, { from }: Pick<BlockInfo, "from">): boolean => {
+    const { doc } = view.state;
+    const here = doc.lineAt(from).number;
+    const isSet = breakpointLines(view.state).includes(here);
+    const line = isSet ? here : (instructions().find((line) => line >= here) ?? here);
+    view.dispatch({ effects: toggleBreakpoint.of(doc.line(Math.min(line, doc.lines)).from) });
+    return true;
+  };
+  return [
+    breakpoints,
+    shownLine,
+    profile,
+    gutter({
+      class: "breakpoints",
+      markers: (view) => view.state.field(breakpoints),
+      renderEmptyElements: true,
+      domEventHandlers: { mousedown: toggle },
+    }),
+    lineNumbers({ domEventHandlers: { mousedown: toggle } }),
+    gutter({ class: "profile", markers: (view) => view.state.field(profile) }),
+    keymap.of([{ key: "F9", run: (view) => toggle(view, view.state.selection.main) }]),
+  ];
+}

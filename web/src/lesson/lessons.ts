@@ -43,9 +43,19 @@ sit:    addi    $t0, $t0, 1
         j       sit
 `;
 
+const THROWER = `# name Thrower
+
+        mfpc    $t0
+        addi    $t0, $t0, 8
+throw:  sw      $0, 0($t0)
+        addi    $t0, $t0, 4
+        # andi  $t0, $t0, 1023
+        j       throw
+`;
+
 const scoring: Step = {
   title: "Score it",
-  text: "One round is mostly luck. Score plays hundreds against each built-in warrior, and lists rounds that you lost: choose one to see why. Whatever you edit is kept in this browser.",
+  text: "One round is mostly luck. Score plays hundreds against each built-in warrior, and “Why does it lose?” finds the causes. Whatever you edit is kept in this browser.",
   target: "tab-score",
   presses: ["tab-score", "start-score"],
 };
@@ -125,7 +135,6 @@ export const LESSONS: Record<Machine, Step[]> = {
       target: "why-lost",
       presses: ["why-lost"],
     },
-    scoring,
     {
       title: "A network",
       text: "Now there are three machines. Worm opens a socket, sends itself word by word through the other machine's buffer, and starts a process there. If both live to the end, the most cells win.",
@@ -133,5 +142,20 @@ export const LESSONS: Record<Machine, Step[]> = {
       presses: ["tab-inspect", "run"],
       scene: () => newScene("rvm", { settings: { rvms: 3, core_size: 2000 } }),
     },
+    {
+      title: "Make it better",
+      text: "Thrower throws upwards until its address leaves memory, and that halts it. In thrower.war, take away the # before andi, so that the address wraps round the 1,024 words. Then run it again.",
+      target: "editor",
+      scene: () =>
+        newScene("rvm", {
+          settings: { core_size: 1024 },
+          round: 2,
+          warriors: [
+            { file: "thrower.war", source: THROWER },
+            { file: "sitter.war", source: SITTER },
+          ],
+        }),
+    },
+    scoring,
   ],
 };

@@ -3,7 +3,7 @@
 import type { Command, Course, Register, Row, View } from "../../generated/ferromars_web";
 import { badge, byId, element, letter, onClick, setPressed, setText } from "../dom";
 import type { Playback } from "../playback";
-import { capitalised, counted } from "../words";
+import { capitalised, counted, forThePage } from "../words";
 
 export function setUpInspector(playback: Playback): void {
   const switches: Record<string, Command> = {
@@ -12,17 +12,20 @@ export function setUpInspector(playback: Playback): void {
     "break-death": "breakOnDeath",
     "break-marks": "heedMarks",
     "break-clear": "clearBreakpoints",
-    "follow-process": "followProcess",
   };
-  for (const [id, command] of Object.entries(switches)) onClick(id, () => playback.adjust(command));
+  for (const [id, command] of Object.entries(switches))
+    onClick(id, () => playback.changeStops(command));
+  onClick("follow-process", () => playback.adjust("followProcess"));
+  followTaps(playback);
   for (const id of ["radix", "all-registers"])
     byId(id).addEventListener("change", () => playback.redraw());
 
   const locator = byId<HTMLInputElement>("locate");
   locator.addEventListener("keydown", ({ key, shiftKey }) => {
     const target = locator.value.trim();
-    if (key === "Enter" && target)
-      playback.look(shiftKey ? { breakAt: target } : { locate: target });
+    if (key !== "Enter" || !target) return;
+    if (shiftKey) playback.changeStops({ breakAt: target });
+    else playback.look({ locate: target });
   });
 
   playback.loaded.listen((course) => buildPlayers(course, playback));
@@ -31,13 +34,33 @@ export function setUpInspector(playback: Playback): void {
     if (!frame || byId("inspect").hidden) return;
     const { view } = frame;
     showPlayers(view);
-    showListing(view, playback);
+    showListing(view);
     showRegisters(view);
+    showBuffers(view);
     showState(view);
     setPressed("break-here", view.cursor.isGuarded);
     setPressed("break-write", view.cursor.isWatched);
     setPressed("break-death", view.breaksOnDeath);
     setPressed("break-marks", view.heedsMarks);
+  });
+}
+
+/**
+ * Rows do not outlast a frame, so they get no clicks. A finger that scrolls is cancelled before it is
+ * lifted, and so moves nothing.
+ */
+function followTaps(playback: Playback): void {
+  const listing = byId("listing");
+  let pressed: string | undefined;
+  listing.addEventListener("pointerdown", ({ target, pointerId }) => {
+    pressed = (target as Element).closest("tr")?.dataset.address;
+    listing.setPointerCapture(pointerId);
+  });
+  listing.addEventListener("pointercancel", () => (pressed = undefined));
+  listing.addEventListener("pointerup", () => {
+    const space = playback.frame?.view.space ?? 0;
+    if (pressed) playback.look({ point: { space, address: Number(pressed) } });
+    pressed = undefined;
   });
 }
 
@@ -68,8 +91,8 @@ function showPlayers({ players, seat: chosen }: View): void {
   });
 }
 
-function showListing(view: View, playback: Playback): void {
-  const { cursor, following, space } = view;
+function showListing(view: View): void {
+  const { cursor, following } = view;
   const titles: Record<string, string> = {
     nothing: `Cell ${cursor.name}`,
     player: `Following ${letter(view.seat)}`,
@@ -82,7 +105,7 @@ function showListing(view: View, playback: Playback): void {
     const { address } = row.cell;
     const made = listingRow(row);
     made.classList.toggle("cursor", address === cursor.address);
-    made.onpointerdown = () => playback.look({ point: { space, address } });
+    made.dataset.address = String(address);
     return made;
   });
   byId("listing").replaceChildren(...rows);
@@ -115,11 +138,12 @@ function hex(value: number): string {
   return `0x${value.toString(16).padStart(8, "0")}`;
 }
 
-function showRegisters({ registers }: View): void {
+function showRegisters({ registers, network }: View): void {
   byId("register-group").hidden = !registers;
   if (!registers) return;
-  const socket = registers.socket === null ? "" : `, to RVM ${registers.socket}`;
-  setText("register-title", `Process ${registers.pid} at ${registers.pc}${socket}`);
+  const socket = registers.socket === null ? "" : `, connected to RVM ${registers.socket}`;
+  const home = network.length > 0 ? ` on RVM ${registers.space}` : "";
+  setText("register-title", `Process ${registers.pid} at ${registers.pc}${home}${socket}`);
   const radix = byId<HTMLSelectElement>("radix").value;
   const valueOf = ({ value, code }: Register): string =>
     ({ hex: hex(value), code })[radix] ?? String(value | 0);
@@ -137,23 +161,29 @@ function showRegisters({ registers }: View): void {
   byId("registers").replaceChildren(...cells);
 }
 
-/** The chosen player's queue and p-space, and what waits in buffers. */
-function showState({ players, seat, network, death }: View): void {
+/** Each has one line whatever it holds, so that what is below does not jump. */
+function showBuffers({ network }: View): void {
+  const entries = network.flatMap(({ words }, space) => {
+    const waiting = words.map(
+      ([sender, address, code]) => `${letter(sender)}→${address} [${code}]`,
+    );
+    return [element("dt", {}, `Buffer ${space}`), element("dd", {}, waiting.join(" ") || "empty")];
+  });
+  byId("buffers").hidden = network.length === 0;
+  byId("buffers").replaceChildren(...entries);
+}
+
+/** The chosen player's queue and p-space. */
+function showState({ players, seat, death }: View): void {
   const player = players[seat];
   if (!player) return;
   setText("state-title", `${letter(seat)}'s state`);
-  setText("death", death ?? "");
+  setText("death", forThePage(death ?? ""));
   const more = player.processes > player.queue.length ? ["…"] : [];
   const lists: [string, string[]][] = [
     ["Queue", [...player.queue, ...more]],
     ["P-space", player.pspace.map(([cell, value]) => `${cell}=${value}`)],
   ];
-  network.forEach(({ words }, space) => {
-    const waiting = words.map(
-      ([sender, address, code]) => `${letter(sender)}→${address} [${code}]`,
-    );
-    lists.push([`Buffer ${space}`, waiting]);
-  });
   const entries = lists
     .filter(([, items]) => items.length > 0)
     .flatMap(([name, items]) => [element("dt", {}, name), element("dd", {}, items.join(" "))]);

@@ -1,9 +1,9 @@
 /** The form for the rules. The engine judges every value, and says what is wrong with one. */
 
-import { presets, settingsInForce } from "../../generated/ferromars_web";
+import { allRounds, presets, settingsInForce } from "../../generated/ferromars_web";
 import { byId, element, setText } from "../dom";
 import type { Machine, Scene, Settings } from "../scene";
-import { capitalised, messageOf } from "../words";
+import { capitalised, messageOf, ungrouped, wholeNumber } from "../words";
 import type { Workbench } from "../workbench";
 
 /** Each setting's label, by its key. */
@@ -35,20 +35,26 @@ export function setUpRules(workbench: Workbench): void {
   const form = byId<HTMLFormElement>("rules");
   let machine: Machine | null = null;
   form.addEventListener("submit", (event) => event.preventDefault());
+  const fill = (): void =>
+    fillForm(form, workbench.scene, JSON.parse(settingsInForce(workbench.json)) as Settings);
   form.addEventListener("change", ({ target }) => {
-    const changes = readForm(form, workbench.scene.machine);
-    if (target === form.elements.namedItem("preset")) changes.settings = {};
+    const control = target as HTMLInputElement;
     try {
-      workbench.changeRules(changes);
+      workbench.changeRules(changeFrom(control, workbench));
     } catch (error) {
-      setText("rules-problem", `${capitalised(messageOf(error))}.`);
+      const label = control.labels?.[0]?.firstChild?.textContent;
+      setText(
+        "rules-problem",
+        `${label}: “${control.value}” was not used. ${capitalised(messageOf(error))}.`,
+      );
+      fill();
     }
   });
   workbench.changed.listen((change) => {
     if (change === "edit") return;
     if (machine !== workbench.scene.machine) buildForm(workbench.scene.machine);
     machine = workbench.scene.machine;
-    fillForm(form, workbench.scene, JSON.parse(settingsInForce(workbench.json)) as Settings);
+    fill();
     setText("rules-problem", "");
   });
 }
@@ -82,25 +88,28 @@ function fillForm(form: HTMLFormElement, scene: Scene, inForce: Settings): void 
   control("own").checked = scene.own_placements;
 }
 
-function readForm(form: HTMLFormElement, machine: Machine): Partial<Scene> {
-  const data = new FormData(form);
-  const text = (name: string): string => String(data.get(name) ?? "").trim();
-  const settings: Settings = {};
-  for (const key of Object.keys(LABELS[machine])) {
-    if (text(key)) settings[key] = key === "dialect" ? text(key) : valueOf(text(key));
-  }
-  return {
-    preset: text("preset") || null,
-    settings,
-    // What is no number goes to the engine too, which names it in its refusal.
-    rounds: text("rounds") ? (valueOf(text("rounds")) as number) : null,
-    seed: text("seed") || "1",
-    own_placements: data.has("own"),
-  };
+/** What one control asks for. No other is read, so none can stand in its way. */
+function changeFrom(control: HTMLInputElement, { scene, json }: Workbench): Partial<Scene> {
+  const { name } = control;
+  const text = control.value.trim();
+  if (name === "preset") return { preset: text || null, settings: {} };
+  if (name === "own") return { own_placements: control.checked };
+  if (name === "seed") return { seed: ungrouped(text) || "1" };
+  if (name === "rounds" && text.toLowerCase() === "all") return { rounds: allRounds(json) };
+  if (name === "rounds") return { rounds: text ? wholeNumber(text) : null };
+  const settings = { ...scene.settings };
+  if (text) settings[name] = settingOf(name, text, scene.machine);
+  else delete settings[name];
+  return { settings };
 }
 
-/** A number, a list with one for each RVM, or a name. */
-function valueOf(text: string): Settings[string] {
-  if (/^\d+$/.test(text)) return Number(text);
-  return /^\d+(\s*,\s*\d+)+$/.test(text) ? text.split(",").map(Number) : text;
+/** A name, a number, or a list with a number for each RVM. */
+function settingOf(name: string, text: string, machine: Machine): Settings[string] {
+  if (name === "dialect" || name === "load") return text;
+  // Only a memory is large enough for 1,500 to be one number rather than two.
+  const items = (name === "core_size" ? ungrouped(text) : text).split(",");
+  const mayBeAList = machine === "rvm" && ["core_size", "speed", "buffer"].includes(name);
+  return mayBeAList && items.length > 1
+    ? items.map((item) => wholeNumber(item))
+    : wholeNumber(text);
 }

@@ -1,6 +1,6 @@
 //! What the page's buttons and keys do to a round.
 
-use ferromars_debugger::{Error, Focus, Goal};
+use ferromars_debugger::{Death, Error, Focus, Goal};
 use ferromars_engine::Place;
 use serde::Deserialize;
 use tsify::{Ts, Tsify};
@@ -24,6 +24,8 @@ pub enum Command {
     GoToDeath,
     /// Goes to whatever lost this seat the round.
     WhyLost(usize),
+    /// Goes to where this seat first meets a cell of its own that has been damaged.
+    FirstHarm(usize),
     /// Goes to the instruction that put the cursor's instruction there.
     WhoWrote,
     /// Goes to the last one that changed any of it.
@@ -82,6 +84,7 @@ impl Session {
             Command::ExtraCycle => self.debugger.extra_cycle(here.space),
             Command::GoToDeath => self.go_to_death(),
             Command::WhyLost(seat) => self.go_to_defeat(seat),
+            Command::FirstHarm(seat) => self.go_to_first_harm(seat),
             Command::WhoWrote => {
                 let writer = self.debugger.seek_last_replacement(here);
                 self.show_writer(writer);
@@ -118,7 +121,7 @@ impl Session {
             Command::BreakOnDeath => breakpoints.on_death ^= true,
             Command::HeedMarks => breakpoints.ignores_source_marks ^= true,
             Command::ClearBreakpoints => breakpoints.clear(),
-            Command::BreakAtLines(lines) => breakpoints.lines = lines.into_iter().collect(),
+            Command::BreakAtLines(lines) => self.debugger.break_at_lines(lines),
         }
         Ok(())
     }
@@ -127,9 +130,9 @@ impl Session {
         self.cursor.fix(self.debugger.now(), place);
     }
 
-    fn follow(&mut self, seat: usize) {
-        self.cursor.seat = seat.min(self.debugger.players().len() - 1);
-        self.cursor.focus = Focus::Player;
+    pub(crate) fn follow(&mut self, seat: usize) {
+        let seat = seat.min(self.debugger.players().len() - 1);
+        self.cursor.follow(self.debugger.now(), seat);
     }
 
     fn step_process(&mut self) {
@@ -143,39 +146,44 @@ impl Session {
     /// Goes to just before the death that is most worth explaining.
     fn go_to_death(&mut self) {
         match self.now().notable_death(self.cursor.seat) {
-            Some(death) => self.go_to_last_death_of(death.seat),
+            Some(death) => self.show_death(&death.clone()),
             None => self.say("No process has died yet."),
         }
     }
 
-    fn go_to_last_death_of(&mut self, seat: usize) {
-        let Some(death) = self.now().last_death_of(seat).cloned() else {
-            return;
-        };
-        let name = self.debugger.name(seat);
-        self.say(format!("{name} {}", self.debugger.explain(&death)));
-        self.debugger.seek(death.position - 1);
-        self.follow(seat);
-        self.point_at(death.place);
+    fn show_death(&mut self, death: &Death) {
+        let name = self.debugger.name(death.seat);
+        self.say(format!("{name} {}", self.debugger.explain(death)));
+        self.debugger.seek(death.moment());
+        self.follow(death.seat);
+        self.point_at(death.site());
     }
 
     fn go_to_defeat(&mut self, seat: usize) {
         self.debugger.seek(u64::MAX);
-        self.follow(seat);
-        let now = self.now();
-        if now.stepper().process_count(seat) == 0 {
-            return self.go_to_last_death_of(seat);
+        if let Some(death) = self.now().defeat_of(seat) {
+            return self.show_death(&death.clone());
         }
-        // Only on the RVM can a player lose while it has a process.
-        let name = self.debugger.name(seat);
-        let why = match now.stepper().is_alive(seat) {
-            true => format!(
-                "lived to the end, but owns only {} cells",
-                now.territory(seat)
-            ),
-            false => "has lost every cell where it had a process".into(),
+        // Only on the RVM can a player lose while it is alive.
+        self.follow(seat);
+        let (name, verdict) = (self.debugger.name(seat), self.debugger.verdict());
+        let cells = self.now().territory(seat);
+        self.say(format!(
+            "{name} lived to the end, but owns only {cells} cells. {verdict}."
+        ));
+    }
+
+    fn go_to_first_harm(&mut self, seat: usize) {
+        let Some(harm) = self.debugger.first_harm(seat, u64::MAX) else {
+            return self.debugger.seek(u64::MAX);
         };
-        self.say(format!("{name} {why}. {}.", self.debugger.verdict()));
+        let story = self.debugger.show_harm(seat, harm);
+        self.say(format!(
+            "{}'s first harm: {story}.",
+            self.debugger.name(seat)
+        ));
+        self.follow(seat);
+        self.point_at(harm.place);
     }
 
     fn show_writer(&mut self, writer: Option<usize>) {
@@ -185,7 +193,7 @@ impl Session {
                 "Nothing has written {place} since the round began."
             ));
         };
-        self.follow(writer);
+        self.cursor.follow_next(self.debugger.now(), writer);
         let name = self.debugger.name(writer);
         self.say(format!("{name} is about to write {place}."));
     }

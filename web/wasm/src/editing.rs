@@ -1,5 +1,7 @@
 //! What the editor shows of a source: its problems, its names, and what its words mean.
 
+use std::collections::BTreeSet;
+
 use ferromars_asm::vocabulary::{self, Role};
 use ferromars_asm::{
     Assembly, Diagnostic, Extent, Language, LoadError, Loader, Severity, SourceMap, Warrior, text,
@@ -54,6 +56,8 @@ pub struct Analysis {
     problems: Vec<Problem>,
     labels: Vec<String>,
     constants: Vec<String>,
+    /// The lines that have instructions, in order.
+    lines: BTreeSet<usize>,
     /// A preset under which it would assemble.
     fitting_rules: Option<&'static str>,
 }
@@ -143,6 +147,7 @@ pub fn analyse(scene: &str, seat: usize) -> Result<Ts<Analysis>> {
         problems: diagnostics.iter().map(Problem::from).collect(),
         labels: attempt.map().labels.keys().cloned().collect(),
         constants: attempt.map().constants.keys().cloned().collect(),
+        lines: attempt.map().lines.iter().map(|line| line.number).collect(),
         fitting_rules,
     };
     Ok(analysis.into_ts()?)

@@ -53,11 +53,14 @@ pub fn largest_file() -> usize {
 
 #[derive(Serialize, Tsify)]
 pub struct Opened {
-    /// The machine that its name chooses, if it does.
-    #[tsify(type = r#""mars" | "rvm" | null"#)]
-    machine: Option<&'static str>,
     file: String,
     source: String,
+}
+
+/// The machine that a file's name chooses, if it does.
+#[wasm_bindgen(js_name = machineOf)]
+pub fn machine_of(name: &str) -> Option<String> {
+    Some(Language::of_path(name.as_ref())?.name().into())
 }
 
 /// A file as text that can be edited. An image is disassembled.
@@ -78,7 +81,6 @@ pub fn open_file(name: &str, bytes: &[u8]) -> Result<Ts<Opened>> {
         Loader::rvm().assemble(bytes)?;
     }
     let opened = Opened {
-        machine: language.map(Language::name),
         file: text::printable_path(&path),
         source: text::decode(&source).into(),
     };

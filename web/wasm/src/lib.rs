@@ -7,9 +7,9 @@ mod cells;
 mod commands;
 mod editing;
 mod files;
+mod jobs;
 mod scenes;
 mod session;
-mod trial;
 mod view;
 
 /// JavaScript gets an error as an exception with its message.

@@ -2,7 +2,7 @@
 
 use ferromars_asm::{Assembly, LoadError, Loader, mars, text};
 use ferromars_debugger::{Scene, SourceFile};
-use ferromars_engine::{Contest, Rules};
+use ferromars_engine::{Contest, Rounds, Rules, Seed};
 use wasm_bindgen::prelude::*;
 
 use crate::Result;
@@ -72,6 +72,24 @@ pub fn settings_in_force(scene: &str) -> Result<String> {
     let scene = read(scene)?;
     let contest = contest(&scene, scene.warriors.len())?;
     Ok(serde_json::to_string(&contest.rules().settings())?)
+}
+
+/// A scene's rules and seed, in a few words.
+#[wasm_bindgen(js_name = describeRules)]
+pub fn describe_rules(scene: &str) -> Result<String> {
+    let scene = read(scene)?;
+    Ok(format!(
+        "{}, seed {}",
+        scene.contest(2)?.rules(),
+        scene.seed
+    ))
+}
+
+/// The rounds that it takes to play every placement of a duel under a scene's rules.
+#[wasm_bindgen(js_name = allRounds)]
+pub fn all_rounds(scene: &str) -> Result<u32> {
+    let rules = read(scene)?.contest(2)?.rules();
+    Ok(Contest::new(rules, Rounds::All, Seed::Native(1), 2)?.rounds())
 }
 
 #[wasm_bindgen]

@@ -75,15 +75,34 @@ impl Session {
             cursor: Cursor::default(),
             message: None,
         };
-        session.pursue(Goal::JumpTo(scene.cycle));
+        let Some(moment) = scene.moment else {
+            session.pursue(Goal::JumpTo(scene.cycle));
+            return Ok(session);
+        };
+        session.debugger.seek(moment.position);
+        session.follow(moment.seat);
+        session.cursor.track(session.debugger.now());
+        if let Some(cell) = moment.cell {
+            session.cursor.fix(session.debugger.now(), cell);
+        }
         Ok(session)
     }
 
-    /// Takes over the breakpoints of the session that it replaces, and its choice of player.
+    /// Takes over the choice of player of the session that it replaces.
     pub fn inherit(&mut self, earlier: &Self) {
-        self.debugger.breakpoints = earlier.debugger.breakpoints.clone();
         self.cursor.seat = earlier.cursor.seat.min(self.debugger.players().len() - 1);
         self.cursor.track(self.debugger.now());
+    }
+
+    /// Its breakpoints but for those on lines, as JSON.
+    #[wasm_bindgen(getter)]
+    pub fn stops(&self) -> Result<String> {
+        Ok(serde_json::to_string(&self.debugger.breakpoints)?)
+    }
+
+    #[wasm_bindgen(setter)]
+    pub fn set_stops(&mut self, json: &str) {
+        self.debugger.breakpoints = serde_json::from_str(json).unwrap_or_default();
     }
 
     /// Plays to the end and comes back. The checkpoints that this leaves make every jump short.

@@ -72,6 +72,8 @@ pub struct Row {
 #[derive(Serialize, Tsify)]
 pub struct Registers {
     pid: u32,
+    /// Its RVM.
+    space: usize,
     pc: u32,
     socket: Option<usize>,
     values: Vec<Register>,
@@ -128,6 +130,7 @@ impl Session {
             space: self.cursor.place.space,
             cursor: self.cell_at(self.cursor.place),
             following: match self.cursor.focus {
+                _ if self.cursor.ending(now).is_some() => "nothing".into(),
                 Focus::Process(process) => process.number.to_string(),
                 Focus::Player => "player".into(),
                 _ => "nothing".into(),
@@ -191,7 +194,7 @@ impl Session {
     }
 
     fn registers(&self) -> Option<Registers> {
-        let (id, _) = self.cursor.process(self.now())?;
+        let (id, place) = self.cursor.process(self.now())?;
         let process = self.debugger.process(id)?;
         let registers = self.debugger.registers(id.seat, process).into_iter();
         let values = registers.map(|register| Register {
@@ -203,6 +206,7 @@ impl Session {
         });
         Some(Registers {
             pid: process.pid,
+            space: place.space,
             pc: process.pc,
             socket: process.socket,
             values: values.collect(),
