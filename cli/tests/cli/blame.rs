@@ -139,6 +139,11 @@ fn ending(sources: [&str; 2], settings: Value) -> (String, String) {
     )
 }
 
+fn next_code(debugger: &Debugger) -> String {
+    let stepper = debugger.now().stepper();
+    stepper.disassemble(stepper.next_instruction().unwrap().1)
+}
+
 const SITTER: &str = "# name Sitter\nsit: j sit";
 
 #[test]
@@ -172,14 +177,7 @@ fn a_player_who_loses_its_last_cell_dies_then_and_not_with_an_earlier_process() 
 
     debugger.seek(defeat.moment());
     debugger.seek_last_write(defeat.site());
-    let (_, next) = debugger.now().stepper().next_instruction().unwrap();
-    assert!(
-        debugger
-            .now()
-            .stepper()
-            .disassemble(next)
-            .starts_with("sw ")
-    );
+    assert!(next_code(&debugger).starts_with("sw "));
 }
 
 #[test]
@@ -189,14 +187,7 @@ fn a_word_that_came_over_the_network_leads_to_its_rsw() {
     let mut debugger = debugger([worm, mortar], Language::Rvm, &json!({"rvms": 3}), 1, 0);
     debugger.run(&mut Goal::JumpTo(700), u64::MAX);
     assert_eq!(debugger.seek_last_replacement(Place::new(2, 38)), Some(0));
-    let (_, next) = debugger.now().stepper().next_instruction().unwrap();
-    assert!(
-        debugger
-            .now()
-            .stepper()
-            .disassemble(next)
-            .starts_with("rsw ")
-    );
+    assert!(next_code(&debugger).starts_with("rsw "));
 }
 
 #[test]
