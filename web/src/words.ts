@@ -20,6 +20,7 @@ const ADVICE: [RegExp, string][] = [
   [/which --rvms gives/, "which you can set up under Rules"],
   [/ \(`--rvms`\)/, ""],
   [/give the file the extension \.war/, "point at the underlined text to open it as DCoreWars"],
+  [/give the file the extension \.red/, "choose Redcode at the top of the page"],
   [/ at line 1 column \d+$/, ""],
 ];
 

@@ -30,10 +30,14 @@ async function sourceOnShow(page: Page) {
 
 test("the better of two seats is the one that `score --until-decided` finds", async ({ page }) => {
   await visit(page);
+  await setRules(page, { preset: "tiny" });
   await page.click("#tab-score");
   await page.click("#start-compare");
   const { warriors } = ferromars(
-    "score corpus:94/foil.red corpus:94/lodestone.red --until-decided",
+    "score corpus:tiny/tinsel.red corpus:tiny/kiln.red --until-decided",
+  );
+  warriors.sort(
+    (first: { score: number }, second: { score: number }) => second.score - first.score,
   );
   await expect(page.locator("#results td:nth-child(2)")).toHaveText(warriors.map(shown));
   await expect(page.locator("#results .total")).toContainText(`${warriors[0].name} leads`);

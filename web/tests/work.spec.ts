@@ -222,8 +222,10 @@ test("advice names what the page has, and no option of the command line", async 
   await retype(page, "top: addi $t0, $t0, 1\nj top");
   await expect(page.locator("#diagnosis")).toContainText("open it as DCoreWars");
   await page.locator(".cm-lintRange-error").first().hover();
-  await page.getByRole("button", { name: "Open it as DCoreWars", exact: true }).click();
+  await page.getByRole("button", { name: "Action: Open it as DCoreWars" }).click();
   await expect(page.locator("#diagnosis")).toHaveText("Assembles to 2 instructions.");
+  await retype(page, "spl 0");
+  await expect(page.locator("#diagnosis")).toContainText("choose Redcode at the top");
 });
 
 test("an engine that does not arrive is not blamed on the browser", async ({ page }) => {

@@ -63,7 +63,9 @@ export class Runner {
     if (!this.shown || !byId("results").hasChildNodes()) return setText("stale", "");
     const [then, now] = [this.shown.snapshot, this.retaken()].map((it) => it && partsOf(it));
     const parts = Object.keys(then ?? {}).filter((part) => now && then?.[part] !== now[part]);
-    const changed = new Intl.ListFormat("en").format(parts);
+    // Other rules bring other built-in warriors, which the user did not choose.
+    const chosen = parts.filter((part) => part !== "the opponents" || !parts.includes("the rules"));
+    const changed = new Intl.ListFormat("en").format(chosen);
     setText("stale", changed && `These results are from before you changed ${changed}.`);
   }
 
