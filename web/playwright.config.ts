@@ -21,5 +21,10 @@ export default defineConfig({
     { name: "browsers", testDir: "browsers" },
     { name: "bench", testDir: "bench", testMatch: "*.ts", use: chromium },
   ],
-  webServer: { command: `vite preview --port ${PORT} --strictPort --base ${FOLDER}`, url: baseURL },
+  webServer: {
+    command: `vite preview --port ${PORT} --strictPort --base ${FOLDER}`,
+    url: baseURL,
+    // If it is killed, it leaves a lock that stops the next run from starting.
+    gracefulShutdown: { signal: "SIGINT", timeout: 5_000 },
+  },
 });
