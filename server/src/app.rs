@@ -79,6 +79,15 @@ impl App {
         Ok(hill.snapshot())
     }
 
+    /// The same for every hill, in the keeper's order.
+    pub async fn snapshots(&'static self) -> Result<Vec<Arc<Snapshot>>, Failure> {
+        let mut snapshots = Vec::new();
+        for hill in self.hills.hills() {
+            snapshots.push(self.snapshot(hill.name()).await?);
+        }
+        Ok(snapshots)
+    }
+
     /// Takes a challenge in, and tells whether it is new.
     pub async fn enter(
         &'static self,

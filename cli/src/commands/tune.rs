@@ -86,20 +86,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let outcome = outcome.map_err(|error| blame(error, path))?;
 
     let tuner = search.breed();
-    // Own values that are numbers have been put first already, if they won. Others stay as they are.
-    let has_lost = outcome.baseline.is_some_and(|own| own.gain.mean < 0.0);
-    let unchanged = Values::default();
-    let best = if has_lost {
-        &unchanged
-    } else {
-        &outcome.finalists[0].genome
-    };
+    let best = &outcome.values_to_write();
     let write_source = |output: &Path| Ok(file::write(output, &tuner.source_with(best)?)?);
     let written = arguments.output.as_deref().map_or(Ok(()), write_source);
     if outcome.effort.interrupted && arguments.run.format() == Format::Csv {
         messages::note("interrupted: this is the best so far");
     }
-    if has_lost && arguments.output.is_some() {
+    if outcome.has_lost() && arguments.output.is_some() {
         messages::note("the file's own values scored better in the test, so those are written");
     }
     // Programs that ask for no more expect one row.

@@ -254,6 +254,22 @@ impl Tuner {
     }
 }
 
+impl crate::Outcome<Values> {
+    /// Whether the source's own values have beaten the first finalist. Only those that are no candidate
+    /// can, since the others are put first if they win.
+    pub fn has_lost(&self) -> bool {
+        self.baseline.is_some_and(|own| own.gain.mean < 0.0)
+    }
+
+    /// The values to [put in the source](Tuner::source_with), which are none if it has lost.
+    pub fn values_to_write(&self) -> Values {
+        match self.has_lost() {
+            true => Values::default(),
+            false => self.finalists[0].genome.clone(),
+        }
+    }
+}
+
 impl Breed for Tuner {
     type Genome = Values;
     type GenomeV1 = Values;

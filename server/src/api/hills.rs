@@ -37,10 +37,7 @@ pub struct WarriorPath {
     responses((status = 200, description = "In the keeper's order", body = Paged<HillView>)),
 )]
 pub async fn list(State(app): State<Shared>, Query(page): Query<Page>) -> Reply<Paged<HillView>> {
-    let mut hills = Vec::new();
-    for hill in app.hills.hills() {
-        hills.push(app.snapshot(hill.name()).await?);
-    }
+    let hills = app.snapshots().await?;
     Ok(Json(
         page.of(hills.iter(), |it| it.standings().hill.clone()),
     ))

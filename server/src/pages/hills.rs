@@ -11,10 +11,7 @@ use crate::app::Shared;
 use crate::failure::Failure;
 
 pub async fn list(State(app): State<Shared>) -> Page {
-    let mut hills = Vec::new();
-    for hill in app.hills.hills() {
-        hills.push(app.snapshot(hill.name()).await?);
-    }
+    let hills = app.snapshots().await?;
     let body = html! {
         @for snapshot in &hills {
             @let (hill, members) = (&snapshot.standings().hill, &snapshot.standings().standings);

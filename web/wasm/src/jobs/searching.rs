@@ -7,7 +7,7 @@ use ferromars_engine::Sharing;
 use ferromars_engine::job::{Driver, Run};
 use ferromars_engine::scoring::Budget;
 use ferromars_search::{
-    Breed, Effort, Evolver, Objective, Opponents, Plan, Search, Start, Tuner, Values, Vary, diff,
+    Breed, Effort, Evolver, Objective, Opponents, Plan, Search, Start, Tuner, Vary, diff,
 };
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
@@ -154,13 +154,7 @@ impl Work for Search<Tuner> {
     fn findings(&mut self, field: &Field, driver: &Driver) -> Result<(Findings, String)> {
         let outcome = self.finish(driver)?;
         let winner = &outcome.finalists[0];
-        let has_lost = outcome.baseline.is_some_and(|own| own.gain.mean < 0.0);
-        let best = if has_lost {
-            &Values::default()
-        } else {
-            &winner.genome
-        };
-        let source = self.breed().source_with(best)?;
+        let source = self.breed().source_with(&outcome.values_to_write())?;
         let tuned = Tuned {
             values: self.breed().settings(&winner.genome).to_string(),
             score: shown(winner.all),
