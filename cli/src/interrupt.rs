@@ -21,8 +21,26 @@ impl Interrupt {
         if !is_under_nohup() {
             signal_hook::flag::register(signal_hook::consts::SIGHUP, flag.clone())?;
         }
+        #[cfg(windows)]
+        {
+            signal_hook::flag::register(signal_hook::consts::SIGBREAK, flag.clone())?;
+            listen_for_closing(flag.clone())?;
+        }
         Ok(Self(flag))
     }
+}
+
+/// Windows ends a program whose window is closed as soon as its handler returns. Tokio's never does,
+/// which leaves five seconds to finish in.
+#[cfg(windows)]
+fn listen_for_closing(flag: Arc<AtomicBool>) -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+    let mut closing = tokio::signal::windows::ctrl_close()?;
+    std::thread::spawn(move || {
+        runtime.block_on(closing.recv());
+        flag.store(true, Ordering::Relaxed);
+    });
+    Ok(())
 }
 
 /// Whether hang-ups are to be ignored. A handler would undo that.

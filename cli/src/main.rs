@@ -11,11 +11,13 @@ mod output;
 mod running;
 mod searching;
 mod viewer;
+mod wildcards;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::{FromArgMatches, Parser};
 
 /// A fast, exact Core War engine, for ICWS'94 Redcode and for DCoreWars.
@@ -34,7 +36,7 @@ fn main() -> ExitCode {
     match arguments.as_slice() {
         [program, rest @ ..] if is_named_pmars(program.as_ref()) => commands::pmars::run(rest),
         [_, command, rest @ ..] if command == "pmars" => commands::pmars::run(rest),
-        _ => match parse(arguments).command.run() {
+        _ => match parse(&arguments).and_then(|cli| cli.command.run()) {
             Ok(code) => code,
             Err(error) => failure::report(&error),
         },
@@ -42,9 +44,13 @@ fn main() -> ExitCode {
 }
 
 /// Exits after bad usage, or after printing help.
-fn parse(arguments: Vec<OsString>) -> Cli {
-    let matches = help::command().get_matches_from(arguments);
-    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+fn parse(arguments: &[OsString]) -> Result<Cli> {
+    let mut matches = help::command().get_matches_from(arguments);
+    if cfg!(windows) {
+        let expanded = wildcards::expand(arguments, &help::command(), &matches)?;
+        matches = help::command().get_matches_from(expanded);
+    }
+    Ok(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
 }
 
 /// pMARS's builds have names such as `pmars-server`, `pmarsv` and `PMARS.EXE`.

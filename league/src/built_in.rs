@@ -12,7 +12,8 @@ pub const PREFIX: &str = "corpus:";
 
 /// The source of a path that starts with [`PREFIX`], unless a real file has that name.
 pub(crate) fn source(path: &Path) -> Option<io::Result<&'static [u8]>> {
-    let inside = path.to_str()?.strip_prefix(PREFIX)?;
+    let name = file::name(path);
+    let inside = name.strip_prefix(PREFIX)?;
     match ferromars_corpus::find(inside) {
         Some(file) => Some(Ok(file.source.as_bytes())),
         None if path.exists() => None,

@@ -25,7 +25,7 @@ impl Checkpoint {
     /// If it cannot be written, or another search is using it.
     pub fn open(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder).map_err(Error::io("make", folder))?;
-        let lock = File::create(folder.join(LOCK)).map_err(Error::io("write in", folder))?;
+        let lock = file::open_lock(&folder.join(LOCK)).map_err(Error::io("write in", folder))?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             let name = file::name(folder);
             return Err(Error::Input(format!("another search is using {name}")));

@@ -44,7 +44,10 @@ fn duplicate(number: std::os::fd::RawFd) -> io::Result<File> {
     copy.map_err(|_| io::Error::other(format!("descriptor {number} is not open")))
 }
 
+/// A handle that writes to a device, if `path` names one, as `NUL` and `CON` do.
 #[cfg(not(unix))]
-pub(crate) fn open(_path: &Path) -> Option<io::Result<File>> {
-    None
+pub(crate) fn open(path: &Path) -> Option<io::Result<File>> {
+    let whole = std::path::absolute(path).ok()?;
+    let is_a_device = whole.parent().is_none() && whole.to_str()?.starts_with(r"\\.\");
+    is_a_device.then(|| File::options().write(true).open(whole))
 }

@@ -4,17 +4,15 @@ use std::fmt::Display;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
+/// A path as reports and messages give it.
+pub use ferromars_asm::text::of_path as name;
 use ferromars_asm::{Language, text};
 
 use crate::paths::resolve;
 pub(crate) use crate::paths::{folder_of, link_chain, resolved};
-use crate::{Error, Result, descriptor};
-
-/// A path as reports and messages give it.
-pub fn name(path: &Path) -> String {
-    text::decode(path.as_os_str().as_encoded_bytes()).into_owned()
-}
+use crate::{Error, Result, descriptor, privacy};
 
 /// Why a stored file of another format version is refused.
 pub(crate) fn other_version(found: impl Display, known: impl Display) -> String {
@@ -54,7 +52,9 @@ pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
             io::ErrorKind::PermissionDenied,
             "it is read-only",
         )),
-        Ok(found) if found.is_file() => OpenOptions::new().write(true).open(path).map(drop),
+        Ok(found) if found.is_file() => {
+            patiently(|| OpenOptions::new().write(true).open(path)).map(drop)
+        }
         _ => Ok(()),
     }
 }
@@ -154,20 +154,47 @@ fn replace(path: &Path, contents: &[u8], is_secret: bool) -> io::Result<()> {
     let target = link_chain(path).last().unwrap_or(path.into());
     let mut builder = tempfile::Builder::new();
     builder.prefix(DRAFT_PREFIX);
-    let mut draft = if is_secret {
-        builder.tempfile_in(folder_of(&target))?
-    } else {
-        // Made by hand, it gets the usual permissions rather than a temporary file's private ones.
-        builder.make_in(folder_of(&target), |draft| File::create_new(draft))?
-    };
+    let mut draft = builder.make_in(folder_of(&target), |draft| match is_secret {
+        true => privacy::create_secret(draft),
+        false => File::create_new(draft),
+    })?;
     draft.as_file_mut().write_all(contents)?;
     if let Some(existing) = existing.filter(|_| !is_secret) {
         draft.as_file().set_permissions(existing.permissions())?;
     }
     draft.as_file().sync_all()?;
-    draft.persist(&target)?;
+    // Unlike `persist`, `rename` can replace a file on Windows while one of our own reads it.
+    let mut draft = draft.into_temp_path();
+    patiently(|| fs::rename(&draft, &target))?;
+    draft.disable_cleanup(true);
     sync_folder(folder_of(&target));
     Ok(())
+}
+
+/// On Windows, a file that another program has open may be neither opened nor replaced. Most often
+/// that is a virus scanner, a web server or a reader of a hill, which is soon done.
+pub(crate) fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let deadline = Instant::now() + Duration::from_secs(2);
+    loop {
+        let outcome = attempt();
+        let code = outcome.as_ref().err().and_then(io::Error::raw_os_error);
+        if !cfg!(windows) || !matches!(code, Some(ACCESS_DENIED | SHARING_VIOLATION)) {
+            return outcome;
+        }
+        if Instant::now() > deadline {
+            let cause = "another program has it open, or it is not yours";
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, cause));
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Opens a file that is only there to be locked. Windows may refuse to truncate one that is locked.
+pub(crate) fn open_lock(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    options.write(true).create(true).truncate(false).open(path)
 }
 
 /// Makes the names in a folder outlast a power cut. Some systems cannot, and by now the change has

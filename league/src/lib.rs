@@ -36,12 +36,14 @@ pub mod live;
 mod names;
 mod paths;
 pub mod players;
+mod privacy;
 pub mod report;
 pub mod rule_flags;
 mod rules;
 pub mod search;
 mod setup;
 mod store;
+pub mod wildcards;
 
 pub use admission::{Entrants, NO_INSTRUCTIONS};
 pub use advice::RulesAdvice;

@@ -1,4 +1,4 @@
-//! Where a path really leads, and what it is of.
+//! Where a path really leads, what it is of, and what it may be called.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,4 +35,19 @@ pub(crate) fn is_assembly(path: &Path) -> bool {
     let name = path.to_string_lossy().to_lowercase();
     let name = name.strip_suffix(".txt").unwrap_or(&name);
     name.ends_with(".asm") || name.ends_with(".s")
+}
+
+/// A file's name, changed if need be so that every system can have a file of that name.
+pub(crate) fn portable(name: &str) -> String {
+    let is_forbidden = |letter: char| letter.is_control() || r#"<>:"/\|?*"#.contains(letter);
+    let name = name.replace(is_forbidden, "_");
+    // Windows drops these at the end of a name, and keeps some stems for its devices.
+    let name = name.trim_end_matches(['.', ' ']);
+    let stem = name.split('.').next().unwrap_or_default();
+    match stem.trim_end().to_ascii_lowercase().as_bytes() {
+        b"con" | b"prn" | b"aux" | b"nul" => format!("_{name}"),
+        [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9'] => format!("_{name}"),
+        _ if name.is_empty() => "_".into(),
+        _ => name.into(),
+    }
 }

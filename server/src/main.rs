@@ -16,9 +16,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use ferromars_league::file;
 use ferromars_league::hill::Sources;
 use ferromars_league::live::{Conditions, LiveHills};
+use ferromars_league::{file, wildcards};
 
 use crate::app::{App, log};
 
@@ -71,8 +71,12 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
+    let mut folders = Vec::new();
+    for path in &arguments.hills {
+        folders.extend(wildcards::expand(path)?);
+    }
     if let Some(page) = &arguments.page {
-        check_page(page, &arguments.hills)?;
+        check_page(page, &folders)?;
     }
     let address = arguments.listen;
     let listener =
@@ -82,7 +86,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         .num_threads(threads)
         .build_global()?;
 
-    let hills = LiveHills::open(&arguments.hills, arguments.conditions())?;
+    let hills = LiveHills::open(&folders, arguments.conditions())?;
     for name in hills.neglected()? {
         log(&format!(
             "warning: challenges are waiting for a hill `{name}`, which is not among these"

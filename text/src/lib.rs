@@ -168,9 +168,20 @@ pub fn printable(bytes: &[u8]) -> String {
     decode(bytes).chars().map(harmless).collect()
 }
 
+/// A path as reports and messages give it. It has `/` between its parts on every system, so that a
+/// report is the same everywhere.
+pub fn of_path(path: &Path) -> String {
+    let text = decode(path.as_os_str().as_encoded_bytes());
+    // Windows takes either slash, except after this prefix.
+    if text.starts_with(r"\\?\") {
+        return text.into();
+    }
+    text.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// A path, made safe in the same way as [`printable`].
 pub fn printable_path(path: &Path) -> String {
-    printable(path.as_os_str().as_encoded_bytes())
+    printable(of_path(path).as_bytes())
 }
 
 /// The character itself, or a stand-in if a terminal would obey it rather than show it.

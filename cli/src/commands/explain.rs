@@ -18,6 +18,7 @@ use crate::loading;
 use crate::options::{MatchOptions, RunOptions};
 use crate::output::{Report, Table, printable};
 use crate::running::Follower;
+use crate::wildcards::as_no_option;
 
 /// So many causes fit on the first screen.
 const USUALLY_LISTED: usize = 4;
@@ -120,15 +121,9 @@ fn replay_flags(
 }
 
 fn watch_command(files: [&String; 2], flags: &[String], example: &Example) -> Option<String> {
-    // A file whose name starts with a dash must not pass for an option.
-    let files = files.map(|file| {
-        if file.starts_with('-') {
-            format!("./{file}")
-        } else {
-            file.clone()
-        }
-    });
-    let words = shlex::try_join(files.iter().chain(flags).map(String::as_str)).ok()?;
+    let files = files.map(|name| file::name(as_no_option(name.into()).as_ref()));
+    let words = files.iter().chain(flags).map(|word| quoted(word));
+    let words = words.collect::<Option<Vec<_>>>()?.join(" ");
     let seed = example
         .seed
         .map_or(String::new(), |seed| format!(" --seed {seed}"));
@@ -136,6 +131,17 @@ fn watch_command(files: [&String; 2], flags: &[String], example: &Example) -> Op
         "ferromars watch {words}{seed} --round {} --cycle {}",
         example.round, example.cycle
     ))
+}
+
+/// A word as this system's shells take it, unless it cannot be kept from being obeyed.
+fn quoted(word: &str) -> Option<String> {
+    let for_unix = shlex::try_quote(word).ok()?;
+    if !cfg!(windows) || for_unix == word {
+        return Some(for_unix.into());
+    }
+    // cmd.exe has only double quotes, inside which it or PowerShell still acts on these.
+    let is_inert = !word.contains(['"', '“', '”', '„', '%', '$', '`']);
+    is_inert.then(|| format!("\"{word}\""))
 }
 
 #[derive(Serialize)]

@@ -10,8 +10,8 @@ use anyhow::Result;
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{
-    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, Event, KeyCode,
-    KeyEvent, KeyEventKind, KeyModifiers,
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+    Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers,
 };
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute, style};
@@ -45,14 +45,16 @@ impl Screen {
             CrosstermBackend::new(io::stdout()),
         )?));
         terminal::enable_raw_mode()?;
-        // Only clicks and the wheel are asked for, so that moving the mouse wakes nothing.
-        io::stdout().write_all(b"\x1b[?1000h\x1b[?1006h")?;
-        execute!(
-            io::stdout(),
-            EnterAlternateScreen,
-            EnableBracketedPaste,
-            terminal::Clear(terminal::ClearType::All)
-        )?;
+        if cfg!(windows) {
+            // Its console sends the mouse and pasted text as events of its own.
+            execute!(io::stdout(), EnableMouseCapture)?;
+        } else {
+            // Only clicks and the wheel are asked for, so that moving the mouse wakes nothing.
+            io::stdout().write_all(b"\x1b[?1000h\x1b[?1006h")?;
+            execute!(io::stdout(), EnableBracketedPaste)?;
+        }
+        let clear = terminal::Clear(terminal::ClearType::All);
+        execute!(io::stdout(), EnterAlternateScreen, clear)?;
         Ok(screen)
     }
 }
@@ -60,13 +62,8 @@ impl Screen {
 fn restore() {
     if terminal::is_raw_mode_enabled().unwrap_or(false) && !job::is_in_background() {
         // After a hangup there is no terminal left to restore.
-        _ = execute!(
-            io::stdout(),
-            DisableMouseCapture,
-            DisableBracketedPaste,
-            LeaveAlternateScreen,
-            cursor::Show
-        );
+        _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste);
+        _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
         _ = terminal::disable_raw_mode();
     }
 }
@@ -101,6 +98,12 @@ fn read_until_suspended(inputs: Sender<Input>) -> io::Result<()> {
     })
 }
 
+/// Windows gives AltGr, with which some keyboards type `<` and `>`, as Ctrl and Alt.
+fn has_control(KeyEvent { modifiers, .. }: KeyEvent) -> bool {
+    let is_alt_gr = cfg!(windows) && modifiers.contains(KeyModifiers::ALT);
+    modifiers.contains(KeyModifiers::CONTROL) && !is_alt_gr
+}
+
 pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
     let (sender, inputs) = mpsc::channel();
     let ender = sender.clone();
@@ -132,9 +135,7 @@ pub fn show(mut viewer: Viewer) -> Result<ExitCode> {
                     screen = Screen::enter()?;
                     read_until_suspended(sender.clone())?;
                 }
-                Input::Terminal(Event::Key(key))
-                    if key.modifiers.contains(KeyModifiers::CONTROL) =>
-                {
+                Input::Terminal(Event::Key(key)) if has_control(key) => {
                     if key.code == KeyCode::Char('c') {
                         return Ok(ExitCode::from(130));
                     }

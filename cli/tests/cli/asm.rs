@@ -95,7 +95,8 @@ fn no_source_is_overwritten_and_no_partial_image_is_left() {
 #[test]
 fn a_definition_may_be_a_whole_instruction() {
     let sandbox = Sandbox::with_cases();
-    let output = sandbox.shell("ferromars asm bomb-equ.red -D 'bomb=spl 2, 2'");
+    let mut command = sandbox.command("asm bomb-equ.red -D");
+    let output = command.arg("bomb=spl 2, 2").output().unwrap();
     let listing = String::from_utf8(output.stdout).unwrap();
     assert!(
         listing.contains("3 instructions") && listing.contains("1  SPL.B $2, $2"),

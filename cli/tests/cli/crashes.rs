@@ -1,33 +1,33 @@
 //! `kill -9` in the middle of a change to a hill.
 
+use std::fs;
 use std::process::Stdio;
 use std::time::Instant;
 
+use walkdir::WalkDir;
+
+use crate::released::copy_into;
 use crate::sandbox::Sandbox;
 
 /// The standings, the site, and the name of every file, once the hill has been looked at.
 fn state(sandbox: &Sandbox) -> String {
-    let look = "ferromars hill show work/hill --format csv && find work | sort && \
-                find work -name '*.html' | sort | xargs cat";
-    let output = sandbox.shell(look);
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout).unwrap()
+    let mut state = sandbox.ok("hill show work/hill --format csv");
+    for entry in WalkDir::new(sandbox.path("work")).sort_by_file_name() {
+        let path = entry.unwrap().into_path();
+        state += &format!("{}\n", path.display());
+        if path.extension() == Some("html".as_ref()) {
+            state += &fs::read_to_string(path).unwrap();
+        }
+    }
+    state
 }
 
 /// Kills a command at 50 moments that are spread over its run, each time from the same start.
 fn assert_whole_or_not_at_all(sandbox: &Sandbox, command: &str) {
     const KILLS: u32 = 50;
     let reset = || {
-        assert!(
-            sandbox
-                .shell("rm -rf work && cp -R start work")
-                .status
-                .success()
-        )
+        _ = fs::remove_dir_all(sandbox.path("work"));
+        copy_into(sandbox, &sandbox.path("start"), "work/");
     };
     reset();
     let old = state(sandbox);
@@ -58,6 +58,8 @@ fn a_submission_and_a_site_happen_whole_or_not_at_all() {
     sandbox.ok("hill publish start/hill start/site");
     assert_whole_or_not_at_all(&sandbox, "hill submit work/hill nano/ember.red");
     sandbox.ok("hill submit start/hill nano/ember.red");
+    // On Windows, a site is replaced page by page.
+    #[cfg(unix)]
     assert_whole_or_not_at_all(&sandbox, "hill publish work/hill work/site");
 }
 

@@ -52,7 +52,7 @@ fn an_example_is_the_round_that_its_command_opens() {
         .split_once("` by ")
         .unwrap();
     let (_, found) = found.rsplit_once('`').unwrap();
-    let command = example["watch"].as_str().unwrap().replace('\'', "");
+    let command = example["watch"].as_str().unwrap().replace(['\'', '"'], "");
     let battle = command
         .replace("ferromars watch", "battle")
         .replace("--cycle ", "--during ");

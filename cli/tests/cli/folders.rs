@@ -33,12 +33,19 @@ fn many_refusals_take_a_few_lines() {
 fn other_files_are_counted_and_skipped_ones_reach_the_page() {
     let sandbox = Sandbox::with_cases();
     sandbox.write("redcode-folder/notes.txt", "jmp 0");
-    sandbox.write("redcode-folder/<b>.red", "mov <i>");
+    // No name on Windows has a `<`.
+    let (name, shown) = match cfg!(windows) {
+        true => ("&b", "&amp;b"),
+        false => ("<b>", "&lt;b&gt;"),
+    };
+    sandbox.write(&format!("redcode-folder/{name}.red"), "mov <i>");
     for command in ["tournament", "score loop.red --against"] {
         let run = format!("{command} redcode-folder --rounds 1 --html page.html");
         sandbox.fails(&run, 0, &["passed over 1 file", "notes.txt"]);
         let page = String::from_utf8(sandbox.read("page.html")).unwrap();
-        assert!(page.contains("1 file skipped") && page.contains("&lt;b&gt;.red</b>: line 1"));
+        assert!(
+            page.contains("1 file skipped") && page.contains(&format!("{shown}.red</b>: line 1"))
+        );
     }
     assert_eq!(
         list(&sandbox.json("tournament redcode-folder --rounds 1")["standings"]).len(),

@@ -193,3 +193,22 @@ fn a_hill_of_format_1_is_migrated_when_it_is_opened() {
     assert!(state["format_version"] == 3 && state.get("seed").is_none());
     assert_ne!(sandbox.read("hill/seed").trim_ascii(), old_seed.as_bytes());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_hill_keeps_its_sources_under_names_that_windows_can_have() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("hill create hill --rules nano");
+    let names = [
+        ("why?:a\\b.red", "why__a_b.red"),
+        ("Aux.red", "_Aux.red"),
+        ("dots..", "dots"),
+    ];
+    for (index, (given, kept)) in names.into_iter().enumerate() {
+        let source = format!("jmp 0, {index}");
+        sandbox.write(given, &source);
+        sandbox.ok(&format!("hill submit hill {given}"));
+        let kept = sandbox.read(&format!("hill/warriors/{}/{kept}", index + 1));
+        assert_eq!(kept, source.as_bytes());
+    }
+}

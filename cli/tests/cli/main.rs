@@ -5,7 +5,6 @@ mod battle;
 mod bench;
 mod blame;
 mod class;
-#[cfg(unix)]
 mod crashes;
 mod dcorewars;
 mod download;
@@ -38,4 +37,6 @@ mod tune;
 mod watch;
 #[cfg(target_os = "linux")]
 mod watch_signals;
+#[cfg(windows)]
+mod windows;
 mod wrong_files;

@@ -4,7 +4,7 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::sandbox::{BINARY, Sandbox};
+use crate::sandbox::Sandbox;
 
 fn page(name: &str) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name)).unwrap()
@@ -45,7 +45,7 @@ fn follow(name: &str) -> usize {
             commands += 1;
             if program == "ferromars" && arguments.starts_with("watch") {
                 let mut session = ferromars_testkit::Session::start(
-                    BINARY,
+                    crate::sandbox::BINARY,
                     &arguments.split_whitespace().collect::<Vec<_>>(),
                     &sandbox.path(""),
                     &[],
@@ -173,6 +173,7 @@ fn completions_and_the_man_page_cover_the_commands() {
 }
 
 /// The commands that a help lists.
+#[cfg(unix)]
 fn commands_in(help: &str) -> Vec<String> {
     let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let names = lines.map_while(|line| line.split_whitespace().next());

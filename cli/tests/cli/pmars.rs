@@ -1,5 +1,7 @@
 //! `pmars`. Expected output is pMARS 0.9.4's.
 
+use std::env::consts::EXE_EXTENSION;
+
 use crate::sandbox::{BINARY, Sandbox};
 
 #[test]
@@ -117,13 +119,21 @@ fn a_text_seed_is_repeatable() {
     assert_ne!(run("apple"), run("pear"));
 }
 
-#[cfg(unix)]
 #[test]
 fn the_binary_answers_to_pmars_s_names() {
     let sandbox = Sandbox::new();
-    for name in ["pmars", "pmars-server", "pmarsv", "PMARS.EXE"] {
-        std::os::unix::fs::symlink(BINARY, sandbox.path(name)).unwrap();
-        assert_cmd::Command::new(sandbox.path(name))
+    for name in ["pmars", "pmars-server", "pmarsv", "PMARS"] {
+        let path = sandbox.path(name);
+        let path = path.with_extension(if name == "PMARS" {
+            "EXE"
+        } else {
+            EXE_EXTENSION
+        });
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(BINARY, &path).unwrap();
+        #[cfg(windows)]
+        std::fs::copy(BINARY, &path).unwrap();
+        assert_cmd::Command::new(path)
             .arg("-bk")
             .arg(sandbox.path("loop.red"))
             .assert()

@@ -1,6 +1,6 @@
 //! Files as people save them, and files that mean harm.
 
-use crate::sandbox::{Sandbox, list};
+use crate::sandbox::Sandbox;
 
 /// One text, saved in every way that an editor or a mailer might.
 fn as_saved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
@@ -204,7 +204,7 @@ fn endless_files_and_folders_end() {
     let report = sandbox.json("tournament nano --rules nano");
     assert_eq!(
         (
-            list(&report["standings"]).len(),
+            crate::sandbox::list(&report["standings"]).len(),
             &report["skipped"][0]["file"]
         ),
         (4, &"nano/broken.red".into())

@@ -89,3 +89,19 @@ fn one_stray_file_does_not_choose_the_machine() {
     sandbox.write("class/roster.csv", "North,stray.red");
     assert_eq!(sandbox.json(&format!("{RANK} class/a"))["machine"], "rvm");
 }
+
+#[test]
+fn a_roster_from_windows_is_read_on_every_system() {
+    let usual = class("North,a/one.war\nSouth,b/\nWest,./c").ok(RANK);
+    let from_windows = class("North,a\\one.war\r\nSouth,b\\\r\nWest,.\\c\r\n");
+    assert_eq!(from_windows.ok(RANK), usual);
+}
+
+#[test]
+fn no_student_s_page_has_the_name_of_one_of_windows_s_devices() {
+    let sandbox = class("Con,a\nCom 1,b\nLpt1,c");
+    sandbox.ok(&format!("{RANK} --feedback pages"));
+    for page in ["_con", "com-1", "_lpt1"] {
+        assert!(sandbox.path(&format!("pages/{page}.html")).is_file());
+    }
+}

@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use crate::html::{self, ExplanationPage, plain};
 use crate::names::folded;
 use crate::report::{Explained, Standing};
-use crate::{Entrant, Entrants, Entry, Error, Result, Setup, file};
+use crate::{Entrant, Entrants, Entry, Error, Result, Setup, file, paths};
 
 /// A finished run of a class.
 pub struct Feedback<'a> {
@@ -157,7 +157,7 @@ fn pages_of(entries: &[Entry]) -> Vec<(&String, String)> {
         while stem.is_empty() || !names.insert(stem.clone()) {
             stem.push('_');
         }
-        pages.push((player, stem + ".html"));
+        pages.push((player, paths::portable(&(stem + ".html"))));
     }
     pages
 }

@@ -178,10 +178,15 @@ fn line(row: &StringRecord) -> u64 {
     row.position().map_or(0, csv::Position::line)
 }
 
+/// A roster that was made on Windows has backslashes, and every system takes `/`.
+fn path_in(folder: &Path, cell: &str) -> PathBuf {
+    folder.join(cell.replace('\\', "/"))
+}
+
 /// Headings in other words would look like a player who has handed in nothing.
 fn check_is_no_heading(first: &StringRecord, folder: &Path) -> Result<(), String> {
     let cell = first.get(1).unwrap_or_default();
-    let is_there = !cell.is_empty() && folder.join(cell).exists();
+    let is_there = !cell.is_empty() && path_in(folder, cell).exists();
     if is_there || Language::of_path(cell.as_ref()).is_some() {
         return Ok(());
     }
@@ -256,7 +261,7 @@ impl Student {
             listed_name: name.clone(),
             name,
             ids,
-            path: path.map(|path| folder.join(path)).unwrap_or_default(),
+            path: path.map(|cell| path_in(folder, &cell)).unwrap_or_default(),
             row: row.clone(),
         }))
     }

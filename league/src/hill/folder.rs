@@ -15,7 +15,7 @@ use same_file::Handle;
 use super::{Hill, Refusal, WARRIORS, format};
 use crate::entrants::Terms;
 use crate::file::resolved;
-use crate::{Entry, Error, Result, archive, built_in, file};
+use crate::{Entry, Error, Result, archive, built_in, file, privacy};
 
 const STATE: &str = "hill.json";
 const STORE: &str = "results.db";
@@ -222,7 +222,7 @@ impl Folder {
     /// Also tells whether the hill is of an older format on disk.
     pub(super) fn read(&self) -> Result<(Hill, bool)> {
         let path = self.path.join(STATE);
-        let bytes = fs::read(&path).map_err(|source| Error::Io {
+        let bytes = file::patiently(|| fs::read(&path)).map_err(|source| Error::Io {
             action: format!(
                 "{} is not a hill: cannot read {STATE}",
                 file::name(&self.path)
@@ -273,36 +273,20 @@ impl Folder {
 
     pub(super) fn take_lock(&mut self, on_wait: impl FnOnce()) -> Result<()> {
         let failed = || Error::io("change the hill", &self.path);
-        if self
-            .path
-            .metadata()
-            .map_err(failed())?
-            .permissions()
-            .readonly()
-        {
+        let permissions = self.path.metadata().map_err(failed())?.permissions();
+        // On Windows, that mark only says that a folder has its own icon or view.
+        if cfg!(unix) && permissions.readonly() {
             return Err(failed()(io::Error::other("it is read-only")));
         }
-        let lock = File::create(self.path.join(LOCK)).map_err(failed())?;
+        let lock = file::open_lock(&self.path.join(LOCK)).map_err(failed())?;
         if lock.try_lock().is_err() {
             on_wait();
             lock.lock().map_err(failed())?;
         }
         self.lock = Some(lock);
-        self.close_to_others();
+        // The members' code is a secret.
+        privacy::close_folder(&self.path);
         Ok(())
-    }
-
-    /// Keeps the members' code from other users. A keeper may still open the folder to a group.
-    fn close_to_others(&self) {
-        #[cfg(unix)]
-        if let Ok(found) = self.path.metadata() {
-            use std::os::unix::fs::PermissionsExt;
-            let mode = found.permissions().mode();
-            if mode & 0o007 != 0 {
-                // Only its owner can, and some file systems have no modes.
-                _ = fs::set_permissions(&self.path, PermissionsExt::from_mode(mode & !0o077));
-            }
-        }
     }
 
     fn check_unused(&self) -> Result<()> {

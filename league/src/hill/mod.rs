@@ -42,7 +42,7 @@ pub(crate) use submission::hill_named_in;
 use self::intake::HandedIn;
 use crate::names::player_key;
 use crate::report::{Identity, RoundRobin};
-use crate::{Entrant, Entrants, Entry, Error, Result, Setup, Skipped, random_seed};
+use crate::{Entrant, Entrants, Entry, Error, Result, Setup, Skipped, paths, random_seed};
 
 /// Where in a hill's folder its members' sources are kept.
 const WARRIORS: &str = "warriors";
@@ -367,7 +367,8 @@ impl Hill {
         let base = Path::new(&entrant.file)
             .file_name()
             .unwrap_or("warrior".as_ref());
-        let path = format!("{WARRIORS}/{}/{}", self.entries, base.display());
+        let base = paths::portable(&base.to_string_lossy());
+        let path = format!("{WARRIORS}/{}/{base}", self.entries);
         self.members.push(Member {
             entrant: Entrant {
                 own_name: entrant.own_name,

@@ -99,7 +99,9 @@ impl Folder {
         let out = file::link_chain(out).last().unwrap_or(out.into());
         self.check_site_folder(&out)?;
         let pages = site.pages();
-        if has_the_host_s_files(&out) {
+        // Windows cannot move a folder that a web server has open, and one that came from inside the
+        // hill would stay as private as that is.
+        if cfg!(windows) || has_the_host_s_files(&out) {
             return update_folder(&out, &pages);
         }
 
@@ -167,7 +169,11 @@ impl Hill {
 
 /// Whether a name is one that a site's host needs, such as `.git`, `.nojekyll` or `CNAME`.
 fn is_the_host_s(name: &OsStr) -> bool {
-    name == "CNAME" || name.as_encoded_bytes().starts_with(b".") && !is_a_draft(name)
+    let is_hidden = name.as_encoded_bytes().starts_with(b".") && !is_a_draft(name);
+    is_hidden
+        || ["CNAME", "web.config", "desktop.ini"]
+            .map(OsStr::new)
+            .contains(&name)
 }
 
 fn has_the_host_s_files(folder: &Path) -> bool {
@@ -196,6 +202,7 @@ fn files_of_site(folder: &Path) -> io::Result<Vec<PathBuf>> {
 /// Replaces the pages one by one. To replace the folder, the host's files would have to be moved, and
 /// a crash could then lose them.
 fn update_folder(out: &Path, pages: &[(String, String)]) -> Result<()> {
+    fs::create_dir_all(out).map_err(Error::io("write", out))?;
     let mut stale = files_of_site(out).map_err(Error::io("read", out))?;
     // The index is last, so that it never links to what is not yet there.
     for (name, page) in pages.iter().rev() {
@@ -204,7 +211,9 @@ fn update_folder(out: &Path, pages: &[(String, String)]) -> Result<()> {
         file::write(&path, page.as_bytes())?;
         stale.retain(|old| *old != path);
     }
-    let remove = |path: &PathBuf| fs::remove_file(path).map_err(Error::io("remove", path));
+    let remove = |path: &PathBuf| {
+        file::patiently(|| fs::remove_file(path)).map_err(Error::io("remove", path))
+    };
     stale.iter().try_for_each(remove)
 }
 

@@ -11,7 +11,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior, params};
 
 use crate::file::resolved;
 use crate::hill::{Folder, REGISTRY};
-use crate::{Error, Result, file};
+use crate::{Error, Result, file, privacy};
 
 const POINTER: &str = "served-with";
 
@@ -184,12 +184,9 @@ impl Registry {
 
     fn open(folder: &Path) -> Result<Self> {
         let path = std::path::absolute(folder.join(REGISTRY)).map_err(Error::io("read", folder))?;
-        // A hill may be open to a group, which is not to read identities. SQLite's own files get the
-        // same mode.
-        let mut options = fs::File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        _ = options.write(true).create_new(true).open(&path);
+        // A hill may be open to a group, which is not to read identities. On Unix, SQLite's own
+        // files get the same mode.
+        _ = privacy::create_secret(&path);
 
         let named = |error| match error {
             Error::Io { source, .. } => Error::io("use", &folder.join(REGISTRY))(source),

@@ -67,7 +67,7 @@ fn keeper(path: &Path) -> Keeper<'_> {
 impl LiveHill {
     pub(super) fn open(name: String, path: &Path, conditions: &Conditions) -> Result<Self> {
         let (_, hill) = keeper(path).open()?;
-        let lock = File::create(path.join("server.lock")).map_err(Error::io("serve", path))?;
+        let lock = file::open_lock(&path.join("server.lock")).map_err(Error::io("serve", path))?;
         if lock.try_lock().is_err() {
             let folder = file::name(path);
             return Err(Error::Input(format!("{folder} is being served already")));

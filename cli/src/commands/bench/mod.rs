@@ -2,7 +2,7 @@
 
 mod report;
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValuesParser;
@@ -153,7 +153,8 @@ impl Arguments {
             let words = if Path::new(command).is_file() {
                 vec![command.clone()]
             } else {
-                shlex::split(command).unwrap_or_default()
+                // On Windows a backslash is part of a path, and escapes nothing.
+                shlex::split(&command.replace(MAIN_SEPARATOR, "/")).unwrap_or_default()
             };
             let Some((program, rest)) = words.split_first() else {
                 return Err(usage(format!("--peer needs a command, not {command:?}")));

@@ -9,6 +9,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, anyhow, bail};
 use ferromars_asm::mars::{Rules, RulesBuilder};
 use ferromars_asm::text;
+use ferromars_league::wildcards;
 
 #[derive(Clone)]
 pub enum Input {
@@ -67,7 +68,10 @@ impl Arguments {
                 (_, Some("-version")) => self.wants_version = true,
                 (_, Some("display" | "geometry" | "fn")) => return Err(no_display(&text)),
                 (_, Some(letters)) => self.take_options(letters, &mut words)?,
-                (None, None) => self.inputs.push(Input::File(word.into())),
+                (None, None) => {
+                    let paths = wildcards::expand(word.as_ref())?;
+                    self.inputs.extend(paths.into_iter().map(Input::File));
+                }
             }
         }
         Ok(())
