@@ -27,6 +27,8 @@ pub struct Platform {
     pub version: &'static str,
     /// The [name](Engine::name) of the engine that was preferred.
     pub engine: &'static str,
+    /// Whether it could [generate code](ferromars_engine::mars::generates_code).
+    pub generates_code: bool,
     /// The processor's name for itself.
     pub cpu: String,
 }
@@ -40,6 +42,7 @@ impl Platform {
         Ok(Self {
             version: env!("CARGO_PKG_VERSION"),
             engine: preferred_engine().map(Engine::name)?,
+            generates_code: ferromars_engine::mars::generates_code(),
             cpu: brand.unwrap_or(std::env::consts::ARCH).into(),
         })
     }

@@ -10,6 +10,7 @@ mod rounds;
 mod step;
 
 pub use battle::Battle;
+pub use fast::generates_code;
 use ferromars_asm::Warrior;
 use ferromars_asm::mars::{Opcode, Program};
 pub use ferromars_asm::mars::{Rules, RulesBuilder};

@@ -10,9 +10,14 @@ use crate::output::{Report, Table};
 
 fn write_platform(out: &mut dyn Write, platform: &Platform) -> io::Result<()> {
     let cpu = text::printable(platform.cpu.as_bytes());
+    let lack = if platform.generates_code {
+        ""
+    } else {
+        ", where it cannot generate code"
+    };
     writeln!(
         out,
-        "ferromars {}, {} engine, on {cpu}\n",
+        "ferromars {}, {} engine, on {cpu}{lack}\n",
         platform.version, platform.engine
     )
 }

@@ -27,7 +27,7 @@ mod runner;
 #[cfg(test)]
 mod tests;
 
-use ferromars_asm::mars::Program;
+use ferromars_asm::mars::{Instruction, Program};
 
 use self::generated::Compiler;
 use self::portable::Portable;
@@ -35,6 +35,23 @@ use self::runner::Runner;
 use super::Rules;
 use crate::round::cancel::CancelCheck;
 use crate::{Deal, Engine, Error, Place, Recording, RoundRecord, SeatRecord};
+
+/// Whether this build can make machine code for a duel, and the system lets it run that. If not, the
+/// portable engine plays every match.
+pub fn generates_code() -> bool {
+    let rules = Rules::default();
+    let dud = Program::new(rules.core_size, vec![Instruction::EMPTY], 0);
+    let dud = dud.expect("an empty cell suits any core");
+    let mut trial = Workspace::default();
+    trial.begin_match(
+        &rules,
+        &[&dud, &dud],
+        Recording::default(),
+        Engine::Native,
+        1,
+    );
+    trial.compiler.plays_next_round(&mut trial.runner)
+}
 
 /// The memory of the fast engine, which serves one match after another.
 #[derive(Default)]
