@@ -18,7 +18,12 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let mut causes = error
         .chain()
         .filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    // Windows has a further code for a named pipe whose other end has gone.
+    const NOT_CONNECTED: Option<i32> = Some(233);
+    causes.any(|cause| {
+        cause.kind() == io::ErrorKind::BrokenPipe
+            || cfg!(windows) && cause.raw_os_error() == NOT_CONNECTED
+    })
 }
 
 pub fn report(error: &anyhow::Error) -> ExitCode {

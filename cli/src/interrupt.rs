@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ferromars_engine::job::Monitor;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// A monitor that cancels its run at Ctrl-C, or when the program is told to end or loses its
 /// terminal. A second Ctrl-C ends the program. The other two often come twice by themselves.
@@ -14,32 +13,46 @@ pub struct Interrupt(Arc<AtomicBool>);
 impl Interrupt {
     pub fn listen() -> io::Result<Self> {
         let flag = Arc::new(AtomicBool::new(false));
-        signal_hook::flag::register_conditional_default(SIGINT, flag.clone())?;
-        signal_hook::flag::register(SIGINT, flag.clone())?;
-        signal_hook::flag::register(SIGTERM, flag.clone())?;
-        #[cfg(unix)]
-        if !is_under_nohup() {
-            signal_hook::flag::register(signal_hook::consts::SIGHUP, flag.clone())?;
-        }
-        #[cfg(windows)]
-        {
-            signal_hook::flag::register(signal_hook::consts::SIGBREAK, flag.clone())?;
-            listen_for_closing(flag.clone())?;
-        }
+        raise_on_signals(flag.clone())?;
         Ok(Self(flag))
     }
+}
+
+#[cfg(unix)]
+fn raise_on_signals(flag: Arc<AtomicBool>) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    signal_hook::flag::register_conditional_default(SIGINT, flag.clone())?;
+    signal_hook::flag::register(SIGINT, flag.clone())?;
+    signal_hook::flag::register(SIGTERM, flag.clone())?;
+    if !is_under_nohup() {
+        signal_hook::flag::register(SIGHUP, flag)?;
+    }
+    Ok(())
 }
 
 /// Windows ends a program whose window is closed as soon as its handler returns. Tokio's never does,
 /// which leaves five seconds to finish in.
 #[cfg(windows)]
-fn listen_for_closing(flag: Arc<AtomicBool>) -> io::Result<()> {
+fn raise_on_signals(flag: Arc<AtomicBool>) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+    let mut ctrl_c = tokio::signal::windows::ctrl_c()?;
+    let mut ctrl_break = tokio::signal::windows::ctrl_break()?;
     let mut closing = tokio::signal::windows::ctrl_close()?;
-    std::thread::spawn(move || {
-        runtime.block_on(closing.recv());
-        flag.store(true, Ordering::Relaxed);
-    });
+    let listen = async move {
+        loop {
+            let is_ctrl_c = tokio::select! {
+                _ = ctrl_c.recv() => true,
+                _ = ctrl_break.recv() => false,
+                _ = closing.recv() => false,
+            };
+            let was_raised = flag.swap(true, Ordering::Relaxed);
+            if is_ctrl_c && was_raised {
+                std::process::exit(130);
+            }
+        }
+    };
+    std::thread::spawn(move || runtime.block_on(listen));
     Ok(())
 }
 

@@ -184,16 +184,20 @@ impl Registry {
 
     fn open(folder: &Path) -> Result<Self> {
         let path = std::path::absolute(folder.join(REGISTRY)).map_err(Error::io("read", folder))?;
-        // A hill may be open to a group, which is not to read identities. On Unix, SQLite's own
-        // files get the same mode.
-        _ = privacy::create_secret(&path);
+        // A hill may be open to a group, which is not to read identities.
+        let is_new = privacy::create_secret(&path).is_ok();
 
         let named = |error| match error {
             Error::Io { source, .. } => Error::io("use", &folder.join(REGISTRY))(source),
             other => other,
         };
+        let connection = connect(&path).map_err(named)?;
+        if is_new {
+            // SQLite keeps this from one change to the next. On Windows, its own would be no secret.
+            _ = privacy::create_secret(&path.with_extension("db-journal"));
+        }
         Ok(Self {
-            connection: Mutex::new(connect(&path).map_err(named)?),
+            connection: Mutex::new(connection),
             folder: folder.into(),
         })
     }
