@@ -25,7 +25,7 @@ pub fn expand(words: &[OsString], command: &Command, parsed: &ArgMatches) -> Res
     let mut words = words.iter();
     while let Some(word) = words.next() {
         let Some((option, attached)) = option_in(word, command) else {
-            match command.get_positionals().any(|it| has(it, word.as_ref())) {
+            match command.get_arguments().any(|it| has(it, word.as_ref())) {
                 true => expanded.extend(files(word.as_ref())?),
                 false => expanded.push(word.clone()),
             }
@@ -43,7 +43,7 @@ pub fn expand(words: &[OsString], command: &Command, parsed: &ArgMatches) -> Res
     Ok(expanded)
 }
 
-/// The option that a word names, if that takes a value, and what follows any `=` in the word.
+/// The option that a word names, if that needs a value, and what follows any `=` in the word.
 fn option_in<'a>(word: &'a OsString, command: &'a Command) -> Option<(&'a Arg, Option<&'a Path>)> {
     let word = word.to_str()?;
     let (flag, value) = word.split_once('=').unzip();
@@ -51,7 +51,8 @@ fn option_in<'a>(word: &'a OsString, command: &'a Command) -> Option<(&'a Arg, O
     let is_named = |option: &&Arg| {
         let long = option.get_long().map(|long| format!("--{long}"));
         let short = option.get_short().map(|short| format!("-{short}"));
-        option.get_action().takes_values() && [long, short].contains(&Some(flag.into()))
+        let needs_a_value = option.get_action().takes_values() && !option.is_require_equals_set();
+        needs_a_value && [long, short].contains(&Some(flag.into()))
     };
     Some((
         command.get_arguments().find(is_named)?,

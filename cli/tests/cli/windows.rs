@@ -53,13 +53,18 @@ fn an_option_takes_every_file_of_its_wildcard() {
     for against in [r"--against n?no\*.red", "--against=nano/*.red"] {
         assert_eq!(sandbox.ok(&format!("score nano/em*.red {against}")), whole);
     }
+    let evolve = "evolve --rules nano --budget 2000 --format csv --from nano/mote.red";
+    assert_eq!(
+        sandbox.ok(&format!("{evolve} nano/em*.red")),
+        sandbox.ok(&format!("{evolve} nano/ember.red"))
+    );
     sandbox.fails("asm loop.red -o *.red", 2, &["multiple times"]);
 }
 
 #[test]
 fn other_words_keep_their_stars() {
     let sandbox = Sandbox::new();
-    let report = sandbox.json("tournament *.red --rounds 1 --title *.red");
+    let report = sandbox.json("tournament --self-fights *.red --rounds 1 --title *.red");
     assert_eq!(report["title"], "*.red");
     assert_eq!(files(&report["standings"]), ["dud.red", "loop.red"]);
     assert!(sandbox.ok("pmars -b -= W*7 loop.red").contains("scores 7"));
