@@ -28,6 +28,14 @@ impl Language {
         }
     }
 
+    /// What its machine counts time in: `cycle` or `tick`.
+    pub fn time_unit(self) -> &'static str {
+        match self {
+            Self::Mars => "cycle",
+            Self::Rvm => "tick",
+        }
+    }
+
     /// `mars` or `rvm`, as it is parsed and displayed.
     pub fn name(self) -> &'static str {
         match self {

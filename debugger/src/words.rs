@@ -20,11 +20,7 @@ impl Debugger {
 
     /// What this machine counts time in: `cycle` or `tick`.
     pub fn time_unit(&self) -> &'static str {
-        if self.now().stepper().as_rvm().is_some() {
-            "tick"
-        } else {
-            "cycle"
-        }
+        self.contest().rules().language().time_unit()
     }
 
     /// An address, with its RVM in front if there are several.

@@ -249,30 +249,29 @@ impl Word {
         (self.0 << 6) as i32 >> 6
     }
 
-    /// The registers that its operands name.
-    pub fn named_registers(self) -> impl Iterator<Item = usize> {
+    /// The field of each operand that names a register, and that register.
+    fn register_fields(self) -> impl Iterator<Item = (Operand, usize)> {
         let operands = self.operation().map_or(&[][..], Operation::operands);
         operands.iter().filter_map(move |operand| match operand {
-            Operand::Rs | Operand::Memory => Some(self.rs()),
-            Operand::Rt => Some(self.rt()),
-            Operand::Rd => Some(self.rd()),
+            Operand::Rs | Operand::Memory => Some((Operand::Rs, self.rs())),
+            Operand::Rt => Some((Operand::Rt, self.rt())),
+            Operand::Rd => Some((Operand::Rd, self.rd())),
             _ => None,
         })
+    }
+
+    /// The registers that its operands name.
+    pub fn named_registers(self) -> impl Iterator<Item = usize> {
+        self.register_fields().map(|(_, register)| register)
     }
 
     /// The same instruction, with each of its [named registers](Self::named_registers) replaced.
     #[must_use]
     pub fn with_registers(self, mut replacement: impl FnMut(usize) -> usize) -> Self {
-        let operands = self.operation().map_or(&[][..], Operation::operands);
-        let fields = operands.iter().filter_map(|&operand| match operand {
-            Operand::Rs | Operand::Rt | Operand::Rd => Some(operand),
-            Operand::Memory => Some(Operand::Rs),
-            _ => None,
-        });
         let replace = |bits: u32, (field, register): (Operand, usize)| {
             bits & !field.mask() | field.encode(replacement(register) as i64)
         };
-        Self(fields.zip(self.named_registers()).fold(self.0, replace))
+        Self(self.register_fields().fold(self.0, replace))
     }
 
     /// The register that it puts a result in, unless that is `$0`, `HI` or `LO`.

@@ -199,11 +199,7 @@ impl ExplainReport {
         for cause in causes.iter().take(listed) {
             let cost = Score::new(cause.points, cause.margin);
             writeln!(out, "{cost}  {}", printable(&cause.headline()))?;
-            writeln!(
-                out,
-                "    {}",
-                cause.circumstances(self.explained.time_unit())
-            )?;
+            writeln!(out, "    {}", cause.circumstances(self.explained.time_unit))?;
             let Example { story, watch, .. } = &cause.example;
             let story = story.as_ref().map(|story| format!("For example, {story}."));
             for line in story.iter().chain(watch) {

@@ -64,7 +64,7 @@ impl ExplanationPage<'_> {
             ol #causes { @for cause in &found.causes { li {
                 b { (plain(&cause.headline())) }
                 ", costs " (Score::new(cause.points, cause.margin))
-                p { (cause.circumstances(report.time_unit())) }
+                p { (cause.circumstances(report.time_unit)) }
                 @if let Some(story) = &cause.example.story { p { "For example, " (plain(story)) "." } }
                 @if let Some(command) = &cause.example.watch { pre { (plain(command)) } }
             } } }
@@ -72,7 +72,7 @@ impl ExplanationPage<'_> {
             (self.against())
             h2 { "When rounds end" }
             p {
-                "Each bar is the percentage of rounds that end in that span of " (report.time_unit()) "s: "
+                "Each bar is the percentage of rounds that end in that span of " (report.time_unit) "s: "
                 span.wins { "won" } ", tied and " span.losses { "lost" } "."
             }
             (endings(&found.endings))

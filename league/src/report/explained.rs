@@ -27,6 +27,9 @@ pub struct Explained {
     pub opponents: Vec<Rival>,
     /// The opponents' files that took no part.
     pub skipped: Vec<Skipped>,
+    /// What its machine counts time in.
+    #[serde(skip)]
+    pub time_unit: &'static str,
 }
 
 /// An opponent, and how it fights.
@@ -76,6 +79,7 @@ impl Explained {
                 .collect(),
             explanation,
             skipped: opponents.skipped,
+            time_unit: contest.rules().language().time_unit(),
         })
     }
 
@@ -86,14 +90,5 @@ impl Explained {
             counted(self.opponents.len(), "opponent"),
             self.header
         )
-    }
-
-    /// What its machine counts time in.
-    pub fn time_unit(&self) -> &'static str {
-        if self.header.machine == "rvm" {
-            "tick"
-        } else {
-            "cycle"
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Why a warrior loses.
 
-use ferromars_asm::{Language, text};
+use ferromars_asm::text;
 use ferromars_debugger::analysis::{Cause, Inquiry};
 use ferromars_engine::Sharing;
 use ferromars_engine::job::{Driver, Run};
@@ -53,10 +53,7 @@ impl Work for Inquiry {
 
     fn findings(&mut self, field: &Field, _: &Driver) -> Result<(Findings, String)> {
         let found = self.explanation()?;
-        let unit = match field.contest.rules().language() {
-            Language::Mars => "cycle",
-            Language::Rvm => "tick",
-        };
+        let unit = field.contest.rules().language().time_unit();
         let reason = |cause: &Cause| Reason {
             headline: text::printable(cause.headline().as_bytes()),
             cost: shown(Score::new(cause.points, cause.margin)),
