@@ -4,6 +4,8 @@ import os
 
 import pexpect
 
+LEAVE_ALTERNATE_SCREEN = b"\x1b[?1049l"
+
 
 def start(installed, arguments, folder, program="ferromars"):
     command, *rest = installed.command(arguments, program)
@@ -28,6 +30,8 @@ def watch(installed, arguments, folder):
     session.expect("paused")
     session.send("q")
     assert exit_code(session) == 0
+    # Wine's console takes an escape sequence for text, and so may break it at the end of a line.
+    assert LEAVE_ALTERNATE_SCREEN in session.before.translate(None, b"\r\n")
 
 
 def interrupt_a_search(installed, folder, program="ferromars", before=""):

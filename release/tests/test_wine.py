@@ -74,3 +74,10 @@ def test_a_console_shows_any_name(archives, tmp_path):
         for name in ["Grüße", "Жук"]:
             session.expect(name.encode())
         assert terminal.exit_code(session) == 0
+
+
+def test_a_console_gets_colours_and_a_pipe_does_not(archives, tmp_path):
+    windows = archives[WINDOWS]
+    assert b"\x1b[91merror" in terminal.start(windows, "asm none.red", tmp_path).read()
+    piped = subprocess.run(windows.command("asm none.red"), cwd=tmp_path, capture_output=True)
+    assert piped.stderr.startswith(b"error") and b"\x1b" not in piped.stderr

@@ -1,6 +1,6 @@
 //! `watch`, on a pseudo-terminal.
 
-use ferromars_testkit::{Color, Session, Signal, eventually};
+use ferromars_testkit::{Color, Session, Signal};
 
 use crate::sandbox::{BINARY, Sandbox};
 
@@ -321,7 +321,7 @@ fn a_paused_screen_never_wakes() {
             })
             .collect()
     };
-    assert!(eventually(|| {
+    assert!(ferromars_testkit::eventually(|| {
         let before = switches();
         std::thread::sleep(std::time::Duration::from_millis(500));
         before == switches() && before.iter().all(|thread| thread.contains("sleeping"))
