@@ -37,11 +37,10 @@ pub(crate) fn create_secret(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// Closes a folder and all in it to other users, unless it has a list of its own. That is its keeper's
-/// choice, whereas a folder that is new or copied inherits one.
+/// Closes a folder and all in it to other users, unless it has been opened to no more than a group.
 #[cfg(windows)]
 pub(crate) fn close_folder(folder: &Path) {
-    if access_list::is_inherited(folder).unwrap_or(true) {
+    if access_list::is_open(folder).unwrap_or(true) {
         _ = access_list::restrict(folder);
     }
 }
@@ -58,12 +57,17 @@ mod access_list {
 
     /// How a list begins that inherits nothing.
     const PROTECTED: &str = "D:P";
+    /// The groups Everyone, Users and Authenticated Users.
+    const EVERY_USER: [&str; 3] = ["WD", "BU", "AU"];
 
-    pub fn is_inherited(path: &Path) -> io::Result<bool> {
+    /// Whether it inherits its list, as what is new or copied does, or names every user in its own.
+    pub fn is_open(path: &Path) -> io::Result<bool> {
         let found = wrappers::GetNamedSecurityInfo(path, SE_FILE_OBJECT, Part::Dacl)?;
         let list =
             wrappers::ConvertSecurityDescriptorToStringSecurityDescriptor(&found, Part::Dacl)?;
-        Ok(!list.to_string_lossy().starts_with(PROTECTED))
+        let list = list.to_string_lossy();
+        let names = |who: &&str| list.contains(&format!(";{who})"));
+        Ok(!list.starts_with(PROTECTED) || EVERY_USER.iter().any(names))
     }
 
     /// Allows all access to this user, the owner, the system and the administrators, and none to others.

@@ -153,7 +153,12 @@ fn hostile_names_stay_text() {
 fn what_a_host_needs_is_left_alone() {
     let sandbox = Sandbox::new();
     sandbox.ok("hill create hill loop.red dud.red --rules nano --size 2");
-    let kept = ["site/.git/HEAD", "site/.nojekyll", "site/CNAME"];
+    let kept = [
+        "site/.git/HEAD",
+        "site/.nojekyll",
+        "site/CNAME",
+        "site/web.config",
+    ];
     kept.iter().for_each(|file| sandbox.write(file, file));
     sandbox.ok("hill publish hill site");
     sandbox.ok("hill submit hill nano/ember.red");
