@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the scripts share: ways to install their tools.
+# What the scripts share: ways to install their tools. `use_wine` is called from the root.
 
 installed=${XDG_CACHE_HOME:-$HOME/.cache}/ferromars-ci
 
@@ -57,13 +57,13 @@ use_qemu() {
 use_wine() {
   need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
   need /usr/lib/wine/wine64 wine64
-  export WINE=/usr/lib/wine/wine64 WINEPREFIX=$installed/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+  export WINE=$PWD/.ci/wine WINEPREFIX=$installed/wine WINEDEBUG=-all LC_ALL=C.UTF-8
   export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
   mkdir -p "$WINEPREFIX"
   # Or the first program would start Wine's services, which would keep its pipes open.
   /usr/lib/wine/wineserver64 --persistent || true
   trap '/usr/lib/wine/wineserver64 --kill' EXIT
-  $WINE wineboot --init >/dev/null 2>&1
+  "$WINE" wineboot --init >/dev/null 2>&1
   local library=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
   [ -f "$library" ] || x86_64-w64-mingw32-gcc -shared .ci/process_prng.c -o "$library"
 }
