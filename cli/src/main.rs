@@ -45,10 +45,12 @@ fn main() -> ExitCode {
 
 /// Exits after bad usage, or after printing help.
 fn parse(arguments: &[OsString]) -> Result<Cli> {
-    let mut matches = help::command().get_matches_from(arguments);
+    let mut command = help::command();
+    let parsed = command.try_get_matches_from_mut(arguments);
+    let mut matches = parsed.unwrap_or_else(|error| error.exit());
     if cfg!(windows) {
-        let expanded = wildcards::expand(arguments, &help::command(), &matches)?;
-        matches = help::command().get_matches_from(expanded);
+        let expanded = wildcards::expand(arguments, &command, &matches)?;
+        matches = command.get_matches_from(expanded);
     }
     Ok(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
 }

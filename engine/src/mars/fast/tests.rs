@@ -234,8 +234,8 @@ fn compare_all_engines(early_ties: bool) {
         }
         Ok(())
     });
-    // These switched to generated code in mid-match, with p-space already written.
     assert_eq!(super::generates_code(), GENERATES_CODE);
+    // These switched to generated code in mid-match, with p-space already written.
     assert!(!GENERATES_CODE || switches.into_inner() > 100);
 }
 
